@@ -1,0 +1,82 @@
+"""Runs the commands that the C program hands over: python -m tilesweep COMMAND ARGS..."""
+
+import difflib
+import importlib
+import os
+import signal
+import sys
+
+from tilesweep import __version__
+from tilesweep.errors import UsageError
+
+# Each module has main(argv) -> exit code, and is imported only when its command runs.
+COMMANDS = {
+    "import": "tilesweep.importer.command",
+    "report": "tilesweep.report.command",
+    "recommend": "tilesweep.recommend.command",
+    "tune": "tilesweep.tune",
+    "compare": "tilesweep.compare",
+    "new": "tilesweep.new",
+    "export": "tilesweep.export.command",
+}
+USAGE = f"""\
+usage: python -m tilesweep COMMAND [ARGS...]
+
+commands: {", ".join(COMMANDS)}
+example:  python -m tilesweep import --help"""
+
+EXIT_USAGE = 2
+EXIT_SIGNAL_BASE = 128
+
+
+def _dispatch(argv: list[str]) -> int:
+    if not argv:
+        raise UsageError(f"no command given\n{USAGE}")
+    command = argv[0]
+    if command in ("-h", "--help"):
+        print(USAGE)
+        return 0
+    if command == "--version":
+        print(f"tilesweep {__version__}")
+        return 0
+    if command not in COMMANDS:
+        nearest = difflib.get_close_matches(command, COMMANDS, n=1)
+        hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(COMMANDS)}"
+        raise UsageError(f"unknown command '{command}'; {hint}")
+    code: int = importlib.import_module(COMMANDS[command]).main(argv[1:])
+    return code
+
+
+def _fail(message: str) -> int:
+    print(f"tilesweep: {message}", file=sys.stderr)
+    return EXIT_USAGE
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    try:
+        code = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except UsageError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        # The reader, such as head, has left. Python flushes again on exit, so give it a sink.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_SIGNAL_BASE + signal.SIGPIPE
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        if package in ("", "tilesweep"):
+            raise
+        return _fail(
+            f"the Python package '{package}' is missing. In a checkout, run 'make setup'; "
+            f"elsewhere, run '{sys.executable} -m pip install {package}'"
+        )
+    except KeyboardInterrupt:
+        return EXIT_SIGNAL_BASE + signal.SIGINT
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())
