@@ -1,0 +1,88 @@
+"""Finds the separator and the header row of a delimited text file."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from tilesweep.errors import UsageError
+from tilesweep.importer import names, numerals
+
+HEAD_LINES = 200
+_SEPARATORS = ",;\t|"
+_GEOMETRY_START = re.compile(
+    r"\s*(SRID=|0[01][0-9A-F]{8}|(MULTI)?(POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Header:
+    separator: str
+    fields: list[str]
+    columns: list[int]  # of the geometry, within `fields`
+    lines: int  # before the first data row
+    confirmed: bool  # the next row has coordinates in those columns
+
+
+def is_blank(row: Sequence[str]) -> bool:
+    return not "".join(row).strip()
+
+
+def _rows(head: list[str], separator: str) -> list[tuple[int, int, list[str]]]:
+    """Each row that is not blank, after the number of lines up to its start and its end."""
+    reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
+    rows = []
+    start = 0
+    for row in reader:
+        if not is_blank(row):
+            # numpy.savetxt writes its header as a comment.
+            commented = separator == " " and row[0] == "#"
+            rows.append((start, reader.line_num, row[1:] if commented else row))
+        start = reader.line_num
+    return rows
+
+
+def _holds_data(row: list[str], columns: list[int]) -> bool:
+    if max(columns) >= len(row):
+        return False
+    if len(columns) == 1:
+        text = row[columns[0]]
+        return text.strip().lower() in numerals.NULLS or bool(_GEOMETRY_START.match(text))
+    return all(numerals.is_number(row[i]) for i in columns)
+
+
+def _candidates(head: list[str], separator: str, wanted: Sequence[str]) -> Iterator[Header]:
+    rows = _rows(head, separator)
+    by_position = bool(wanted) and all(name.isdecimal() for name in wanted)
+    for index, (start, end, row) in enumerate(rows):
+        with suppress(UsageError):
+            if by_position and _holds_data(row, columns := [int(name) for name in wanted]):
+                yield Header(separator, [str(i) for i in range(len(row))], columns, start, True)
+                return
+            columns = names.coordinate_columns(row, wanted)
+            confirmed = index + 1 < len(rows) and _holds_data(rows[index + 1][2], columns)
+            yield Header(separator, row, columns, end, confirmed)
+
+
+def find(head: list[str], wanted: Sequence[str]) -> Header:
+    """The header among a file's first lines: a row of known names, with data under it.
+
+    Looking for both together tells it from a title, and settles the separator even where
+    decimal commas outnumber the semicolons.
+    """
+    found = [header for mark in _SEPARATORS for header in _candidates(head, mark, wanted)]
+    if not any(header.confirmed for header in found):
+        found += [header for header in _candidates(head, " ", wanted) if header.confirmed]
+    if found:
+        return min(found, key=lambda h: (not h.confirmed, h.lines, -len(h.fields)))
+    rows = [row for mark in _SEPARATORS for _, _, row in _rows(head, mark)]
+    if not rows:
+        raise UsageError("it is empty")
+    # No row will do. Explain why with the one that looks most like a header.
+    likeliest = max(rows, key=lambda row: sum(not numerals.is_number(text) for text in row))
+    if all(numerals.is_number(text) for field in likeliest for text in field.split()):
+        raise UsageError("it has no header; give the coordinates' positions, as in --columns 0,1")
+    names.coordinate_columns(likeliest, wanted)
+    raise UsageError(f"no header in its first {HEAD_LINES} lines")

@@ -1,0 +1,95 @@
+"""The values that pass between the steps of an import."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Words = NDArray[np.uint32]
+
+# Small enough that a batch of points stays in the CPU's cache from one step to the next.
+BATCH_FEATURES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Options:
+    """Every choice that changes the dataset made from a file. The cache's key holds them all."""
+
+    layer: str | None = None
+    columns: tuple[str, ...] = ()
+    decimal: str | None = None
+    attribute: str | None = None
+    attribute_as: str | None = None
+    sample: int | None = None
+    seed: int = 1
+    crs: str | None = None
+    mercator: bool = False
+    antimeridian: str = "keep"
+    name: str | None = None
+    credit: str | None = None
+    licence: str | None = None
+
+
+@dataclass(frozen=True)
+class Vertices:
+    """The vertices of consecutive features, and how many each has (None: exactly one)."""
+
+    x: Floats
+    y: Floats
+    counts: Indices | None = None
+
+    def __len__(self) -> int:
+        return len(self.x if self.counts is None else self.counts)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A text column: feature i has the value `distinct[codes[i]]`, and "" stands for null."""
+
+    distinct: list[str]
+    codes: Indices
+
+
+# An attribute column as read. In a numeric one, NaN stands for null.
+Values = Floats | Labels
+Batch = tuple[Vertices, Values | None]
+
+
+@dataclass
+class Source:
+    """An open file. `batches` can be read once, and may add to `notes` as it goes."""
+
+    batches: Iterator[Batch]
+    total: int | None = None
+    crs: str | None = None
+    columns: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Features:
+    """Consecutive features. `edges` is (x, y) for points, else (min x, min y, max x, max y)."""
+
+    edges: tuple[Floats, ...]
+    codes: Words | None = None
+
+    def __len__(self) -> int:
+        return len(self.edges[0])
+
+    @property
+    def are_points(self) -> bool:
+        return len(self.edges) == 2
+
+    @property
+    def boxes(self) -> tuple[Floats, ...]:
+        return self.edges * 2 if self.are_points else self.edges
+
+    def select(self, keep: Mask) -> "Features":
+        if keep.all():
+            return self
+        codes = None if self.codes is None else self.codes[keep]
+        return Features(tuple(edge[keep] for edge in self.edges), codes)

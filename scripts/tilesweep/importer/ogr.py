@@ -1,0 +1,115 @@
+"""Reads GeoJSON, FlatGeobuf, GeoPackage and Shapefile, zipped or not, through pyogrio."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+import pyarrow as pa
+import pyogrio
+import pyogrio.errors
+import pyogrio.raw
+
+from tilesweep.errors import UsageError
+from tilesweep.importer import arrow, names
+from tilesweep.importer.formats import format_of_suffix
+from tilesweep.importer.model import Batch, Options, Source
+
+# Fewer than for points, since one polygon can have thousands of vertices.
+_BATCH_FEATURES = 1 << 13
+_MOST_WARNINGS = 3
+_GDAL_ERRORS = (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, pa.ArrowException)
+
+
+def _choose_layer(layers: list[str], wanted: str | None) -> str:
+    if wanted is not None:
+        return layers[names.find(wanted, layers, "layer")]
+    if not layers:
+        raise UsageError("it has no layer with geometry")
+    if len(layers) > 1:
+        raise UsageError(f"it has the layers {names.listing(layers)}; choose one with --layer")
+    return layers[0]
+
+
+def _zip_members(path: Path) -> dict[str, str]:
+    """The files in an archive that GDAL can read, by the name that --layer takes."""
+    with zipfile.ZipFile(path) as archive:
+        members = [PurePosixPath(name) for name in archive.namelist()]
+    # macOS adds a "._" twin of every file.
+    members = [member for member in members if not member.name.startswith(".")]
+    readable = [
+        member
+        for member in members
+        if (kind := format_of_suffix(member.suffix)) and kind.module == "ogr"
+    ]
+    readable = [m for m in readable if m.suffix.lower() not in (".json", ".zip")] or readable
+    if not readable:
+        raise UsageError("it holds no Shapefile, GeoPackage, FlatGeobuf or GeoJSON; unzip it")
+    by_stem = {member.stem: str(member) for member in readable}
+    return by_stem if len(by_stem) == len(readable) else {str(m): str(m) for m in readable}
+
+
+def _locate(path: Path, wanted: str | None) -> tuple[str, str | None]:
+    """GDAL's name for the dataset, and the layer in it."""
+    location = str(path.absolute())
+    if path.suffix.lower() == ".zip":
+        members = _zip_members(path)
+        if len(members) == 1:
+            [member] = members.values()
+        else:
+            member, wanted = members[_choose_layer(list(members), wanted)], None
+        location = f"/vsizip/{location}/{member}"
+    if wanted is None and not location.lower().endswith(".gpkg"):
+        return location, None
+    layers = [name for name, geometry in pyogrio.list_layers(location) if geometry is not None]
+    return location, _choose_layer(layers, wanted)
+
+
+def _batches(
+    reader: pa.RecordBatchReader, columns: list[str], attribute: str | None
+) -> Iterator[Batch]:
+    try:
+        for batch in reader:
+            yield (
+                arrow.geometry([batch[name] for name in columns]),
+                None if attribute is None else arrow.values(batch[attribute]),
+            )
+    except OSError as error:
+        raise UsageError(f"cannot be read (damaged or cut short?): {error}") from error
+
+
+@contextmanager
+def _open_layer(path: Path, options: Options) -> Iterator[Source]:
+    location, layer = _locate(path, options.layer)
+    info = pyogrio.read_info(location, layer=layer)
+    fields = list(info["fields"])
+    columns = [fields[names.find(name, fields)] for name in options.columns]
+    attribute = fields[names.find(options.attribute, fields)] if options.attribute else None
+    if not columns and info["geometry_type"] is None:
+        raise UsageError("it has no geometry; name its coordinates with --columns X,Y")
+    with pyogrio.raw.open_arrow(
+        location,
+        layer=layer,
+        columns=columns if attribute is None else [*columns, attribute],
+        read_geometry=not columns,
+        batch_size=_BATCH_FEATURES,
+        use_pyarrow=True,
+    ) as (meta, reader):
+        yield Source(
+            _batches(reader, columns or [meta["geometry_name"] or "wkb_geometry"], attribute),
+            total=info["features"] if info["features"] >= 0 else None,
+            crs=None if columns else info["crs"],
+            columns=columns,
+        )
+
+
+@contextmanager
+def open_source(path: Path, options: Options) -> Iterator[Source]:
+    try:
+        with warnings.catch_warnings(record=True) as caught, _open_layer(path, options) as source:
+            yield source
+            messages = dict.fromkeys(str(w.message) for w in caught if w.category is RuntimeWarning)
+            source.notes += [f"GDAL: {text!r}" for text in list(messages)[:_MOST_WARNINGS]]
+    except (*_GDAL_ERRORS, zipfile.BadZipFile, UnicodeError) as error:
+        raise UsageError(f"cannot be read: {str(error).strip()}") from error
