@@ -99,4 +99,6 @@ void Device::poison(uint32_t word) const {
     wait();
 }
 
-void Device::wait() const { CHECK(cudaStreamSynchronize(stream)); }
+void Device::wait() const {
+    CHECK(cudaStreamSynchronize(stream));
+}

@@ -51,14 +51,18 @@ struct IndexOrRejected {
 };
 
 struct IsIndex {
-    __device__ bool operator()(uint32_t value) const { return value != REJECTED; }
+    __device__ bool operator()(uint32_t value) const {
+        return value != REJECTED;
+    }
 };
 
 // The two ways to keep flags. Whole warps call store, past the last feature too, so their arrays
 // are made for whole blocks.
 struct ByteFlags {
     uint8_t *bytes;
-    __device__ void store(uint32_t index, bool flag) const { bytes[index] = flag; }
+    __device__ void store(uint32_t index, bool flag) const {
+        bytes[index] = flag;
+    }
 };
 
 struct BitFlags {
