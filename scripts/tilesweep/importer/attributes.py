@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,11 @@ def _is_numeric(text: str) -> bool:
     return text.lower() in _BOOLEANS or numerals.is_number(text)
 
 
+def _class_name(text: str) -> str:
+    """One spelling for values that differ only in letter case or Unicode form."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 class Encoder:
     """Gives each feature a code as it is read; `words` maps the codes once all are counted.
 
@@ -43,19 +49,20 @@ class Encoder:
         """The codes of the features in `keep`. The values of the others are not looked at."""
         if isinstance(values, Labels):
             used, where = np.unique(values.codes[keep], return_inverse=True)
-            return self._encode_texts([values.distinct[i] for i in used])[where]
+            texts = [values.distinct[i].strip() for i in used]
+            return self._encode_texts(texts, values.decimal)[where]
         if self._mode != "class":
             return self._encode_numbers(values[keep])
         distinct, where = np.unique(values[keep], return_inverse=True)
         texts = ["" if math.isnan(n) else str(n).removesuffix(".0") for n in distinct.tolist()]
         return self._encode_texts(texts)[where]
 
-    def _encode_texts(self, texts: list[str]) -> Words:
+    def _encode_texts(self, texts: list[str], decimal: str | None = None) -> Words:
         if self._mode is None and any(texts):
             self._mode = "word" if all(map(_is_numeric, texts)) else "class"
         if self._mode != "class":
-            return self._encode_numbers(np.array([self._number(text) for text in texts]))
-        codes = [self._codes.setdefault(text, len(self._codes)) for text in texts]
+            return self._encode_numbers(np.array([self._number(text, decimal) for text in texts]))
+        codes = [self._codes.setdefault(_class_name(text), len(self._codes)) for text in texts]
         if len(self._codes) - 1 > MOST_CLASSES:
             raise UsageError(
                 f"column {quote(self._column)} has over {MOST_CLASSES:,} distinct values, too "
@@ -63,11 +70,13 @@ class Encoder:
             )
         return np.array(codes, np.uint32)
 
-    def _number(self, text: str) -> float:
+    def _number(self, text: str, decimal: str | None) -> float:
         if whole := _WHOLE_NUMBER.fullmatch(text):
             return float(whole[1])
         if text.lower() in numerals.NULLS:
             return 0.0
+        if decimal and (number := numerals.parse(text, decimal)) is not None:
+            return number
         if text.lower() not in _BOOLEANS:
             raise self._not_a_word(quote(text))
         return _BOOLEANS[text.lower()]

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
@@ -16,8 +17,18 @@ from tilesweep.importer.model import Batch, Floats, Labels, Options, Source, Ver
 _BATCH_ROWS = 1 << 14
 # One WKT field can hold a continent's outline.
 _LONGEST_FIELD = 1 << 28
+_TOTALS = re.compile(
+    r"\s*(grand )?(totaa?l[es]?|sum(a|me)?|somme|gesamt|average|mean)\b", re.IGNORECASE
+)
+_TOTALS_ROUNDING = 0.01
 
 Rows = list[list[str]]
+
+
+def _geometries(texts: list[str]) -> Vertices:
+    from tilesweep.importer import well_known
+
+    return well_known.from_text([None if t.strip().lower() in numerals.NULLS else t for t in texts])
 
 
 class _Table:
@@ -28,12 +39,36 @@ class _Table:
         self.names = [layout.fields[i].strip() for i in layout.columns]
         self.attribute = names.find(options.attribute, layout.fields) if options.attribute else None
         self.mark = options.decimal
+        self.notes: list[str] = []
+        self._sums = np.zeros(len(self.names))
+        self._counts = np.zeros(len(self.names), np.intp)
 
     def batches(self, lines: Iterable[str]) -> Iterator[Batch]:
         numbered = self._rows(lines)
         while chunk := list(islice(numbered, _BATCH_ROWS)):
             rows = [row for _, row in chunk]
-            yield self._geometry(rows, [line for line, _ in chunk]), self._labels(rows)
+            columns = [[row[i] for row in rows] for i in self.layout.columns]
+            if len(columns) == 1:
+                yield _geometries(columns[0]), self._labels(rows)
+                continue
+            numbers = self._coordinates(columns, [line for line, _ in chunk])
+            if self._ends_in_totals(rows[-1], numbers):
+                self.notes.append(f"skipped the totals on line {chunk[-1][0]}")
+                rows, numbers = rows[:-1], numbers[:, :-1]
+            yield vertices.from_columns(list(numbers)), self._labels(rows)
+
+    def _ends_in_totals(self, row: list[str], numbers: Floats) -> bool:
+        """Whether a batch's last row says that it sums or averages the rows above, and does."""
+        finite = np.isfinite(numbers)
+        self._sums += np.where(finite, numbers, 0).sum(axis=1)
+        self._counts += finite.sum(axis=1)
+        if not finite[:, -1].all() or not any(_TOTALS.match(text) for text in row):
+            return False
+        last = numbers[:, -1]
+        sums, counts = self._sums - last, self._counts - 1
+        return bool(counts.all()) and any(
+            np.allclose(last, expected, atol=_TOTALS_ROUNDING) for expected in (sums, sums / counts)
+        )
 
     def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         """Each data row, at least as wide as the header, with its line number."""
@@ -63,18 +98,10 @@ class _Table:
         except csv.Error as error:
             raise UsageError(f"line {following} has a stray or unclosed quote: {error}") from error
 
-    def _geometry(self, rows: Rows, lines: list[int]) -> Vertices:
-        columns = [[row[i] for row in rows] for i in self.layout.columns]
-        if len(columns) == 1:
-            from tilesweep.importer import well_known
-
-            return well_known.from_text(
-                [None if text.strip().lower() in numerals.NULLS else text for text in columns[0]]
-            )
+    def _coordinates(self, columns: Rows, lines: list[int]) -> Floats:
         self.mark = self.mark or self._decimal_mark(columns, lines)
-        return vertices.from_columns(
-            [self._numbers(*named, lines) for named in zip(self.names, columns, strict=True)]
-        )
+        named = zip(self.names, columns, strict=True)
+        return np.stack([self._numbers(name, texts, lines) for name, texts in named])
 
     def _decimal_mark(self, columns: Rows, lines: list[int]) -> str | None:
         """The file's decimal mark, or None while no value has had one."""
@@ -121,7 +148,7 @@ class _Table:
             return None
         seen: dict[str, int] = {}
         codes = [seen.setdefault(row[self.attribute], len(seen)) for row in rows]
-        return Labels([text.strip() for text in seen], np.array(codes, np.intp))
+        return Labels(list(seen), np.array(codes, np.intp), self.mark)
 
 
 @contextmanager
@@ -131,9 +158,8 @@ def open_source(path: Path, options: Options) -> Iterator[Source]:
         encoding = json.detect_encoding(raw.read(4))
     # Coordinates are ASCII, so text in a legacy code page need only stay distinct.
     with path.open(encoding=encoding, errors="backslashreplace", newline="") as file:
-        head = list(islice(file, header.HEAD_LINES))
-        if any("\0" in line for line in head):
-            raise UsageError("it is not a text file")
+        head = header.read_head(file)
         layout = header.find(head, options.columns)
         table = _Table(layout, options)
-        yield Source(table.batches(chain(head[layout.lines :], file)), columns=table.names)
+        batches = table.batches(chain(head[layout.lines :], file))
+        yield Source(batches, columns=table.names, notes=table.notes)

@@ -77,13 +77,13 @@ class Cleaner:
             named = ", ".join(map(str, self._first_wide))
             more = ", ..." if self._wide > _MOST_NAMED else ""
             notes.append(
-                f"{self._wide:,} spanning over 180 degrees of longitude, as features across the "
-                f"antimeridian do (rows {named}{more}, counting from 0): each has one box across "
-                "the map, centred far from the feature; --antimeridian drop leaves them out"
+                f"features over 180 degrees wide, which may cross the antimeridian: {self._wide:,} "
+                f"(row {named}{more}, counting from 0). Each has one box across the map, and its "
+                "point at that box's centre; --antimeridian drop leaves them out"
             )
         if self._mercator and self._mercator.clamped:
             notes.append(
-                f"{self._mercator.clamped:,} reaching past latitude {crs.MERCATOR_LIMIT:.2f}, "
-                "clamped to the edge of Web Mercator"
+                f"features past latitude {crs.MERCATOR_LIMIT:.2f}, clamped to the edge of Web "
+                f"Mercator: {self._mercator.clamped:,}"
             )
         return notes

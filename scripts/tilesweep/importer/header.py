@@ -5,11 +5,15 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from tilesweep.errors import UsageError
 from tilesweep.importer import names, numerals
 
-HEAD_LINES = 200
+_HEAD_LINES = 200
+_HEAD_CHARACTERS = 1 << 18
+# A spreadsheet's limit. A wider row is WKT, split at the wrong separator.
+_MOST_COLUMNS = 1 << 14
 _SEPARATORS = ",;\t|"
 _GEOMETRY_START = re.compile(
     r"\s*(SRID=|0[01][0-9A-F]{8}|(MULTI)?(POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)",
@@ -30,6 +34,20 @@ def is_blank(row: Sequence[str]) -> bool:
     return not "".join(row).strip()
 
 
+def read_head(lines: Iterator[str]) -> list[str]:
+    """Take the lines among which to look for the header."""
+    head = []
+    characters = 0
+    for line in islice(lines, _HEAD_LINES):
+        if "\0" in line:
+            raise UsageError("it is not a text file: it has NUL bytes")
+        head.append(line)
+        characters += len(line)
+        if characters > _HEAD_CHARACTERS:
+            break
+    return head
+
+
 def _rows(head: list[str], separator: str) -> list[tuple[int, int, list[str]]]:
     """Each row that is not blank, after the number of lines up to its start and its end."""
     reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
@@ -39,7 +57,7 @@ def _rows(head: list[str], separator: str) -> list[tuple[int, int, list[str]]]:
         if not is_blank(row):
             # numpy.savetxt writes its header as a comment.
             commented = separator == " " and row[0] == "#"
-            rows.append((start, reader.line_num, row[1:] if commented else row))
+            rows.append((start, reader.line_num, row[commented:_MOST_COLUMNS]))
         start = reader.line_num
     return rows
 
@@ -57,10 +75,16 @@ def _candidates(head: list[str], separator: str, wanted: Sequence[str]) -> Itera
     rows = _rows(head, separator)
     by_position = bool(wanted) and all(name.isdecimal() for name in wanted)
     for index, (start, end, row) in enumerate(rows):
+        if by_position and _holds_data(row, columns := [int(name) for name in wanted]):
+            positions = [str(i) for i in range(len(row))]
+            if len(row) > 1 and row in (positions, ["", *positions[:-1]]):
+                raise UsageError(
+                    f"line {end} could be data, or the numbered header that pandas writes; give "
+                    "the file a header with names, such as x and y"
+                )
+            yield Header(separator, positions, columns, start, True)
+            return
         with suppress(UsageError):
-            if by_position and _holds_data(row, columns := [int(name) for name in wanted]):
-                yield Header(separator, [str(i) for i in range(len(row))], columns, start, True)
-                return
             columns = names.coordinate_columns(row, wanted)
             confirmed = index + 1 < len(rows) and _holds_data(rows[index + 1][2], columns)
             yield Header(separator, row, columns, end, confirmed)
@@ -85,4 +109,4 @@ def find(head: list[str], wanted: Sequence[str]) -> Header:
     if all(numerals.is_number(text) for field in likeliest for text in field.split()):
         raise UsageError("it has no header; give the coordinates' positions, as in --columns 0,1")
     names.coordinate_columns(likeliest, wanted)
-    raise UsageError(f"no header in its first {HEAD_LINES} lines")
+    raise UsageError(f"no header in its first {len(head)} lines")

@@ -52,6 +52,7 @@ class Labels:
 
     distinct: list[str]
     codes: Indices
+    decimal: str | None = None  # the decimal mark of the file, where it is known
 
 
 # An attribute column as read. In a numeric one, NaN stands for null.
@@ -65,6 +66,7 @@ class Source:
 
     batches: Iterator[Batch]
     total: int | None = None
+    total_is_exact: bool = True
     crs: str | None = None
     columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -1,25 +1,30 @@
 """Reads GeoJSON, FlatGeobuf, GeoPackage and Shapefile, zipped or not, through pyogrio."""
 
+import os
+import tempfile
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 import pyarrow as pa
 import pyogrio
-import pyogrio.errors
 import pyogrio.raw
+import pyogrio.util
 
 from tilesweep.errors import UsageError
-from tilesweep.importer import arrow, names
-from tilesweep.importer.formats import format_of_suffix
+from tilesweep.importer import arrow, names, shapefile
+from tilesweep.importer.formats import files_read, format_of_suffix
 from tilesweep.importer.model import Batch, Options, Source
 
 # Fewer than for points, since one polygon can have thousands of vertices.
 _BATCH_FEATURES = 1 << 13
 _MOST_WARNINGS = 3
-_GDAL_ERRORS = (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, pa.ArrowException)
+_PROXY_OPTIONS = ("GDAL_HTTP_PROXY", "GDAL_HTTPS_PROXY")
+# RuntimeError covers pyogrio's errors, and zipfile's for encryption and unknown compression.
+_READ_ERRORS = (RuntimeError, pa.ArrowException, zipfile.BadZipFile, zlib.error, UnicodeError)
 
 
 def _choose_layer(layers: list[str], wanted: str | None) -> str:
@@ -50,8 +55,19 @@ def _zip_members(path: Path) -> dict[str, str]:
     return by_stem if len(by_stem) == len(readable) else {str(m): str(m) for m in readable}
 
 
-def _locate(path: Path, wanted: str | None) -> tuple[str, str | None]:
-    """GDAL's name for the dataset, and the layer in it."""
+def _stay_offline() -> None:
+    """Stop GDAL from fetching a URL that a file names, such as a GeoJSON file's linked CRS.
+
+    GDAL has no switch for this, but curl gives up before connecting if it cannot use the proxy.
+    """
+    pyogrio.set_gdal_config_options(dict.fromkeys(_PROXY_OPTIONS, "offline://offline"))
+    for name in ("no_proxy", "NO_PROXY"):
+        os.environ.pop(name, None)
+
+
+@contextmanager
+def _locate(path: Path, wanted: str | None) -> Iterator[tuple[str, str | None]]:
+    """GDAL's name for the dataset, and the layer still to be chosen in it."""
     location = str(path.absolute())
     if path.suffix.lower() == ".zip":
         members = _zip_members(path)
@@ -59,11 +75,21 @@ def _locate(path: Path, wanted: str | None) -> tuple[str, str | None]:
             [member] = members.values()
         else:
             member, wanted = members[_choose_layer(list(members), wanted)], None
-        location = f"/vsizip/{location}/{member}"
-    if wanted is None and not location.lower().endswith(".gpkg"):
-        return location, None
-    layers = [name for name, geometry in pyogrio.list_layers(location) if geometry is not None]
-    return location, _choose_layer(layers, wanted)
+        if member.lower().endswith(".shp"):
+            shapefile.check_zipped(path, member)
+        yield f"/vsizip/{location}/{member}", wanted
+        return
+    files = files_read(path)
+    if path.suffix.lower() == ".shp":
+        shapefile.check_files(files)
+    if pyogrio.util.vsi_path(location) == location:
+        yield location, wanted
+        return
+    # pyogrio takes a path with ! or ; for a URI, and would open some other file.
+    with tempfile.TemporaryDirectory() as folder:
+        for file in files:
+            Path(folder, "data" + file.suffix).symlink_to(file.absolute())
+        yield str(Path(folder, "data" + path.suffix)), wanted
 
 
 def _batches(
@@ -80,8 +106,10 @@ def _batches(
 
 
 @contextmanager
-def _open_layer(path: Path, options: Options) -> Iterator[Source]:
-    location, layer = _locate(path, options.layer)
+def _open_layer(location: str, layer: str | None, options: Options) -> Iterator[Source]:
+    if layer is not None or location.lower().endswith(".gpkg"):
+        layers = [name for name, geometry in pyogrio.list_layers(location) if geometry is not None]
+        layer = _choose_layer(layers, layer)
     info = pyogrio.read_info(location, layer=layer)
     fields = list(info["fields"])
     columns = [fields[names.find(name, fields)] for name in options.columns]
@@ -99,6 +127,8 @@ def _open_layer(path: Path, options: Options) -> Iterator[Source]:
         yield Source(
             _batches(reader, columns or [meta["geometry_name"] or "wkb_geometry"], attribute),
             total=info["features"] if info["features"] >= 0 else None,
+            # A Shapefile counts its deleted records, and a GeoPackage's count can be stale.
+            total_is_exact=info["driver"] == "FlatGeobuf",
             crs=None if columns else info["crs"],
             columns=columns,
         )
@@ -106,10 +136,17 @@ def _open_layer(path: Path, options: Options) -> Iterator[Source]:
 
 @contextmanager
 def open_source(path: Path, options: Options) -> Iterator[Source]:
+    _stay_offline()
     try:
-        with warnings.catch_warnings(record=True) as caught, _open_layer(path, options) as source:
+        with (
+            warnings.catch_warnings(record=True) as caught,
+            _locate(path, options.layer) as (location, layer),
+            _open_layer(location, layer, options) as source,
+        ):
             yield source
             messages = dict.fromkeys(str(w.message) for w in caught if w.category is RuntimeWarning)
             source.notes += [f"GDAL: {text!r}" for text in list(messages)[:_MOST_WARNINGS]]
-    except (*_GDAL_ERRORS, zipfile.BadZipFile, UnicodeError) as error:
-        raise UsageError(f"cannot be read: {str(error).strip()}") from error
+    except _READ_ERRORS as error:
+        # The rest of this message advises on pyogrio's interface, not on the file.
+        cause = str(error).partition("It might help")[0].strip("; \n")
+        raise UsageError(f"cannot be read: {cause}") from error

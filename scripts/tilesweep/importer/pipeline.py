@@ -27,7 +27,7 @@ def _cleaned(
     for vertices, values in source.batches:
         yield cleaner.clean(vertices, values)
         advance(len(vertices))
-    if source.total is not None and cleaner.read < source.total:
+    if source.total_is_exact and cleaner.read < (source.total or 0):
         raise UsageError(
             f"it ends after {cleaner.read:,} of the {source.total:,} features that it declares"
         )
