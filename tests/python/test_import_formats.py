@@ -14,7 +14,7 @@ import pyogrio.raw
 import pytest
 import shapely
 
-from import_helpers import command, imported, refusal, write
+from import_helpers import ROOT, command, imported, refusal, write
 
 SHAPES = shapely.box([0, 10, -4], [0, 20, -6], [2, 14, -2], [4, 22, -2])
 BOXES = [[0, 0, 2, 4], [10, 20, 14, 22], [-4, -6, -2, -2]]
@@ -205,6 +205,18 @@ def test_point_clouds(tmp_path, name, version, point_format):
     path = write_cloud(tmp_path / name, version, point_format)
     assert imported(path).points.tolist() == [[500000.25, 4000000.75], [500010.5, 4000020]]
     assert imported(path, attribute="Classification").attrs == [2, 9]
+
+
+def test_copc():
+    # Written with copclib: a root node of (60 + i, 60 + i / 2), and a child of (1 + i, 1 + i / 2).
+    data = imported(ROOT / "tests/python/import_fixtures/two_nodes.copc.laz")
+    expected = [[at + i, at + i / 2] for at, count in ((60, 30), (1, 20)) for i in range(count)]
+    assert (data.name, data.points.tolist()) == ("two_nodes", expected)
+
+
+def test_a_flatgeobuf_cut_in_its_header_is_refused(tmp_path):
+    path = write_layer(tmp_path / "a.fgb")
+    assert "no layer" in refusal(write(path, path.read_bytes()[:40]))
 
 
 def test_a_point_cloud_cut_between_points_is_refused(tmp_path):

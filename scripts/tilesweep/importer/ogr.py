@@ -107,8 +107,10 @@ def _batches(
 
 @contextmanager
 def _open_layer(location: str, layer: str | None, options: Options) -> Iterator[Source]:
-    if layer is not None or location.lower().endswith(".gpkg"):
-        layers = [name for name, geometry in pyogrio.list_layers(location) if geometry is not None]
+    # GeoJSON has one layer, and listing it would cost a pass over the file.
+    if layer is not None or "json" not in PurePosixPath(location).suffix.lower():
+        listed = pyogrio.list_layers(location)
+        layers = [name for name, geometry in listed if geometry or options.columns]
         layer = _choose_layer(layers, layer)
     info = pyogrio.read_info(location, layer=layer)
     fields = list(info["fields"])
