@@ -50,6 +50,7 @@ class Writer(ExitStack):
         self.bounds = [math.inf, math.inf, -math.inf, -math.inf]
         self._folder = folder
         self._files: dict[str, BinaryIO] = {}
+        self._records: NDArray[np.float32] = np.empty(0, "<f4")
 
     @property
     def arrays(self) -> list[str]:
@@ -84,9 +85,14 @@ class Writer(ExitStack):
             )
 
     def _relative(self, columns: tuple[Floats, ...]) -> NDArray[np.float32]:
-        records = np.empty((len(columns[0]), len(columns)), "<f4")
+        """Interleave the columns, less the origin. The result lasts until the next call."""
+        # A fresh array for each batch would cost more in page faults than the arithmetic does.
+        size = len(columns[0]) * len(columns)
+        if len(self._records) < size:
+            self._records = np.empty(size, "<f4")
+        records = self._records[:size].reshape(-1, len(columns))
         for index, column in enumerate(columns):
-            records[:, index] = column - self.origin[index % 2]
+            np.subtract(column, self.origin[index % 2], out=records[:, index], dtype=np.float64)
         return records
 
     def _start_boxes(self) -> None:
