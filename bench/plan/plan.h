@@ -1,0 +1,96 @@
+/* A plan: buffers, and the passes that run over them in order. Plain data, made, checked and
+ * printed without a device. A finished plan is immutable. */
+#pragma once
+
+#include "plan/limits.h"
+#include "shader/shader.h"
+
+enum { PLAN_MOST_BUFFERS = 1024, PLAN_MOST_PASSES = 1024, PLAN_MOST_WORDS = 16384 };
+#define PLAN_MOST_BUFFER_BYTES (64 * GIB)
+
+typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_SCRATCH, ROLE_CONSTANT } BufferRole;
+
+typedef struct {
+    const char *name;
+    BufferRole role;
+    uint64_t bytes;
+    const uint32_t *words; /* a constant's content */
+    bool indirect;         /* some pass takes its group counts from here */
+} PlanBuffer;
+
+typedef struct {
+    uint32_t buffer; /* an index into the plan's buffers */
+    uint64_t offset, size;
+} Range;
+
+typedef struct {
+    uint32_t set, binding;
+    Range range;
+} Binding;
+
+typedef enum { PASS_SHADER, PASS_FILL, PASS_COPY } PassKind;
+
+/* What a method says that a pass does to device memory, for the profile. */
+typedef struct {
+    uint64_t bytes;
+    uint64_t atomics, addresses; /* atomic operations, and how many words they share */
+    uint64_t scattered;          /* writes that land away from their neighbours' */
+    bool declared;               /* otherwise `bytes` is the size of what the pass binds */
+} PassCost;
+
+typedef struct {
+    const char *name;
+    PassKind kind;
+    PassCost cost;
+
+    Range from, to; /* copy; fill has only `to` */
+    uint32_t value;
+
+    ShaderSource source;
+    const Shader *shader; /* set by plan_compile, and owned by the compiler */
+    Binding *bindings;
+    uint32_t binding_count;
+    uint32_t groups[3];
+    bool is_indirect;
+    Range indirect;
+    const uint32_t *push;
+    uint32_t push_words;
+    uint32_t subgroup; /* 0 leaves the size to the driver */
+} Pass;
+
+typedef struct {
+    Arena arena;
+    PlanBuffer *buffers; /* the problem's first, in its order */
+    uint32_t buffer_count;
+    Pass *passes; /* without those that have nothing to do */
+    uint32_t pass_count;
+    /* Set by plan_compile. */
+    uint64_t features, shared_bytes;
+    const char *language;
+} Plan;
+
+typedef struct {
+    const json_t *table;       /* as a plan function returns it */
+    const PlanBuffer *buffers; /* the problem's */
+    uint32_t buffer_count;
+    const json_t *folders; /* where shaders are looked for */
+} PlanSource;
+
+/* `plan` starts zeroed, and needs plan_free even after a failure, which is ERROR_FAILED. */
+bool plan_read(Plan *plan, const PlanSource *source, Error *err);
+void plan_free(Plan *plan);
+
+/* Checks the plan against `limits` (ERROR_UNSUPPORTED), compiles its shaders, and checks that they
+ * agree with the passes' bindings (ERROR_FAILED). */
+bool plan_compile(Plan *plan, Compiler *compiler, const Limits *limits, Error *err);
+bool plan_fits(const Plan *plan, const Limits *limits, Error *err);
+
+/* The pass's binding for one of its shader's; NULL where there is none. */
+const Binding *pass_binding(const Pass *pass, const ShaderBinding *wanted);
+uint64_t plan_bytes(const Plan *plan, BufferRole role);
+
+/* These take a compiled plan. The hash covers all that runs, and no path. */
+json_t *plan_to_json(const Plan *plan);
+uint64_t plan_hash(const Plan *plan);
+/* A pass of plan_to_json in a few words, such as "512 groups of 256". */
+const char *plan_pass_shape(Arena *arena, const json_t *pass);
