@@ -1,0 +1,27 @@
+/* Checks points binned into tiles, for every problem that bins them. Thread-safe. */
+#pragma once
+
+#include "problem/problem.h"
+
+typedef struct {
+    const Grid *grid;
+    const Point *points;   /* grid->n of them */
+    const uint8_t *member; /* which are binned; NULL for all */
+    uint32_t total;        /* how many are */
+} Binning;
+
+typedef struct {
+    const uint32_t *starts, *counts, *binned;
+    bool ordered;
+} Bins;
+
+bool binning_check(const Binning *binning, const Bins *bins, Error *err);
+
+/* Checks that `starts` is the exclusive sum of `counts`, and returns that sum. */
+bool binning_check_starts(const Bins *bins, uint32_t tiles, uint64_t *total, Error *err);
+
+/* Each tile's count, on the heap. */
+uint32_t *binning_count(const Binning *binning, Error *err);
+
+/* Records the fullest tile and the share of empty ones, for results and plans. */
+void binning_note_occupancy(Work *work, const uint32_t *counts, uint64_t tiles);

@@ -1,0 +1,28 @@
+/* The list of problems. */
+#include "problem/problem.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+extern const Problem PROBLEM_BIN, PROBLEM_FILTER, PROBLEM_COMPACT, PROBLEM_SORT;
+
+const Problem *const PROBLEMS[] = {
+    &PROBLEM_BIN,
+    &PROBLEM_FILTER,
+    &PROBLEM_COMPACT,
+    &PROBLEM_SORT,
+};
+const size_t PROBLEM_COUNT = COUNT_OF(PROBLEMS);
+
+const Problem *problem_find(const char *name, Error *err) {
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        if (strcmp(PROBLEMS[i]->name, name) == 0)
+            return PROBLEMS[i];
+    json_t *known = json_array();
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        json_append_text(known, PROBLEMS[i]->name);
+    text_unknown("problem", name, known, err);
+    json_decref(known);
+    return NULL;
+}

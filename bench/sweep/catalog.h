@@ -1,0 +1,46 @@
+/* The methods on disk, shipped and users'. Looking up is for one thread; a Method is immutable. */
+#pragma once
+
+#include "problem/problem.h"
+
+typedef enum {
+    METHOD_PLAN, /* shaders, run by the executor */
+    METHOD_HOST, /* the problem's own loop */
+    METHOD_PEER, /* another program */
+} MethodKind;
+
+typedef struct {
+    const Problem *problem;
+    MethodKind kind;
+    const char *name, *summary, *atomics;
+    bool ordered, has_defaults;
+    const json_t *tunables; /* names to lists of values, the default first */
+    const char *path;       /* method.lua */
+    const json_t *folders;  /* its own, then each common/ */
+    const char *program;    /* a peer's, as method.lua names it */
+} Method;
+
+typedef struct {
+    Arena *arena;
+    const char *home;
+    json_t *roots; /* users' folders first: their methods replace shipped ones of the same name */
+    struct Loaded *loaded;
+} Catalog;
+
+/* `extra` lists users' folders. Everything lives in `arena`. Failures are ERROR_USAGE. */
+bool catalog_open(Catalog *catalog, Arena *arena, const json_t *extra, Error *err);
+json_t *catalog_names(const Catalog *catalog, const Problem *problem);
+const Method *catalog_method(Catalog *catalog, const Problem *problem, const char *name,
+                             Error *err);
+
+/* False for a peer whose program is not installed, which runs only when asked for by name. */
+bool method_is_available(const Method *method);
+/* As `list --json` shows it. The caller owns it. */
+json_t *method_to_json(const Method *method);
+
+/* Adds a value for each tunable that `tune` lacks. Thread-safe, as is method_plan. */
+bool method_complete(const Method *method, const json_t *job, const Limits *limits, json_t *tune,
+                     Error *err);
+/* Calls the plan function and reads its table; see plan_read. */
+bool method_plan(const Method *method, const Work *work, const json_t *tune, const Limits *limits,
+                 Plan *plan, Error *err);

@@ -1,0 +1,46 @@
+/* Calls a method's Lua functions. */
+#include "sweep/catalog.h"
+
+#include "base/json.h"
+#include "script/script.h"
+
+static json_t *call(Arena *arena, const Method *method, const char *function, const json_t *job,
+                    const json_t *tune, const Limits *limits, Error *err) {
+    json_t *arguments =
+        arena_json(arena, json_pack("[O, O, o]", job, tune, limits_to_json(limits)));
+    return script_run(arena,
+                      &(ScriptCall){.path = method->path,
+                                    .folders = method->folders,
+                                    .function = function,
+                                    .arguments = arguments},
+                      err);
+}
+
+bool method_complete(const Method *method, const json_t *job, const Limits *limits, json_t *tune,
+                     Error *err) {
+    if (json_object_size(tune) == json_object_size(method->tunables))
+        return true;
+    Arena arena = {0};
+    const json_t *chosen =
+        method->has_defaults ? call(&arena, method, "defaults", job, tune, limits, err) : NULL;
+    bool ok = chosen || !method->has_defaults;
+    const char *name;
+    json_t *values;
+    json_object_foreach((json_t *)method->tunables, name, values) {
+        json_t *value = json_object_get(chosen, name);
+        if (!json_object_get(tune, name))
+            json_object_set(tune, name,
+                            json_scalar_text(&arena, value) ? value : json_array_get(values, 0));
+    }
+    arena_free(&arena);
+    if (!ok)
+        err->kind = ERROR_USAGE;
+    return ok;
+}
+
+bool method_plan(const Method *method, const Work *work, const json_t *tune, const Limits *limits,
+                 Plan *plan, Error *err) {
+    const json_t *table = call(&plan->arena, method, "plan", work->job, tune, limits, err);
+    return table && (work_read_plan(work, table, method->folders, plan, err) ||
+                     FAIL_IN(err, "%s", method->path));
+}

@@ -1,0 +1,51 @@
+/* Expands a sweep into configurations. For one thread; a finished Config is immutable. */
+#pragma once
+
+#include "sweep/catalog.h"
+
+enum { MOST_CONFIGS = 100000 };
+
+typedef struct {
+    const Method *method;
+    Workload workload;
+    const json_t *tune;
+    const char *limits_name;
+    Limits limits;
+    const char *name;  /* the parameters alone: the results' `config` */
+    const char *group; /* equal among configurations that run on the same input */
+} Config;
+
+typedef struct {
+    Config *configs;
+    size_t count;
+} Sweep;
+
+/* What the command line adds to a sweep's entries, or overrides in them. */
+typedef struct {
+    Catalog *catalog;
+    const json_t *methods; /* empty for the entries' own */
+    const json_t *axes;    /* names to lists of texts */
+    const char *limits;    /* NULL for the entries' own */
+    const Dataset *const *datasets;
+    size_t dataset_count;
+    uint64_t seed;
+    Limits device;
+    bool cpu_driver;
+} SweepParams;
+
+/* The entries of a problem, a preset or a sweep file. All failures here are ERROR_USAGE, and all
+ * results live in the catalog's arena. */
+const json_t *sweep_entries(const SweepParams *params, const char *what, Error *err);
+/* Preset names to their summaries. */
+json_t *sweep_presets(const Catalog *catalog);
+
+/* In the entries' order, without repeats. */
+bool sweep_expand(const SweepParams *params, const json_t *entries, Sweep *sweep, Error *err);
+
+/* Keeps every `count`th configuration, starting with number `index`, from 0. */
+void sweep_shard(Sweep *sweep, uint64_t index, uint64_t count);
+/* Brings each group together; groups, and configurations within them, in an order set by `seed`. */
+void sweep_shuffle(Sweep *sweep, uint64_t seed);
+
+/* "name=value" for each tunable. */
+json_t *config_tunables(Arena *arena, const Config *config);
