@@ -1,0 +1,100 @@
+/* The executor: the only code that calls Vulkan. It runs checked plans, and knows no problem and no
+ * method. One thread uses a Gpu, except where a function says otherwise. After ERROR_LOST nothing
+ * here may be called again, not even to destroy. */
+#pragma once
+
+#include "plan/plan.h"
+
+typedef struct Gpu Gpu;
+typedef struct GpuBuffer GpuBuffer;
+typedef struct Program Program;
+
+/* A description of each device: index, name, type, driver, api, uuid, memory_bytes, limits, and
+ * `unusable`, with the reason, where it cannot be used. The caller owns the list. */
+json_t *gpu_list(Error *err);
+
+typedef struct {
+    const char *device; /* an index or part of a name; NULL for the best */
+    bool validate;      /* with the validation layer, whose messages fail the next call */
+    double timeout_s;   /* a submission that takes longer loses the device */
+} GpuParams;
+
+Gpu *gpu_open(const GpuParams *params, Error *err);
+void gpu_close(Gpu **gpu);
+const json_t *gpu_description(const Gpu *gpu);
+/* Whether pipelines can be made without robust buffer access. */
+bool gpu_can_relax(const Gpu *gpu);
+
+/* Makes `*buffer`, which may be NULL, hold at least `bytes`, keeping it where it suits. Running out
+ * of memory is ERROR_UNSUPPORTED. */
+bool gpu_buffer_reserve(Gpu *gpu, GpuBuffer **buffer, uint64_t bytes, bool on_host, Error *err);
+void gpu_buffer_destroy(Gpu *gpu, GpuBuffer **buffer);
+/* Only for a buffer on the host. */
+void *gpu_buffer_memory(const GpuBuffer *buffer);
+
+/* Each covers the first `bytes` of a buffer, and returns when it is done. */
+bool gpu_write(Gpu *gpu, GpuBuffer *buffer, const void *from, uint64_t bytes, Error *err);
+bool gpu_read(Gpu *gpu, GpuBuffer *buffer, void *to, uint64_t bytes, Error *err);
+bool gpu_compare(Gpu *gpu, GpuBuffer *buffer, const void *with, uint64_t bytes, bool *same,
+                 Error *err);
+
+typedef struct {
+    GpuBuffer *buffer;
+    uint64_t bytes;
+    uint32_t word;
+} GpuFill;
+
+bool gpu_fill(Gpu *gpu, const GpuFill *fills, uint32_t count, Error *err);
+
+/* Builds a plan's pipelines ahead of use. Any thread may call this. */
+bool gpu_prepare(Gpu *gpu, const Plan *plan, bool robust, Error *err);
+/* Destroys all pipelines if there are many. No Program may exist that is run afterwards, other than
+ * one made with `lasting`. */
+void gpu_trim(Gpu *gpu);
+
+typedef struct {
+    const Plan *plan;          /* compiled, and outliving the program */
+    GpuBuffer *const *buffers; /* one for each of the plan's */
+    bool robust, lasting;
+} ProgramParams;
+
+Program *program_create(Gpu *gpu, const ProgramParams *params, Error *err);
+void program_destroy(Program **program);
+
+/* Runs the plan once, with a submission for each pass, since its cost is not yet known. */
+bool program_run(Program *program, Error *err);
+
+/* Content that is written to a small buffer before each sample, one frame after another. */
+typedef struct {
+    GpuBuffer *buffer;
+    const void *content;
+    uint64_t bytes;
+    uint32_t count, first;
+} Frames;
+
+enum { MOST_TIMESTAMPS = 4096 };
+
+typedef struct {
+    uint32_t samples;
+    bool per_pass;         /* a time for each pass of each sample, not one for the sample */
+    bool warm_up;          /* an untimed run comes first */
+    const Program *before; /* runs, untimed, before each sample */
+    const Frames *frames;  /* optional */
+} TimingParams;
+
+typedef struct {
+    double device_us, host_us; /* the whole submission, by each clock */
+} TimingSpan;
+
+/* Times samples in one submission. Times that cannot be right are ERROR_FAILED, with the cause.
+ * `span` may be NULL. */
+bool program_time(Program *program, const TimingParams *params, double *us, TimingSpan *span,
+                  Error *err);
+
+/* For timing on the host: records the plan, so that program_submit only submits and waits. Nothing
+ * else may run on the device between the two. */
+bool program_record(Program *program, Error *err);
+bool program_submit(Program *program, Error *err);
+
+/* The driver's own figures for a pass, by name; empty where it offers none. The caller owns it. */
+json_t *program_statistics(const Program *program, uint32_t pass);

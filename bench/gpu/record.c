@@ -1,0 +1,176 @@
+/* Records a program's passes, with their barriers, labels and timestamps, and runs them. */
+#include "gpu/vulkan.h"
+
+#include "gpu/ticks.h"
+#include "platform/system.h"
+
+typedef struct {
+    VkPipelineStageFlags stages;
+    VkAccessFlags reads, writes;
+} Usage;
+
+static Usage usage_of(const Plan *plan, const Pass *pass) {
+    if (pass->kind != PASS_SHADER)
+        return (Usage){VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT,
+                       VK_ACCESS_TRANSFER_WRITE_BIT};
+    Usage usage = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT,
+                   VK_ACCESS_SHADER_WRITE_BIT};
+    if (pass->is_indirect) {
+        usage.stages |= VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+        usage.reads |= VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
+    }
+    for (uint32_t i = 0; i < pass->shader->binding_count; i++) {
+        const ShaderBinding *wanted = &pass->shader->bindings[i];
+        BufferRole role = plan->buffers[pass_binding(pass, wanted)->range.buffer].role;
+        if (wanted->uniform && (role == ROLE_SCRATCH || role == ROLE_OUTPUT))
+            usage.reads |= VK_ACCESS_UNIFORM_READ_BIT;
+    }
+    return usage;
+}
+
+static void record_dispatch(const Program *program, const Pass *pass, const Step *step) {
+    VkCommandBuffer commands = program->gpu->commands;
+    const Pipeline *pipeline = step->pipeline;
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
+    if (pipeline->set_count)
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout, 0,
+                                pipeline->set_count, step->sets, 0, NULL);
+    if (pass->shader->push_bytes)
+        vkCmdPushConstants(commands, pipeline->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                           (uint32_t)pass->shader->push_bytes, pass->push);
+    if (pass->is_indirect)
+        vkCmdDispatchIndirect(commands, program->buffers[pass->indirect.buffer],
+                              pass->indirect.offset);
+    else
+        vkCmdDispatch(commands, pass->groups[0], pass->groups[1], pass->groups[2]);
+}
+
+static void record_pass(const Program *program, uint32_t index) {
+    const Gpu *gpu = program->gpu;
+    const Pass *pass = &program->plan->passes[index];
+    VkDebugUtilsLabelEXT label = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
+                                  .pLabelName = pass->name};
+    if (gpu->instance.has_labels)
+        vkCmdBeginDebugUtilsLabelEXT(gpu->commands, &label);
+    if (pass->kind == PASS_SHADER)
+        record_dispatch(program, pass, &program->steps[index]);
+    else if (pass->kind == PASS_FILL)
+        vkCmdFillBuffer(gpu->commands, program->buffers[pass->to.buffer], pass->to.offset,
+                        pass->to.size, pass->value);
+    else
+        vkCmdCopyBuffer(gpu->commands, program->buffers[pass->from.buffer],
+                        program->buffers[pass->to.buffer], 1,
+                        &(VkBufferCopy){pass->from.offset, pass->to.offset, pass->to.size});
+    if (gpu->instance.has_labels)
+        vkCmdEndDebugUtilsLabelEXT(gpu->commands);
+}
+
+static void record_timestamp(const Gpu *gpu, uint32_t *next) {
+    vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpu->timestamps,
+                        (*next)++);
+}
+
+/* Each barrier is the narrowest that orders a pass after all earlier ones, as an engine's would be.
+ * With `next`, a timestamp goes between passes. */
+static void record_plan(const Program *program, uint32_t *next) {
+    const Plan *plan = program->plan;
+    Usage earlier = {0};
+    for (uint32_t i = 0; i < plan->pass_count; i++) {
+        Usage usage = usage_of(plan, &plan->passes[i]);
+        VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                   .srcAccessMask = earlier.writes,
+                                   .dstAccessMask = usage.reads | usage.writes};
+        if (i && next)
+            record_timestamp(program->gpu, next);
+        if (i)
+            vkCmdPipelineBarrier(program->gpu->commands, earlier.stages, usage.stages, 0, 1,
+                                 &barrier, 0, NULL, 0, NULL);
+        record_pass(program, i);
+        earlier.stages |= usage.stages;
+        earlier.writes |= usage.writes;
+    }
+}
+
+bool program_run(Program *program, Error *err) {
+    for (uint32_t i = 0; i < program->plan->pass_count; i++) {
+        if (!gpu_begin(program->gpu, err))
+            return false;
+        record_pass(program, i);
+        if (!gpu_end(program->gpu, err) || !gpu_submit(program->gpu, err))
+            return FAIL_IN(err, "pass '%s'", program->plan->passes[i].name);
+    }
+    return true;
+}
+
+bool program_record(Program *program, Error *err) {
+    if (!gpu_begin(program->gpu, err))
+        return false;
+    record_plan(program, NULL);
+    return gpu_end(program->gpu, err);
+}
+
+bool program_submit(Program *program, Error *err) {
+    return gpu_submit(program->gpu, err);
+}
+
+static void record_sample(Program *program, const TimingParams *params, uint32_t sample,
+                          uint32_t *next) {
+    Gpu *gpu = program->gpu;
+    const Frames *frames = params->frames;
+    if (params->before) {
+        record_plan(params->before, NULL);
+        gpu_full_barrier(gpu);
+    }
+    if (frames) {
+        uint64_t frame = (frames->first + sample) % frames->count;
+        vkCmdUpdateBuffer(gpu->commands, frames->buffer->handle, 0, frames->bytes,
+                          (const char *)frames->content + frame * frames->bytes);
+        gpu_full_barrier(gpu);
+    }
+    record_timestamp(gpu, next);
+    record_plan(program, params->per_pass ? next : NULL);
+    record_timestamp(gpu, next);
+    gpu_full_barrier(gpu);
+}
+
+bool program_time(Program *program, const TimingParams *params, double *us, TimingSpan *span,
+                  Error *err) {
+    Gpu *gpu = program->gpu;
+    uint32_t intervals = params->per_pass ? MAX(program->plan->pass_count, 1) : 1, written = 0;
+    uint32_t count = params->samples * (intervals + 1);
+    if (count > MOST_TIMESTAMPS)
+        return FAIL(err, ERROR_FAILED, "a batch needs more than %d timestamps", MOST_TIMESTAMPS);
+    if (!gpu_begin(gpu, err))
+        return false;
+    vkCmdResetQueryPool(gpu->commands, gpu->timestamps, 0, count);
+    if (params->warm_up)
+        record_plan(program, NULL);
+    gpu_full_barrier(gpu);
+    for (uint32_t sample = 0; sample < params->samples; sample++)
+        record_sample(program, params, sample, &written);
+    if (!gpu_end(gpu, err))
+        return false;
+    double start = system_now();
+    if (!gpu_submit(gpu, err))
+        return false;
+    TickClock clock = {.valid_bits = gpu->adapter->timestamp_bits,
+                       .period_ns = gpu->adapter->properties.limits.timestampPeriod,
+                       .wall_us = (system_now() - start) * 1e6};
+
+    uint64_t ticks[MOST_TIMESTAMPS];
+    VK_CHECK(vkGetQueryPoolResults(gpu->device, gpu->timestamps, 0, count, sizeof ticks, ticks,
+                                   sizeof *ticks, VK_QUERY_RESULT_64_BIT));
+    for (size_t sample = 0; sample < params->samples; sample++)
+        for (size_t i = 0; i < intervals; i++) {
+            const uint64_t *pair = &ticks[sample * (intervals + 1) + i];
+            if (!ticks_to_us(&clock, pair[0], pair[1], us++, err))
+                return false;
+        }
+    TimingSpan whole = {.host_us = clock.wall_us};
+    bool ok = ticks_to_us(&clock, ticks[0], ticks[count - 1], &whole.device_us, err);
+    if (span)
+        *span = whole;
+    return ok;
+done:
+    return false;
+}

@@ -1,0 +1,131 @@
+#include "measure/rig.h"
+
+#include "base/json.h"
+#include "platform/system.h"
+#include "script/script.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Rig *rig_open(const GpuParams *params, Error *err) {
+    Rig *rig = allocate(1, sizeof *rig);
+    const char *home = system_home(&rig->arena, err);
+    rig->gpu = home ? gpu_open(params, err) : NULL;
+    if (!rig->gpu) {
+        rig_close(&rig);
+        return NULL;
+    }
+    json_t *folders = arena_json(&rig->arena, json_array());
+    json_append_text(folders, arena_format(&rig->arena, "%s/kernels/harness", home));
+    json_append_text(folders, arena_format(&rig->arena, "%s/kernels/common", home));
+    rig->harness_folders = folders;
+    rig->compiler = compiler_create();
+    rig->description = arena_json(&rig->arena, json_deep_copy(gpu_description(rig->gpu)));
+    rig->limits = limits_from_json(json_object_get(rig->description, "limits"));
+    rig->cpu_driver = strcmp(json_get_text(rig->description, "type"), "cpu") == 0;
+    return rig;
+}
+
+static void release_buffers(Rig *rig, uint32_t first) {
+    for (uint32_t i = first; i < PLAN_MOST_BUFFERS; i++)
+        gpu_buffer_destroy(rig->gpu, &rig->buffers[i]);
+    for (uint32_t i = first; i < WORK_MOST_BUFFERS; i++)
+        gpu_buffer_destroy(rig->gpu, &rig->decoys[i]);
+}
+
+void rig_close(Rig **handle) {
+    Rig *rig = *handle;
+    if (!rig)
+        return;
+    release_buffers(rig, 0);
+    fixture_destroy(rig, &rig->evictor);
+    fixture_destroy(rig, &rig->canary);
+    gpu_close(&rig->gpu);
+    compiler_destroy(&rig->compiler);
+    arena_free(&rig->arena);
+    free(rig);
+    *handle = NULL;
+}
+
+static bool load_work(Rig *rig, const Work *work, Error *err) {
+    rig->upload_us = 0;
+    for (uint32_t i = 0; i < work->buffer_count; i++) {
+        const WorkBuffer *buffer = &work->buffers[i];
+        if (!gpu_buffer_reserve(rig->gpu, &rig->buffers[i], buffer->bytes, buffer->on_host, err))
+            return false;
+        if (buffer->role != ROLE_INPUT) {
+            gpu_buffer_destroy(rig->gpu, &rig->decoys[i]);
+            continue;
+        }
+        if (!gpu_buffer_reserve(rig->gpu, &rig->decoys[i], buffer->bytes, buffer->on_host, err) ||
+            !gpu_write(rig->gpu, rig->decoys[i], work->decoy->buffers[i].data, buffer->bytes, err))
+            return false;
+        double start = system_now();
+        if (!gpu_write(rig->gpu, rig->buffers[i], buffer->data, buffer->bytes, err))
+            return false;
+        rig->upload_us += (system_now() - start) * 1e6;
+    }
+    rig->loaded = work;
+    return true;
+}
+
+static bool load_own(Rig *rig, const PlanBuffer *buffer, GpuBuffer **slot, Error *err) {
+    return gpu_buffer_reserve(rig->gpu, slot, buffer->bytes, false, err) &&
+           (!buffer->words || gpu_write(rig->gpu, *slot, buffer->words, buffer->bytes, err));
+}
+
+static bool try_load(Rig *rig, const Work *work, const Plan *plan, Error *err) {
+    bool ok = rig->loaded == work || load_work(rig, work, err);
+    for (uint32_t i = work->buffer_count; ok && i < plan->buffer_count; i++)
+        ok = load_own(rig, &plan->buffers[i], &rig->buffers[i], err);
+    return ok;
+}
+
+bool rig_load(Rig *rig, const Work *work, const Plan *plan, Error *err) {
+    enum { SPARE_SLOTS = 4 };
+    release_buffers(rig, plan->buffer_count + (rig->loaded == work ? SPARE_SLOTS : 0));
+    if (try_load(rig, work, plan, err))
+        return true;
+    if (err->kind != ERROR_UNSUPPORTED)
+        return false;
+    /* Buffers kept from earlier plans may be what is in the way. */
+    release_buffers(rig, 0);
+    rig->loaded = NULL;
+    return try_load(rig, work, plan, err);
+}
+
+bool rig_plan(Rig *rig, const char *function, json_t *job, const Work *work, Plan *plan,
+              Error *err) {
+    Arena *arena = &plan->arena;
+    const json_t *arguments =
+        arena_json(arena, json_pack("[o, o]", job, limits_to_json(&rig->limits)));
+    const char *path =
+        arena_format(arena, "%s/fixtures.lua", json_text_at(rig->harness_folders, 0));
+    ScriptCall call = {.path = path,
+                       .folders = rig->harness_folders,
+                       .function = function,
+                       .arguments = arguments};
+    const json_t *table = script_run(arena, &call, err);
+    return table && work_read_plan(work, table, rig->harness_folders, plan, err) &&
+           plan_compile(plan, rig->compiler, &rig->limits, err);
+}
+
+bool fixture_create(Rig *rig, const char *function, json_t *job, Fixture *fixture, Error *err) {
+    bool ok = rig_plan(rig, function, job, NULL, &fixture->plan, err);
+    for (uint32_t i = 0; ok && i < fixture->plan.buffer_count; i++) {
+        const PlanBuffer *buffer = &fixture->plan.buffers[i];
+        ok = load_own(rig, buffer, &fixture->buffers[i], err) &&
+             gpu_fill(rig->gpu, &(GpuFill){fixture->buffers[i], buffer->bytes, POISON}, 1, err);
+    }
+    if (ok)
+        fixture->program = program_create(
+            rig->gpu, &(ProgramParams){&fixture->plan, fixture->buffers, .lasting = true}, err);
+    return fixture->program || FAIL_IN(err, "the harness's '%s' kernel", function);
+}
+
+void fixture_destroy(Rig *rig, Fixture *fixture) {
+    program_destroy(&fixture->program);
+    for (size_t i = 0; i < COUNT_OF(fixture->buffers); i++)
+        gpu_buffer_destroy(rig->gpu, &fixture->buffers[i]);
+    plan_free(&fixture->plan);
+}

@@ -1,0 +1,58 @@
+/* An open device with what every measurement shares: a compiler, the buffers of the current work,
+ * the cache evictor and the canary. For one thread. */
+#pragma once
+
+#include "gpu/gpu.h"
+#include "measure/sampler.h"
+#include "problem/problem.h"
+
+/* One of the harness's own plans, from kernels/harness/, with buffers to itself. */
+typedef struct {
+    Plan plan;
+    GpuBuffer *buffers[WORK_MOST_BUFFERS];
+    Program *program;
+} Fixture;
+
+typedef struct {
+    Arena arena;
+    Gpu *gpu;
+    Compiler *compiler;
+    const json_t *harness_folders;
+    json_t *description; /* the device's, corrected by rig_probe */
+    Limits limits;
+    bool cpu_driver;
+
+    /* Set by rig_calibrate. */
+    Fixture evictor, canary;
+    uint64_t evict_bytes;
+    double evict_s;
+    Steady steady;
+    json_t *calibration;
+
+    /* Indexed as a plan's buffers are, and kept from plan to plan. */
+    GpuBuffer *buffers[PLAN_MOST_BUFFERS];
+    GpuBuffer *decoys[WORK_MOST_BUFFERS];
+    const Work *loaded; /* whose inputs they hold; set to NULL to have them uploaded again */
+    double upload_us;
+} Rig;
+
+Rig *rig_open(const GpuParams *params, Error *err);
+void rig_close(Rig **rig);
+
+/* Tests what drivers get wrong about themselves: the subgroup size, and whether long loops end
+ * early. Corrects `limits` and `description`. */
+bool rig_probe(Rig *rig, Error *err);
+
+/* Brings the device to its steady state and measures its fixed costs. Needed before any timing. */
+bool rig_calibrate(Rig *rig, Error *err);
+
+/* Puts the work's inputs and its decoy's on the device, unless they are there, and makes room for
+ * the plan's other buffers. */
+bool rig_load(Rig *rig, const Work *work, const Plan *plan, Error *err);
+
+/* Calls `function` of kernels/harness/fixtures.lua with `job`, which it takes over, and compiles
+ * the plan. A fixture starts zeroed and needs fixture_destroy even after a failure. */
+bool rig_plan(Rig *rig, const char *function, json_t *job, const Work *work, Plan *plan,
+              Error *err);
+bool fixture_create(Rig *rig, const char *function, json_t *job, Fixture *fixture, Error *err);
+void fixture_destroy(Rig *rig, Fixture *fixture);

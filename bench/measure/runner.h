@@ -1,0 +1,46 @@
+/* Something that solves one work, and can be proved and timed: a plan on the device, the problem's
+ * own loop, or a peer program. For one thread. */
+#pragma once
+
+#include "measure/rig.h"
+
+typedef struct Runner Runner;
+
+typedef struct {
+    uint32_t first, count; /* sample k runs on frame k modulo the work's frames */
+    bool cold, per_pass;
+} Batch;
+
+struct Runner {
+    const Work *work;
+    bool on_device;  /* so the canary applies */
+    bool host_clock; /* timed by the host, not by the device */
+    bool robust;     /* samples run with robust buffer access */
+    uint64_t scratch_bytes;
+    uint32_t pass_count; /* 0 where passes cannot be timed apart */
+
+    /* Fills outputs and scratch with POISON. */
+    bool (*poison)(Runner *runner, Error *err);
+    /* One run on `input`, which is the work or its decoy. Clears nothing. */
+    bool (*run)(Runner *runner, const Work *input, uint32_t frame, Error *err);
+    bool (*read)(Runner *runner, uint32_t buffer, void *into, Error *err);
+    /* Whether an input still holds what the work has at `frame`. */
+    bool (*intact)(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, Error *err);
+    bool (*sample)(Runner *runner, Batch batch, double *us, Error *err);
+    /* Optional. The caller owns the result. */
+    json_t *(*statistics)(Runner *runner, uint32_t pass);
+    void (*destroy)(Runner *runner);
+};
+
+/* Samples run without robust buffer access unless `robust` asks for it or the driver insists. */
+Runner *runner_for_plan(Rig *rig, const Work *work, const Plan *plan, bool robust, Error *err);
+Runner *runner_for_host(const Work *work, Error *err);
+/* docs/peers.md has the protocol. `settings` lists NAME=VALUE arguments. */
+Runner *runner_for_peer(const Rig *rig, const Work *work, const char *program,
+                        const json_t *settings, Error *err);
+
+static inline void runner_destroy(Runner **runner) {
+    if (*runner)
+        (*runner)->destroy(*runner);
+    *runner = NULL;
+}

@@ -1,0 +1,83 @@
+/* Runs a problem's own loop on one core. */
+#include "measure/runner.h"
+
+#include "platform/process.h"
+#include "platform/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define EVICT_BYTES (64 * MIB)
+#define CACHE_LINE 64
+
+typedef struct {
+    Runner base;
+    Arena arena;
+    Output output;
+    volatile uint8_t *evictor;
+} HostRunner;
+
+static bool poison(Runner *runner, Error *err) {
+    (void)err;
+    const HostRunner *self = (HostRunner *)runner;
+    for (uint32_t i = 0; i < runner->work->buffer_count; i++) {
+        uint32_t *words = self->output.buffers[i];
+        for (uint64_t k = 0; words && k < runner->work->buffers[i].bytes / sizeof *words; k++)
+            words[k] = POISON;
+    }
+    return true;
+}
+
+static bool run(Runner *runner, const Work *input, uint32_t frame, Error *err) {
+    (void)err;
+    HostRunner *self = (HostRunner *)runner;
+    self->output.frame = frame;
+    input->problem->solve(input, &self->output);
+    process_heartbeat();
+    return true;
+}
+
+static bool read_output(Runner *runner, uint32_t buffer, void *into, Error *err) {
+    (void)err;
+    memcpy(into, ((HostRunner *)runner)->output.buffers[buffer],
+           runner->work->buffers[buffer].bytes);
+    return true;
+}
+
+static bool sample(Runner *runner, Batch batch, double *us, Error *err) {
+    HostRunner *self = (HostRunner *)runner;
+    if (batch.cold && !self->evictor) {
+        void *memory = arena_allocate_data(&self->arena, EVICT_BYTES, 1, err);
+        if (!memory)
+            return false;
+        self->evictor = memset(memory, 1, EVICT_BYTES); /* untouched pages would all be one page */
+    }
+    for (uint32_t i = 0; i < batch.count; i++) {
+        for (uint64_t at = 0; batch.cold && at < EVICT_BYTES; at += CACHE_LINE)
+            (void)self->evictor[at];
+        double start = system_now();
+        run(runner, runner->work, (batch.first + i) % runner->work->frames, err);
+        us[i] = (system_now() - start) * 1e6;
+    }
+    return true;
+}
+
+static void destroy(Runner *runner) {
+    arena_free(&((HostRunner *)runner)->arena);
+    free(runner);
+}
+
+Runner *runner_for_host(const Work *work, Error *err) {
+    HostRunner *self = allocate(1, sizeof *self);
+    self->base = (Runner){.work = work,
+                          .host_clock = true,
+                          .poison = poison,
+                          .run = run,
+                          .read = read_output,
+                          .sample = sample,
+                          .destroy = destroy};
+    Runner *runner = &self->base;
+    if (!work_allocate_output(work, &self->arena, &self->output, err))
+        runner_destroy(&runner);
+    return runner;
+}

@@ -1,0 +1,162 @@
+/* Drives a peer program over its standard input and output. */
+#include "measure/runner.h"
+
+#include "base/text.h"
+#include "platform/file.h"
+#include "platform/process.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PIECE_BYTES MIB
+
+typedef struct {
+    Runner base;
+    Arena arena;
+    const char *program;
+    Piped peer;
+    const Work *held; /* whose inputs the peer has */
+    char *line;
+    size_t line_capacity;
+} PeerRunner;
+
+static bool stopped(const PeerRunner *self, Error *err) {
+    return FAIL(err, ERROR_FAILED, "%s stopped in mid-conversation", path_name(self->program));
+}
+
+/* Returns what follows "ok" in the peer's next line. */
+static const char *reply(PeerRunner *self, Error *err) {
+    static const char DECLINED[] = "unsupported ";
+    if (fflush(self->peer.input) != 0 ||
+        getline(&self->line, &self->line_capacity, self->peer.output) <= 0) {
+        stopped(self, err);
+        return NULL;
+    }
+    process_heartbeat();
+    if (strncmp(self->line, "ok", 2) == 0)
+        return self->line + 2;
+    if (strncmp(self->line, DECLINED, strlen(DECLINED)) == 0)
+        error_set(err, ERROR_UNSUPPORTED, "%s", self->line + strlen(DECLINED));
+    else
+        error_set(err, ERROR_FAILED, "%s: %s", path_name(self->program), self->line);
+    return NULL;
+}
+
+static bool poison(Runner *runner, Error *err) {
+    PeerRunner *self = (PeerRunner *)runner;
+    fprintf(self->peer.input, "poison %u\n", POISON);
+    return reply(self, err) != NULL;
+}
+
+static bool run(Runner *runner, const Work *input, uint32_t frame, Error *err) {
+    PeerRunner *self = (PeerRunner *)runner;
+    for (uint32_t i = 0; i < input->buffer_count && self->held != input; i++) {
+        const WorkBuffer *buffer = &input->buffers[i];
+        if (buffer->role != ROLE_INPUT)
+            continue;
+        fprintf(self->peer.input, "put %s %" PRIu64 "\n", buffer->name, buffer->bytes);
+        fwrite(work_data(input, i, frame), 1, buffer->bytes, self->peer.input);
+        if (!reply(self, err))
+            return false;
+    }
+    self->held = input;
+    fputs("run\n", self->peer.input);
+    return reply(self, err) != NULL;
+}
+
+static bool ask_for(PeerRunner *self, const WorkBuffer *buffer, Error *err) {
+    fprintf(self->peer.input, "get %s %" PRIu64 "\n", buffer->name, buffer->bytes);
+    return reply(self, err) != NULL;
+}
+
+static bool read_output(Runner *runner, uint32_t buffer, void *into, Error *err) {
+    PeerRunner *self = (PeerRunner *)runner;
+    const WorkBuffer *wanted = &runner->work->buffers[buffer];
+    return ask_for(self, wanted, err) &&
+           (fread(into, wanted->bytes, 1, self->peer.output) == 1 || stopped(self, err));
+}
+
+static bool intact(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, Error *err) {
+    PeerRunner *self = (PeerRunner *)runner;
+    const WorkBuffer *wanted = &runner->work->buffers[buffer];
+    const char *original = work_data(runner->work, buffer, frame);
+    char *piece = allocate(PIECE_BYTES, 1);
+    bool ok = ask_for(self, wanted, err);
+    *same = true;
+    for (uint64_t at = 0; ok && at < wanted->bytes; at += PIECE_BYTES) {
+        size_t size = MIN(wanted->bytes - at, PIECE_BYTES);
+        ok = fread(piece, size, 1, self->peer.output) == 1 || stopped(self, err);
+        *same = *same && memcmp(piece, original + at, size) == 0;
+    }
+    free(piece);
+    return ok;
+}
+
+static bool sample(Runner *runner, Batch batch, double *us, Error *err) {
+    PeerRunner *self = (PeerRunner *)runner;
+    fprintf(self->peer.input, "sample %u %s\n", batch.count, batch.cold ? "cold" : "hot");
+    const char *times = reply(self, err);
+    for (uint32_t i = 0; times && i < batch.count; i++) {
+        char *end;
+        us[i] = strtod(times, &end);
+        if (end == times || !(us[i] > 0 && us[i] < 1e12))
+            return FAIL(err, ERROR_FAILED, "%s did not send %u positive times",
+                        path_name(self->program), batch.count);
+        times = end;
+    }
+    return times != NULL;
+}
+
+static void destroy(Runner *runner) {
+    PeerRunner *self = (PeerRunner *)runner;
+    piped_finish(&self->peer);
+    free(self->line);
+    arena_free(&self->arena);
+    free(self);
+}
+
+static const char **arguments_for(PeerRunner *self, const Rig *rig, const json_t *settings) {
+    Arena *arena = &self->arena;
+    const Work *work = self->base.work;
+    const char **arguments = arena_allocate(
+        arena, json_object_size(work->job) + json_array_size(settings) + 5, sizeof *arguments);
+    const char **next = arguments, *name;
+    json_t *value;
+    *next++ = self->program;
+    *next++ = work->problem->name;
+    *next++ = arena_format(arena, "device=%s", json_get_text(rig->description, "uuid"));
+    *next++ = arena_format(arena, "evict_bytes=%" PRIu64, rig->evict_bytes);
+    json_object_foreach(work->job, name, value)
+        *next++ = arena_format(arena, "%s=%s", name, json_scalar_text(arena, value));
+    for (size_t i = 0; i < json_array_size(settings); i++)
+        *next++ = json_text_at(settings, i);
+    return arguments;
+}
+
+Runner *runner_for_peer(const Rig *rig, const Work *work, const char *program,
+                        const json_t *settings, Error *err) {
+    if (work->frames > 1 || work_is_host_timed(work)) {
+        error_set(err, ERROR_UNSUPPORTED, "a peer cannot run frames or transfers");
+        return NULL;
+    }
+    PeerRunner *self = allocate(1, sizeof *self);
+    self->program = program;
+    self->base = (Runner){.work = work,
+                          .on_device = true,
+                          .poison = poison,
+                          .run = run,
+                          .read = read_output,
+                          .intact = intact,
+                          .sample = sample,
+                          .destroy = destroy};
+    Runner *runner = &self->base;
+    const char *greeting = piped_start(&self->peer, arguments_for(self, rig, settings), false, err)
+                               ? reply(self, err)
+                               : NULL;
+    if (greeting)
+        runner->scratch_bytes = strtoull(greeting, NULL, 10);
+    else
+        runner_destroy(&runner);
+    return runner;
+}

@@ -1,0 +1,170 @@
+/* Runs a plan on the device. */
+#include "measure/runner.h"
+
+#include "platform/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* As group counts, POISON would be a dispatch that never ends. */
+#define INDIRECT_POISON 3
+
+typedef struct {
+    Runner base;
+    Rig *rig;
+    const Plan *plan;
+    Program *real, *decoy, *timed;
+    Arena arena;
+    void *received[WORK_MOST_BUFFERS]; /* where outputs on the host are copied to */
+} PlanRunner;
+
+static PlanRunner *self_of(Runner *runner) {
+    return (PlanRunner *)runner;
+}
+
+static bool poison(Runner *runner, Error *err) {
+    PlanRunner *self = self_of(runner);
+    GpuFill fills[PLAN_MOST_BUFFERS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->plan->buffer_count; i++) {
+        const PlanBuffer *buffer = &self->plan->buffers[i];
+        if (buffer->role == ROLE_OUTPUT || buffer->role == ROLE_SCRATCH)
+            fills[count++] = (GpuFill){self->rig->buffers[i], buffer->bytes,
+                                       buffer->indirect ? INDIRECT_POISON : POISON};
+    }
+    return gpu_fill(self->rig->gpu, fills, count, err);
+}
+
+static bool run(Runner *runner, const Work *input, uint32_t frame, Error *err) {
+    PlanRunner *self = self_of(runner);
+    Rig *rig = self->rig;
+    for (uint32_t i = 0; i < input->buffer_count; i++)
+        if (input->buffers[i].per_frame &&
+            !gpu_write(rig->gpu, input->is_decoy ? rig->decoys[i] : rig->buffers[i],
+                       work_data(input, i, frame), input->buffers[i].bytes, err))
+            return false;
+    return program_run(input->is_decoy ? self->decoy : self->real, err);
+}
+
+static bool read_output(Runner *runner, uint32_t buffer, void *into, Error *err) {
+    Rig *rig = self_of(runner)->rig;
+    return gpu_read(rig->gpu, rig->buffers[buffer], into, runner->work->buffers[buffer].bytes, err);
+}
+
+static bool intact(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, Error *err) {
+    Rig *rig = self_of(runner)->rig;
+    return gpu_compare(rig->gpu, rig->buffers[buffer], work_data(runner->work, buffer, frame),
+                       runner->work->buffers[buffer].bytes, same, err);
+}
+
+static bool sample_on_device(Runner *runner, Batch batch, double *us, Error *err) {
+    PlanRunner *self = self_of(runner);
+    const Work *work = runner->work;
+    Frames frames = {.count = work->frames, .first = batch.first};
+    for (uint32_t i = 0; i < work->buffer_count; i++)
+        if (work->buffers[i].per_frame) {
+            frames.buffer = self->rig->buffers[i];
+            frames.content = work->buffers[i].data;
+            frames.bytes = work->buffers[i].bytes;
+        }
+    return program_time(self->timed,
+                        &(TimingParams){.samples = batch.count,
+                                        .per_pass = batch.per_pass,
+                                        .warm_up = !batch.cold,
+                                        .before = batch.cold ? self->rig->evictor.program : NULL,
+                                        .frames = frames.buffer ? &frames : NULL},
+                        us, NULL, err);
+}
+
+static void copy_host_buffers(PlanRunner *self, BufferRole role) {
+    const Work *work = self->base.work;
+    for (uint32_t i = 0; i < work->buffer_count; i++) {
+        const WorkBuffer *buffer = &work->buffers[i];
+        if (!buffer->on_host || buffer->role != role)
+            continue;
+        void *mapped = gpu_buffer_memory(self->rig->buffers[i]);
+        if (role == ROLE_INPUT)
+            memcpy(mapped, buffer->data, buffer->bytes);
+        else
+            memcpy(self->received[i], mapped, buffer->bytes);
+    }
+}
+
+/* From the program's own memory to the device, or back: what an engine waits for. */
+static bool sample_on_host(Runner *runner, Batch batch, double *us, Error *err) {
+    PlanRunner *self = self_of(runner);
+    for (uint32_t i = 0; i < batch.count; i++) {
+        if ((batch.cold && !program_run(self->rig->evictor.program, err)) ||
+            !program_record(self->timed, err))
+            return false;
+        double start = system_now();
+        copy_host_buffers(self, ROLE_INPUT);
+        if (!program_submit(self->timed, err))
+            return false;
+        copy_host_buffers(self, ROLE_OUTPUT);
+        us[i] = (system_now() - start) * 1e6;
+    }
+    return true;
+}
+
+static json_t *statistics(Runner *runner, uint32_t pass) {
+    return program_statistics(self_of(runner)->timed, pass);
+}
+
+static void destroy(Runner *runner) {
+    PlanRunner *self = self_of(runner);
+    program_destroy(&self->real);
+    program_destroy(&self->decoy);
+    program_destroy(&self->timed);
+    arena_free(&self->arena);
+    free(self);
+}
+
+static bool create_programs(PlanRunner *self, Error *err) {
+    Rig *rig = self->rig;
+    const Work *work = self->base.work;
+    GpuBuffer *decoys[PLAN_MOST_BUFFERS];
+    memcpy(decoys, rig->buffers, sizeof decoys);
+    for (uint32_t i = 0; i < work->buffer_count; i++) {
+        const WorkBuffer *buffer = &work->buffers[i];
+        if (buffer->role == ROLE_INPUT)
+            decoys[i] = rig->decoys[i];
+        else if (buffer->on_host &&
+                 !(self->received[i] = arena_allocate_data(&self->arena, buffer->bytes, 1, err)))
+            return false;
+    }
+    const struct {
+        Program **program;
+        ProgramParams params;
+    } wanted[] = {{&self->real, {self->plan, rig->buffers, .robust = true}},
+                  {&self->decoy, {self->plan, decoys, .robust = true}},
+                  {&self->timed, {self->plan, rig->buffers, .robust = self->base.robust}}};
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        if (!(*wanted[i].program = program_create(rig->gpu, &wanted[i].params, err)))
+            return false;
+    return true;
+}
+
+Runner *runner_for_plan(Rig *rig, const Work *work, const Plan *plan, bool robust, Error *err) {
+    bool host_clock = work_is_host_timed(work);
+    PlanRunner *self = allocate(1, sizeof *self);
+    self->rig = rig;
+    self->plan = plan;
+    self->base = (Runner){.work = work,
+                          .on_device = true,
+                          .host_clock = host_clock,
+                          .robust = robust || !gpu_can_relax(rig->gpu),
+                          .scratch_bytes = plan_bytes(plan, ROLE_SCRATCH),
+                          .pass_count = host_clock ? 0 : plan->pass_count,
+                          .poison = poison,
+                          .run = run,
+                          .read = read_output,
+                          .intact = intact,
+                          .sample = host_clock ? sample_on_host : sample_on_device,
+                          .statistics = statistics,
+                          .destroy = destroy};
+    Runner *runner = &self->base;
+    if (!rig_load(rig, work, plan, err) || !create_programs(self, err))
+        runner_destroy(&runner);
+    return runner;
+}

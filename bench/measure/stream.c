@@ -1,0 +1,146 @@
+/* The streaming baseline. kernels/harness/stream.comp is the kernel. */
+#include "measure/timing.h"
+
+#include "base/json.h"
+#include "platform/thread.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { MOST_READS = 3, VECTOR_WORDS = 4, VECTOR_BYTES = 16, SMALLEST_STREAM = 64 };
+
+typedef struct {
+    uint32_t workgroup, loads;
+} Shape;
+
+static const Shape GPU_SHAPES[] = {{256, 2}, {256, 4}, {512, 8}};
+static const Shape CPU_SHAPES[] = {{128, 8}};
+
+/* Workgroup g reads the g-th stretch of each input. Each invocation folds what it reads with xor,
+ * and writes that to its slots in the g-th stretch of the output. */
+typedef struct {
+    const Work *work;
+    uint32_t workgroup, read_count;
+    uint32_t reads[MOST_READS];
+    uint64_t read_vectors[MOST_READS], loads[MOST_READS];
+    uint64_t written_vectors, group_writes, groups;
+    const uint32_t *written;
+    atomic_bool wrong;
+} Layout;
+
+static Layout layout_for(const Work *work, Shape shape) {
+    Layout layout = {.work = work, .workgroup = shape.workgroup};
+    uint64_t longest = 0, written_bytes = 0;
+    for (uint32_t i = 0; i < work->buffer_count; i++) {
+        const WorkBuffer *buffer = &work->buffers[i];
+        uint64_t vectors = buffer->stream_bytes / VECTOR_BYTES;
+        if (buffer->role == ROLE_OUTPUT) {
+            written_bytes += buffer->stream_bytes;
+        } else if (vectors && layout.read_count < MOST_READS) {
+            layout.reads[layout.read_count] = i;
+            layout.read_vectors[layout.read_count++] = vectors;
+            longest = MAX(longest, vectors);
+        }
+    }
+    layout.written_vectors = written_bytes / VECTOR_BYTES;
+    longest = MAX(longest, layout.written_vectors);
+    layout.groups = divide_up(longest, (uint64_t)shape.workgroup * shape.loads);
+    if (!layout.groups)
+        return layout;
+    for (uint32_t r = 0; r < layout.read_count; r++)
+        layout.loads[r] = divide_up(layout.read_vectors[r], layout.groups * shape.workgroup);
+    /* Whole cache lines, or neighbouring groups would each write part of one. */
+    enum { LINE_VECTORS = 8 };
+    layout.group_writes =
+        divide_up(layout.written_vectors, layout.groups * LINE_VECTORS) * LINE_VECTORS;
+    return layout;
+}
+
+static json_t *job_for(const Layout *layout) {
+    json_t *reads = json_array();
+    for (uint32_t r = 0; r < layout->read_count; r++)
+        json_array_append_new(reads, json_pack("{s:s, s:I, s:I}", "buffer",
+                                               layout->work->buffers[layout->reads[r]].name,
+                                               "vectors", (json_int_t)layout->read_vectors[r],
+                                               "loads", (json_int_t)layout->loads[r]));
+    return json_pack("{s:o, s:i, s:I, s:I, s:I}", "reads", reads, "workgroup", layout->workgroup,
+                     "groups", (json_int_t)layout->groups, "written",
+                     (json_int_t)layout->written_vectors, "group_writes",
+                     (json_int_t)layout->group_writes);
+}
+
+static void check_slice(void *context, Slice slice) {
+    Layout *layout = context;
+    for (uint64_t slot = slice.begin; slot < slice.end; slot++) {
+        uint64_t group = slot / layout->group_writes,
+                 lane = slot % layout->group_writes % layout->workgroup;
+        uint32_t folded[VECTOR_WORDS] = {0};
+        for (uint32_t r = 0; r < layout->read_count; r++)
+            for (uint64_t load = 0; load < layout->loads[r]; load++) {
+                uint64_t at = (group * layout->loads[r] + load) * layout->workgroup + lane;
+                const uint32_t *words = layout->work->buffers[layout->reads[r]].data;
+                for (int k = 0; k < VECTOR_WORDS && at < layout->read_vectors[r]; k++)
+                    folded[k] ^= words[at * VECTOR_WORDS + (uint64_t)k];
+            }
+        for (int k = 0; k < VECTOR_WORDS; k++)
+            if (folded[k] != layout->written[slot * VECTOR_WORDS + (uint64_t)k])
+                layout->wrong = true;
+    }
+}
+
+static bool check_written(Rig *rig, Layout *layout, uint32_t *written, Error *err) {
+    if (!gpu_read(rig->gpu, rig->buffers[layout->work->buffer_count], written,
+                  layout->written_vectors * VECTOR_BYTES, err))
+        return false;
+    layout->written = written;
+    parallel_for(layout->written_vectors, check_slice, layout);
+    return !layout->wrong || FAIL(err, ERROR_FAILED, "the device computed it wrongly");
+}
+
+static bool time_shape(Rig *rig, Layout *layout, const TimingRequest *request, uint32_t *written,
+                       double *us, Error *err) {
+    Plan plan = {0};
+    Samples samples = {0};
+    Work still = *layout->work; /* the kernel reads no frame's input */
+    still.frames = 1;
+    Runner *runner = rig_plan(rig, "stream", job_for(layout), layout->work, &plan, err)
+                         ? runner_for_plan(rig, layout->work, &plan, false, err)
+                         : NULL;
+    bool ok = runner && runner->poison(runner, err) && runner->run(runner, layout->work, 0, err);
+    if (ok) {
+        runner->work = &still;
+        ok = timing_total(rig, runner, request, &samples, err) &&
+             check_written(rig, layout, written, err);
+    }
+    *us = samples.estimate.median;
+    free(samples.us);
+    if (ok || err->kind != ERROR_LOST)
+        runner_destroy(&runner);
+    plan_free(&plan);
+    return ok;
+}
+
+bool timing_stream(Rig *rig, const Work *work, const TimingRequest *request, Stream *stream,
+                   Error *err) {
+    const Shape *shapes = rig->cpu_driver ? CPU_SHAPES : GPU_SHAPES;
+    size_t count = rig->cpu_driver ? COUNT_OF(CPU_SHAPES) : COUNT_OF(GPU_SHAPES);
+    Layout layout = layout_for(work, shapes[0]);
+    *stream = (Stream){.bytes = layout.written_vectors * VECTOR_BYTES};
+    for (uint32_t r = 0; r < layout.read_count; r++)
+        stream->bytes += layout.read_vectors[r] * VECTOR_BYTES;
+    if (work_is_host_timed(work) || stream->bytes < SMALLEST_STREAM)
+        return true;
+    uint32_t *written = allocate_data(layout.written_vectors, VECTOR_BYTES, err);
+    bool ok = written != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        double us;
+        Layout shaped =
+            layout_for(work, (Shape){(uint32_t)MIN(shapes[i].workgroup, rig->limits.max_workgroup),
+                                     shapes[i].loads});
+        ok = time_shape(rig, &shaped, request, written, &us, err);
+        if (ok && (i == 0 || us < stream->us))
+            stream->us = us;
+    }
+    free(written);
+    return ok || FAIL_IN(err, "the streaming pass");
+}

@@ -1,0 +1,55 @@
+#include "measure/timing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { PASS_SAMPLES = 5 };
+
+typedef struct {
+    Runner *runner;
+    Batch batch;
+} Taking;
+
+static bool take(void *context, uint32_t first, uint32_t count, double *us, Error *err) {
+    Taking *taking = context;
+    taking->batch.first = first;
+    taking->batch.count = count;
+    return taking->runner->sample(taking->runner, taking->batch, us, err);
+}
+
+static SamplerParams sampler_for(Rig *rig, Taking *taking, const TimingRequest *request) {
+    /* A hot batch starts with an untimed run. */
+    double sample_s = request->cold ? request->run_s + rig->evict_s : 2 * request->run_s;
+    return (SamplerParams){.take = take,
+                           .context = taking,
+                           .width = 1,
+                           .frames = taking->runner->work->frames,
+                           .most_batch = MOST_BATCH,
+                           .sample_s = sample_s,
+                           .rule = request->rule,
+                           .steady = &rig->steady,
+                           .unwatched = !taking->runner->on_device};
+}
+
+bool timing_total(Rig *rig, Runner *runner, const TimingRequest *request, Samples *samples,
+                  Error *err) {
+    Taking taking = {runner, {.cold = request->cold}};
+    SamplerParams params = sampler_for(rig, &taking, request);
+    return sampler_run(&params, samples, err);
+}
+
+bool timing_passes(Rig *rig, Runner *runner, const TimingRequest *request, double *us, Error *err) {
+    Taking taking = {runner, {.cold = request->cold, .per_pass = true}};
+    SamplerParams params = sampler_for(rig, &taking, request);
+    params.width = runner->pass_count;
+    params.most_batch = MIN(MOST_BATCH, MOST_TIMESTAMPS / (runner->pass_count + 1));
+    uint32_t laps =
+        (uint32_t)divide_up(MIN(PASS_SAMPLES, request->rule.least_samples), params.frames);
+    params.rule = (StoppingRule){.least_samples = laps, .precision = INFINITY};
+    Samples samples;
+    bool ok = sampler_run(&params, &samples, err);
+    for (uint32_t pass = 0; ok && pass < runner->pass_count; pass++)
+        us[pass] = stats_median(samples.us + pass, samples.count, runner->pass_count);
+    free(samples.us);
+    return ok;
+}

@@ -1,0 +1,105 @@
+-- The cases of `tilesweep verify`, as sweep entries for one method.
+
+local TYPICAL_N = 10007 -- prime, and more than one block of most tunings
+local GROUP_LIMIT = 65535
+
+local function merged(first, second)
+  local all = {}
+  for _, fields in ipairs({ first, second }) do
+    for name, value in pairs(fields) do
+      all[name] = value
+    end
+  end
+  return all
+end
+
+local function around(size)
+  return size - 1, size, size + 1
+end
+
+local function block_of(tuning)
+  local workgroup = math.tointeger(tuning.workgroup) or 256
+  return workgroup, workgroup * (math.tointeger(tuning.items) or 1)
+end
+
+-- What every tuning runs: the edges of its own blocks, and awkward data.
+local function add_tuning_cases(add, tuning)
+  local workgroup, block = block_of(tuning)
+  add(merged(tuning, { n = { 0, 1, around(workgroup) } }))
+  add(merged(tuning, { n = { 2 * block + 1, around(block) } }))
+  local several = 3 * block + 5
+  add(merged(tuning, { n = several, dataset = { "edges", "hotspot" }, survival = 1 }))
+  add(merged(tuning, { n = several, dataset = "clustered", survival = 0.02, keys = "equal" }))
+  add(merged(tuning, { n = 30 * block + 7 }), "max_groups=4", "tiles", "3x4")
+end
+
+-- What the defaults run, which may differ from case to case.
+local function add_workload_cases(add, has, quick)
+  local n = TYPICAL_N
+  add({ n = quick and { 2, 65537 } or { 2, 3, 5, 33, 63, 64, 65, 127, 129, 65536, 65537 } })
+  add({ n = n, dataset = { "edges", "clustered" }, order = { "given", "tiled" } })
+  add({ n = 40009 }, "max_binding_bytes=192K")
+  if has.tiles then
+    local few = { 1, 257, "3x50", 4096, 70001 }
+    local more = { 1, 2, 7, 16, 255, 256, 257, "3x50", "1x97", 1021, 1025, 4096, 4099, 65536, "1M" }
+    add({ n = n, tiles = quick and few or more, dataset = { "edges", "uniform" } })
+    add({ n = { 0, 1 }, tiles = { 1, 257 } })
+    add({ n = 3 * n, tiles = { 257, 65536 }, dataset = "hotspot" })
+  end
+  if has.survival then
+    add({ n = { 1, 65537 }, survival = { 0, 1 } })
+    add({ n = n, survival = { 0, 0.001, 0.999 }, dataset = { "edges", "hotspot" } })
+  end
+  if has.keys then
+    add({ n = { 65, 256, 257, n }, keys = { "equal", "sorted", "reversed" } })
+  end
+  local extremes = {
+    box = { 0, 3, 40 },
+    vertices = { 3, 257 },
+    layers = { 2, 5 },
+    capacity = { 0, 0.001, 0.5, 1 },
+    chunk = { 0, 1, 257 },
+  }
+  for _, axis in ipairs({ "box", "vertices", "layers", "capacity", "chunk" }) do
+    if has[axis] then
+      add({ n = 1009, dataset = { "uniform", "edges" }, [axis] = extremes[axis] })
+    end
+  end
+end
+
+local function cases(subject)
+  local has, entries = subject.axes, {}
+  -- Workload axes that the problem lacks are dropped. `axis` and `value` add one more.
+  local function add(axes, limits, axis, value)
+    local own = {}
+    for name, values in pairs(merged(axes, axis and { [axis] = value } or {})) do
+      if has[name] ~= false then
+        own[name] = values
+      end
+    end
+    if limits and subject.limits then
+      limits = subject.limits .. "," .. limits
+    end
+    entries[#entries + 1] = {
+      problem = subject.problem,
+      methods = { subject.method },
+      axes = own,
+      limits = limits or subject.limits,
+    }
+  end
+
+  for _, tuning in ipairs(subject.tunings) do
+    add_tuning_cases(add, tuning)
+  end
+  add_workload_cases(add, has, subject.quick)
+  if subject.planned and not subject.quick then
+    -- One more group than an axis of the smallest device holds, at one feature an invocation.
+    local small = subject.tunings[1].workgroup and { workgroup = 64 } or {}
+    add(merged(small, { n = 64 * GROUP_LIMIT + 1 }), "max_groups=" .. GROUP_LIMIT)
+    add({ n = TYPICAL_N }, "webgpu")
+    add({ n = TYPICAL_N }, "vulkan-min")
+  end
+  return entries
+end
+
+return { cases = cases }

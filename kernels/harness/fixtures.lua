@@ -1,0 +1,99 @@
+-- Plans for the harness's own kernels. Each is a function of a job and the device.
+local dispatch = use("dispatch")
+
+local VECTOR_BYTES = 16
+local fixtures = {}
+
+local function single(name, scratch_bytes, groups, defines, extra)
+  local pass = extra or {}
+  pass.name, pass.shader, pass.groups = name, name .. ".comp", groups
+  pass.defines, pass.bind = defines, { "result" }
+  return { scratch = { result = scratch_bytes }, passes = { pass } }
+end
+
+function fixtures.empty()
+  return single("empty", 4, 1, {})
+end
+
+function fixtures.count_loops(job)
+  return single("count_loops", 4, 1, {}, { push = { job.loops } })
+end
+
+function fixtures.count_lanes(_, device)
+  local workgroup = math.min(128, device.max_subgroups * device.subgroup_size)
+  local plan = single("count_lanes", 8, 1, { WORKGROUP = workgroup })
+  plan.passes[1].subgroup = device.subgroup_size
+  return plan
+end
+
+function fixtures.canary(job)
+  local steps, groups = 2048, 2048
+  if job.cpu then
+    steps, groups = 256, 8
+  end
+  return single("canary", 4, groups, { STEPS = steps })
+end
+
+function fixtures.copy(job)
+  return {
+    scratch = { source = job.bytes, target = job.bytes },
+    passes = { { name = "copy", copy = { from = "source", to = "target" } } },
+  }
+end
+
+function fixtures.evict(job, device)
+  local workgroup, loads = 128, 8
+  local stride = job.cpu and 4 or 1 -- a CPU fetches a whole line for one vector
+  local piece = math.min(job.bytes, dispatch.power_of_two_below(device.max_binding_bytes))
+  local passes = {}
+  for offset = 0, job.bytes - 1, piece do
+    local size = math.min(piece, job.bytes - offset)
+    passes[#passes + 1] = {
+      name = "evict",
+      shader = "evict.comp",
+      defines = { WORKGROUP = workgroup, LOADS = loads, STRIDE = stride },
+      groups = size // (VECTOR_BYTES * stride * workgroup * loads),
+      bind = { { "filler", offset = offset, size = size }, "sink" },
+    }
+  end
+  return { scratch = { filler = job.bytes, sink = 4 }, passes = passes }
+end
+
+-- As many passes as it takes for each buffer's share to fit a binding.
+function fixtures.stream(job, device)
+  local widest = job.group_writes
+  for _, read in ipairs(job.reads) do
+    widest = math.max(widest, read.loads * job.workgroup)
+  end
+  local step = math.min(device.max_groups, device.max_binding_bytes // (widest * VECTOR_BYTES))
+  step = step // 2 * 2 -- keeps the output's offset a multiple of 256 bytes
+  local passes = {}
+  for first = 0, job.groups - 1, step do
+    local groups = math.min(step, job.groups - first)
+    local function share(name, vectors, per_group)
+      local count = math.max(0, math.min(groups * per_group, vectors - first * per_group))
+      local offset = count > 0 and first * per_group * VECTOR_BYTES or 0
+      return { name, offset = offset, size = math.max(count, 1) * VECTOR_BYTES }, count
+    end
+    local stores = math.max(1, dispatch.divide_up(job.group_writes, job.workgroup))
+    local defines = { WORKGROUP = job.workgroup, STORES = stores }
+    local bind, push = {}, { [5] = job.group_writes }
+    bind[4], push[4] = share("written", job.written, job.group_writes)
+    for i = 1, 3 do
+      local read = job.reads[i] or { buffer = "written", vectors = 0, loads = 0 }
+      defines["LOADS_" .. i] = read.loads
+      bind[i], push[i] = share(read.buffer, read.vectors, read.loads * job.workgroup)
+    end
+    passes[#passes + 1] = {
+      name = "stream",
+      shader = "stream.comp",
+      defines = defines,
+      groups = groups,
+      bind = bind,
+      push = push,
+    }
+  end
+  return { scratch = { written = job.written * VECTOR_BYTES }, passes = passes }
+end
+
+return fixtures
