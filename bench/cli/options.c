@@ -1,0 +1,200 @@
+#include "cli/options.h"
+
+#include "base/text.h"
+#include "measure/sampler.h"
+#include "platform/system.h"
+
+#include <getopt.h>
+#include <string.h>
+
+typedef enum { FLAG, TEXT, LIST, NAMES, AXIS, COUNT, NUMBER } OptionType;
+
+typedef struct {
+    const char *name;
+    char letter;
+    OptionType type;
+    size_t offset;
+    unsigned commands;
+    const char *argument, *initial;
+    double least, most;
+    const char *help;
+} Option;
+
+#define AT(field) offsetof(Options, field)
+#define TIMING (COMMAND_RUN | COMMAND_PROFILE)
+#define RUNNING (TIMING | COMMAND_VERIFY)
+#define STRING(macro) STRING_OF(macro)
+#define STRING_OF(text) #text
+
+/* clang-format off */
+static const Option OPTIONS[] = {
+    {"output", 'o', TEXT, AT(output), TIMING, "DIR",
+     .help = "the results folder"},
+    {"methods", 'm', NAMES, AT(methods), RUNNING, "NAME,...",
+     .help = "only these methods"},
+    {"axis", 'a', AXIS, AT(axes), RUNNING, "AXIS=V,...",
+     .help = "values of an axis or a tunable; 'all' for every listed one"},
+    {"data", 0, LIST, AT(data), TIMING, "PATH",
+     .help = "a dataset folder, or a file to import; may be repeated"},
+    {"kernels", 0, LIST, AT(kernels), RUNNING | COMMAND_LIST, "DIR",
+     .help = "more methods, as DIR/PROBLEM/METHOD/method.lua; may be repeated"},
+    {"device", 0, TEXT, AT(device), RUNNING, "INDEX|NAME",
+     .help = "the device, if not the best GPU; part of a name will do"},
+    {"limits", 0, TEXT, AT(limits), RUNNING, "LIMITS",
+     .help = "stay within webgpu, vulkan-min, or NAME=VALUE,..."},
+    {"dry-run", 0, FLAG, AT(dry_run), COMMAND_RUN,
+     .help = "print each configuration's plan, and run nothing"},
+    {"json", 0, FLAG, AT(json), COMMAND_DEVICES | COMMAND_LIST | COMMAND_RUN,
+     .help = "print JSON (for run: with --dry-run)"},
+    {"resume", 0, FLAG, AT(resume), COMMAND_RUN,
+     .help = "keep the folder's rows, and measure what is missing or changed"},
+    {"shard", 0, TEXT, AT(shard), COMMAND_RUN | COMMAND_VERIFY, "I/N",
+     .help = "only the I-th of N equal parts, from 1"},
+    {"dump", 0, TEXT, AT(dump), COMMAND_RUN, "DIR",
+     .help = "write one configuration's buffers as NAME.bin; untimed without -o"},
+    {"quick", 0, FLAG, AT(quick), COMMAND_VERIFY,
+     .help = "default tunables only, and fewer cases"},
+    {"seed", 0, COUNT, AT(seed), RUNNING, "N", "1", 0, UINT32_MAX,
+     "of generated data"},
+    {"order-seed", 0, COUNT, AT(order_seed), COMMAND_RUN, "N", NULL, 0, UINT32_MAX,
+     "of the order of measuring, which otherwise differs each run"},
+    {"samples", 0, COUNT, AT(samples), TIMING, "N", STRING(DEFAULT_LEAST_SAMPLES), 6, MOST_SAMPLES,
+     "the least number of samples"},
+    {"precision", 0, NUMBER, AT(precision), TIMING, "SHARE", "0.01", 0, 10,
+     "sample until the median's 95% interval is within this"},
+    {"max-time", 0, NUMBER, AT(max_time), TIMING, "SECONDS", "0.3", 0, 3600,
+     "or for at most this long past the least samples"},
+    {"pause", 0, NUMBER, AT(pause), COMMAND_RUN, "SECONDS", "0", 0, 3600,
+     "idle before timing each configuration, to test the canary"},
+    {"robust", 0, FLAG, AT(robust), TIMING,
+     .help = "keep robust buffer access on while timing, not only in the proof"},
+    {"timeout", 0, NUMBER, AT(timeout), RUNNING, "SECONDS", "60", 0.1, 86400,
+     "after which a submission counts as hung"},
+    {"validate", 0, FLAG, AT(validate), RUNNING,
+     .help = "run under Vulkan's validation layer; a message fails the row"},
+    {"help", 'h', FLAG, AT(help), ~0U,
+     .help = "this text"},
+};
+/* clang-format on */
+
+enum { FIRST_CODE = 256 };
+
+static bool add_axis(Options *options, const char *text, Error *err) {
+    Arena *arena = options->arena;
+    const char *equals = strchr(text, '=');
+    json_t *values = text_split(arena, equals ? equals + 1 : "", ',');
+    if (!equals || !json_array_size(values))
+        return FAIL(err, ERROR_USAGE, "'%s' is not of the form AXIS=VALUE,VALUE", text);
+    const char *name = json_text_at(
+        text_split(arena, arena_format(arena, "%.*s", (int)(equals - text), text), '='), 0);
+    if (json_array_extend(json_object_get(options->axes, name), values) != 0)
+        json_object_set(options->axes, name, values);
+    return true;
+}
+
+static bool store(Options *options, const Option *option, const char *text, Error *err) {
+    void *field = (char *)options + option->offset;
+    if (option->type != FLAG && !*text)
+        return FAIL(err, ERROR_USAGE, "its value is empty");
+    switch (option->type) {
+    case FLAG:
+        *(bool *)field = true;
+        return true;
+    case TEXT:
+        *(const char **)field = text;
+        return true;
+    case LIST:
+        json_append_text(*(json_t **)field, text);
+        return true;
+    case NAMES:
+        json_array_extend(*(json_t **)field, text_split(options->arena, text, ','));
+        return true;
+    case AXIS:
+        return add_axis(options, text, err);
+    case COUNT:
+        return text_to_count(text, (uint64_t)option->most, field, err) &&
+               ((double)*(uint64_t *)field >= option->least ||
+                FAIL(err, ERROR_USAGE, "must be at least %g", option->least));
+    default:
+        return text_to_number(text, option->least, option->most, field, err);
+    }
+}
+
+static void set_defaults(Options *options, Arena *arena) {
+    Error never;
+    *options = (Options){.arena = arena,
+                         .axes = arena_json(arena, json_object()),
+                         .order_seed = (uint64_t)(system_now() * 1e6) & UINT32_MAX};
+    json_t **lists[] = {&options->command_line, &options->operands, &options->methods,
+                        &options->data, &options->kernels};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        *lists[i] = arena_json(arena, json_array());
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        if (OPTIONS[i].initial)
+            store(options, &OPTIONS[i], OPTIONS[i].initial, &never);
+}
+
+static const Option *option_for(int code) {
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        if (code == FIRST_CODE + (int)i || (code && code == OPTIONS[i].letter))
+            return &OPTIONS[i];
+    return NULL;
+}
+
+static bool refuse(Arena *arena, int code, const char *word, const json_t *known, Error *err) {
+    if (code == ':')
+        return FAIL(err, ERROR_USAGE, "%s needs a value", word);
+    if (optopt >= FIRST_CODE)
+        return FAIL(err, ERROR_USAGE, "--%s takes no value", option_for(optopt)->name);
+    return text_unknown("option",
+                        optopt ? arena_format(arena, "-%c", optopt)
+                               : arena_format(arena, "%.*s", (int)strcspn(word, "="), word),
+                        known, err);
+}
+
+bool options_parse(Options *options, Arena *arena, CommandId command, int argc, char **argv,
+                   Error *err) {
+    set_defaults(options, arena);
+    json_append_text(options->command_line, "tilesweep");
+    for (int i = 0; i < argc; i++)
+        json_append_text(options->command_line, argv[i]);
+    struct option longs[COUNT_OF(OPTIONS) + 1] = {0}, *next = longs;
+    const char *letters = "-:"; /* operands in place, and errors left to us */
+    json_t *known = arena_json(arena, json_array());
+    for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
+        if (!(option->commands & command))
+            continue;
+        *next++ =
+            (struct option){option->name, option->type == FLAG ? no_argument : required_argument,
+                            NULL, FIRST_CODE + (int)(option - OPTIONS)};
+        json_append_text(known, arena_format(arena, "--%s", option->name));
+        if (option->letter)
+            letters = arena_format(arena, "%s%c%s", letters, option->letter,
+                                   option->type == FLAG ? "" : ":");
+    }
+    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        const Option *option = option_for(code);
+        if (code == 1)
+            json_append_text(options->operands, optarg);
+        else if (!option)
+            return refuse(arena, code, argv[optind - 1], known, err);
+        else if (!store(options, option, optarg, err))
+            return FAIL_IN(err, "--%s", option->name);
+    }
+    for (int i = optind; i < argc; i++)
+        json_append_text(options->operands, argv[i]);
+    return true;
+}
+
+void options_print_help(CommandId command, FILE *out) {
+    Arena arena = {0};
+    for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++)
+        if (option->commands & command)
+            fprintf(out, "  %-3s %-20s %s%s\n",
+                    option->letter ? arena_format(&arena, "-%c,", option->letter) : "",
+                    arena_format(&arena, "--%s %s", option->name,
+                                 option->argument ? option->argument : ""),
+                    option->help,
+                    option->initial ? arena_format(&arena, " (%s)", option->initial) : "");
+    arena_free(&arena);
+}

@@ -1,0 +1,30 @@
+/* The command line. One table in options.c serves parsing and --help. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdio.h>
+
+typedef enum {
+    COMMAND_DEVICES = 1 << 0,
+    COMMAND_LIST = 1 << 1,
+    COMMAND_RUN = 1 << 2,
+    COMMAND_VERIFY = 1 << 3,
+    COMMAND_PROFILE = 1 << 4,
+} CommandId;
+
+/* Lists are never NULL. All of it lives in the arena, or in argv. */
+typedef struct {
+    Arena *arena;
+    json_t *command_line, *operands;
+    json_t *methods, *axes, *data, *kernels; /* `axes` maps names to lists */
+    const char *output, *device, *limits, *dump, *shard;
+    bool help, json, dry_run, resume, validate, robust, quick;
+    uint64_t seed, order_seed, samples;
+    double precision, max_time, timeout, pause;
+} Options;
+
+/* argv[0] is the command's name. Failures are ERROR_USAGE. */
+bool options_parse(Options *options, Arena *arena, CommandId command, int argc, char **argv,
+                   Error *err);
+void options_print_help(CommandId command, FILE *out);

@@ -1,0 +1,85 @@
+#include "cli/ranking.h"
+
+#include "base/text.h"
+#include "run/row.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WORKLOADS = 6, MOST_METHODS = 12, MOST_METHODS_OF_MANY = 4 };
+
+static const char *title_of(Arena *arena, const Config *config) {
+    bool native = strcmp(config->limits_name, "native") == 0;
+    return arena_format(arena, "%s cache=%s%s%s", config->group,
+                        workload_text(arena, &config->workload, AXIS_CACHE),
+                        native ? "" : " limits=", native ? "" : config->limits_name);
+}
+
+/* An unstable row counts as the slow end of its interval, so that noise never makes it win. */
+static double score(const json_t *row) {
+    return json_get_number(row, row_has_status(row, "unstable") ? "ci_high_us" : "median_us");
+}
+
+void ranking_add(json_t *ranking, const Config *config, json_t *row) {
+    if (!json_object_get(row, "median_us"))
+        return;
+    Arena arena = {0};
+    const char *title = title_of(&arena, config);
+    if (!json_object_get(ranking, title))
+        json_object_set_new(ranking, title, json_object());
+    json_t *methods = json_object_get(ranking, title);
+    const json_t *best = json_object_get(methods, config->method->name);
+    if (!best || score(row) < score(best)) {
+        json_t *kept = json_copy(row);
+        json_object_del(kept, "raw_us");
+        json_set_text(kept, "tunables", text_join(&arena, config_tunables(&arena, config), " "));
+        json_object_set_new(methods, config->method->name, kept);
+    }
+    arena_free(&arena);
+}
+
+static int compare_rows(const void *left, const void *right) {
+    double a = score(*(const json_t *const *)left), b = score(*(const json_t *const *)right);
+    return (a > b) - (a < b);
+}
+
+static void print_workload(Arena *arena, const json_t *methods, size_t most) {
+    const json_t **rows = arena_allocate(arena, json_object_size(methods), sizeof(const json_t *));
+    size_t count = 0;
+    const char *name;
+    json_t *member;
+    json_object_foreach((json_t *)methods, name, member)
+        rows[count++] = member;
+    qsort(rows, count, sizeof(const json_t *), compare_rows);
+    for (size_t i = 0; i < MIN(count, most); i++) {
+        const json_t *row = rows[i];
+        double multiple = json_get_number(row, "x_stream"),
+               worst = json_get_number(row, "worst_us");
+        printf("  %2zu. %-14s %11.1f us %14s  %s%s%s%s\n", i + 1, json_get_text(row, "method"),
+               json_get_number(row, "median_us"),
+               multiple > 0 ? arena_format(arena, "%.2f x stream", multiple) : "",
+               json_get_text(row, "tunables"),
+               worst > 0 ? arena_format(arena, " (worst frame %.2f of 16 ms)", worst / 1e3) : "",
+               strcmp(json_get_text(row, "clock"), "host") == 0 ? " (host clock)" : "",
+               row_has_status(row, "unstable") ? " (unstable)" : "");
+    }
+}
+
+void ranking_print(const json_t *ranking, const Sweep *sweep, bool cpu_driver) {
+    Arena arena = {0};
+    json_t *left = arena_json(&arena, json_copy((json_t *)ranking));
+    size_t most = json_object_size(ranking) > 2 ? MOST_METHODS_OF_MANY : MOST_METHODS;
+    for (size_t i = 0, shown = 0; i < sweep->count && shown < MOST_WORKLOADS; i++) {
+        const char *title = title_of(&arena, &sweep->configs[i]);
+        const json_t *methods = json_object_get(left, title);
+        if (!methods)
+            continue;
+        printf("%s%s\n", title, cpu_driver ? " (CPU driver)" : "");
+        print_workload(&arena, methods, most);
+        json_object_del(left, title);
+        shown++;
+    }
+    if (json_object_size(left))
+        printf("and %zu more workloads\n", json_object_size(left));
+    arena_free(&arena);
+}

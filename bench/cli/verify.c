@@ -1,0 +1,198 @@
+/* tilesweep verify. kernels/harness/edge_cases.lua lists the cases. */
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "cli/setup.h"
+#include "run/row.h"
+#include "script/script.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    const Options *options;
+    Progress progress;
+    json_t *methods; /* by name: { ok = count, declined = the last reason } */
+} Tally;
+
+static const char *shell_word(Arena *arena, const char *word) {
+    static const char PLAIN[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:";
+    if (*word && !word[strspn(word, PLAIN)])
+        return word;
+    const char *quoted = "'";
+    for (; *word; word++)
+        quoted = *word == '\'' ? arena_format(arena, "%s'\\''", quoted)
+                               : arena_format(arena, "%s%c", quoted, *word);
+    return arena_format(arena, "%s'", quoted);
+}
+
+static void add_option(Arena *arena, json_t *words, const char *option, const char *value) {
+    if (value)
+        json_append_text(words, arena_format(arena, "%s %s", option, shell_word(arena, value)));
+}
+
+static void print_reproduction(const Options *options, const Config *config) {
+    Arena arena = {0};
+    const Problem *problem = config->method->problem;
+    json_t *words = arena_json(&arena, json_array());
+    json_t *settings = workload_settings(&arena, &config->workload, problem->axes);
+    json_array_extend(settings, config_tunables(&arena, config));
+    add_option(&arena, words, "-m", config->method->name);
+    for (size_t i = 0; i < json_array_size(settings); i++)
+        add_option(&arena, words, "-a", json_text_at(settings, i));
+    for (size_t i = 0; i < json_array_size(options->kernels); i++)
+        add_option(&arena, words, "--kernels", json_text_at(options->kernels, i));
+    add_option(&arena, words, "--limits",
+               strcmp(config->limits_name, "native") ? config->limits_name : NULL);
+    add_option(&arena, words, "--device", options->device);
+    fprintf(stderr, "  to reproduce: tilesweep run %s %s --seed %" PRIu64 " --dump buffers\n",
+            problem->name, text_join(&arena, words, " "), options->seed);
+    arena_free(&arena);
+}
+
+static bool on_row(void *context, const Config *config, json_t *row, bool resumed, Error *err) {
+    (void)err;
+    Tally *tally = context;
+    progress_row(&tally->progress, row, resumed);
+    if (row_is_bad(row)) {
+        progress_clear(&tally->progress);
+        print_reproduction(tally->options, config);
+    }
+    json_t *counts = json_object_get(tally->methods, config->method->name);
+    const char *kind = row_is_bad(row) ? "bad" : json_get_text(row, "status");
+    json_set_count(counts, kind, json_get_count(counts, kind) + 1);
+    if (row_has_status(row, "unsupported"))
+        json_set_text(counts, "why", json_get_text(row, "detail"));
+    return true;
+}
+
+/* The defaults, and then each listed value of each tunable with the others at their defaults. */
+static json_t *tunings_of(const Setup *setup, const Method *method, const Limits *limits,
+                          Error *err) {
+    Arena *arena = setup->options->arena;
+    json_t *tunings = arena_json(arena, json_pack("[{}]")), *values, *value;
+    const char *name;
+    size_t i;
+    json_object_foreach((json_t *)(setup->options->quick ? NULL : method->tunables), name, values)
+        json_array_foreach(values, i, value)
+            json_array_append_new(tunings, json_pack("{s:O}", name, value));
+    Workload usual = workload_default();
+    const json_t *job = arena_json(arena, workload_job(&usual, method->problem->axes));
+    json_array_foreach(tunings, i, value)
+        if (!method_complete(method, job, limits, value, err))
+            return NULL;
+    return tunings;
+}
+
+static bool add_cases(const Setup *setup, const Method *method, json_t *entries, Error *err) {
+    const Options *options = setup->options;
+    Arena *arena = options->arena;
+    Limits limits = setup->sweep.device;
+    if (!limits_narrow(&limits, options->limits ? options->limits : "", err))
+        return false;
+    json_t *tunings = tunings_of(setup, method, &limits, err);
+    if (!tunings)
+        return false;
+    json_t *axes = json_object();
+    for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
+        json_set_flag(axes, AXES[axis].name, method->problem->axes >> axis & 1);
+    json_t *subject =
+        json_pack("{s:s, s:s, s:o, s:O, s:b, s:b, s:s*}", "problem", method->problem->name,
+                  "method", method->name, "axes", axes, "tunings", tunings, "quick", options->quick,
+                  "planned", method->kind == METHOD_PLAN, "limits", options->limits);
+    ScriptCall call = {
+        .path = arena_format(arena, "%s/kernels/harness/edge_cases.lua", setup->catalog.home),
+        .function = "cases",
+        .arguments = arena_json(arena, json_pack("[o]", subject))};
+    return json_array_extend(entries, script_run(arena, &call, err)) == 0;
+}
+
+static void print_methods(const Problem *problem, const json_t *methods) {
+    const char *name;
+    json_t *counts;
+    json_object_foreach((json_t *)methods, name, counts) {
+        uint64_t right = json_get_count(counts, "ok"),
+                 declined = json_get_count(counts, "unsupported");
+        printf("%s/%s: %" PRIu64 " right, %" PRIu64 " wrong or failed, %" PRIu64
+               " unsupported%s%s\n",
+               problem->name, name, right, json_get_count(counts, "bad"), declined,
+               declined && !right ? ": " : "", right ? "" : json_get_text(counts, "why"));
+    }
+    fflush(stdout);
+}
+
+static bool is_chosen(const Options *options, const char *method) {
+    return !json_array_size(options->methods) || json_list_has(options->methods, method);
+}
+
+/* One problem at a time, so that a worker holds only its pipelines. */
+static bool verify_problem(Setup *setup, const Problem *problem, Progress *total, Error *err) {
+    const Options *options = setup->options;
+    Tally tally = {.options = options, .methods = arena_json(options->arena, json_object())};
+    json_t *entries = arena_json(options->arena, json_array());
+    const json_t *names = catalog_names(&setup->catalog, problem);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        if (!is_chosen(options, json_text_at(names, i)))
+            continue;
+        const Method *method =
+            catalog_method(&setup->catalog, problem, json_text_at(names, i), err);
+        if (method && method->kind == METHOD_PEER && !json_array_size(options->methods))
+            continue;
+        if (!method || !add_cases(setup, method, entries, err))
+            return false;
+        json_object_set_new(tally.methods, method->name, json_object());
+    }
+    if (!json_array_size(entries))
+        return true;
+    if (!sweep_expand(&setup->sweep, entries, &setup->run.sweep, err) || !setup_shard(setup, err))
+        return false;
+    sweep_shuffle(&setup->run.sweep, 0);
+    tally.progress = progress_start(options->arena, setup->run.sweep.count, true);
+    tally.progress.statuses = total->statuses;
+    setup->run.on_row = on_row;
+    setup->run.context = &tally;
+    bool ok = run_supervised(&setup->run, err);
+    setup->run.context = NULL;
+    progress_clear(&tally.progress);
+    print_methods(problem, tally.methods);
+    total->done += tally.progress.done;
+    total->bad += tally.progress.bad;
+    return ok;
+}
+
+static bool check_methods(const Setup *setup, const Problem *only, Error *err) {
+    const json_t *wanted = setup->options->methods;
+    json_t *known = arena_json(setup->options->arena, json_object());
+    for (size_t i = 0; i < PROBLEM_COUNT; i++) {
+        const json_t *names =
+            !only || only == PROBLEMS[i] ? catalog_names(&setup->catalog, PROBLEMS[i]) : NULL;
+        for (size_t k = 0; k < json_array_size(names); k++)
+            json_set_flag(known, json_text_at(names, k), true);
+    }
+    for (size_t i = 0; i < json_array_size(wanted); i++)
+        if (!json_object_get(known, json_text_at(wanted, i)))
+            return text_unknown("method", json_text_at(wanted, i),
+                                json_keys(setup->options->arena, known), err);
+    return true;
+}
+
+bool command_verify(const Options *options, Error *err) {
+    Setup setup;
+    const Problem *only = NULL;
+    if (json_array_size(options->operands) &&
+        !(only = problem_find(json_text_at(options->operands, 0), err)))
+        return false;
+    if (!setup_start(&setup, options, err) || !check_methods(&setup, only, err) ||
+        !setup_device(&setup, err))
+        return false;
+    setup.sweep.methods = NULL; /* the cases already have both */
+    setup.sweep.limits = NULL;
+    setup_announce(&setup);
+    Progress total = progress_start(options->arena, 0, true);
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        if ((!only || only == PROBLEMS[i]) && !verify_problem(&setup, PROBLEMS[i], &total, err))
+            return false;
+    printf("%zu cases: %s\n", total.done, progress_tally(options->arena, &total));
+    return !total.bad || FAIL(err, ERROR_FAILED, "%zu cases were wrong or failed", total.bad);
+}

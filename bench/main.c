@@ -1,0 +1,109 @@
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/commands.h"
+#include "cli/python.h"
+#include "platform/process.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name, *summary;
+    /* The rest is missing where the Python package has the command. */
+    bool (*run)(const Options *options, Error *err);
+    CommandId id;
+    size_t least_operands, most_operands;
+    const char *usage, *example;
+} Command;
+
+/* clang-format off */
+static const Command COMMANDS[] = {
+    {"devices", "List the Vulkan devices",
+     command_devices, COMMAND_DEVICES, 0, 0, "", "--json"},
+    {"list", "List problems, methods, tunables, axes and presets",
+     command_list, COMMAND_LIST, 0, 0, "", "--kernels my-kernels"},
+    {"run", "Prove and time a problem, a preset or a sweep file",
+     command_run, COMMAND_RUN, 1, 1, "PROBLEM|PRESET|FILE.lua -o DIR ",
+     "bin -m global,private -a n=4M -a tiles=16,1024 -a workgroup=64,256 -o out"},
+    {"verify", "Check every method on edge cases, without timing",
+     command_verify, COMMAND_VERIFY, 0, 1, "[PROBLEM] ", "bin -m mine --kernels my-kernels"},
+    {"profile", "Explain one configuration's time, pass by pass",
+     command_profile, COMMAND_PROFILE, 1, 1, "PROBLEM -m METHOD -o DIR ",
+     "bin -m private -a tiles=1024 -o profile"},
+    {.name = "import", .summary = "Turn a GIS or point-cloud file into a dataset"},
+    {.name = "report", .summary = "Write charts and a page from results"},
+    {.name = "recommend", .summary = "Say which method and parameters to ship"},
+    {.name = "tune", .summary = "Go from a dataset to a recommendation within a time budget"},
+    {.name = "compare", .summary = "Find what got faster or slower between two runs"},
+    {.name = "new", .summary = "Write a small working method to start from"},
+    {.name = "export", .summary = "Write a configuration as standalone shaders and a plan"},
+};
+/* clang-format on */
+
+static void print_overview(FILE *out) {
+    fputs("tilesweep finds the fastest way to bin, filter, cull and sort spatial features on your "
+          "GPU.\n\nUsage: tilesweep COMMAND [OPTIONS]\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    fputs("\nEach command has --help; --version prints the version.\n\nExample:\n"
+          "  tilesweep run demo -o out && tilesweep report out -o out/report\n",
+          out);
+}
+
+static bool run_command(Arena *arena, const Command *command, int argc, char **argv, Error *err) {
+    if (!command->run)
+        return python_hand_over(arena, argc, argv, err);
+    Options options;
+    if (!options_parse(&options, arena, command->id, argc, argv, err))
+        return false;
+    if (options.help) {
+        printf("%s.\n\nUsage: tilesweep %s %s[OPTIONS]\n\n", command->summary, command->name,
+               command->usage);
+        options_print_help(command->id, stdout);
+        printf("\nExample:\n  tilesweep %s %s\n", command->name, command->example);
+        return true;
+    }
+    size_t operands = json_array_size(options.operands);
+    if (operands > command->most_operands)
+        return FAIL(err, ERROR_USAGE, "unexpected argument '%s'; lists take commas and no spaces",
+                    json_text_at(options.operands, command->most_operands));
+    if (operands < command->least_operands)
+        return FAIL(err, ERROR_USAGE, "usage: tilesweep %s %s[OPTIONS]", command->name,
+                    command->usage);
+    return command->run(&options, err);
+}
+
+static bool dispatch(Arena *arena, int argc, char **argv, Error *err) {
+    if (argc < 1) {
+        print_overview(stderr);
+        return FAIL(err, ERROR_USAGE, "no command given");
+    }
+    if (strcmp(argv[0], "--version") == 0) {
+        puts("tilesweep " TILESWEEP_VERSION);
+        return true;
+    }
+    if (json_list_has(text_split(arena, "--help -h help", ' '), argv[0])) {
+        print_overview(stdout);
+        return true;
+    }
+    json_t *known = arena_json(arena, json_array());
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(COMMANDS[i].name, argv[0]) == 0)
+            return run_command(arena, &COMMANDS[i], argc, argv, err);
+        json_append_text(known, COMMANDS[i].name);
+    }
+    return text_unknown("command", argv[0], known, err);
+}
+
+int main(int argc, char **argv) {
+    process_setup();
+    Arena arena = {0};
+    Error err = {0};
+    bool ok = dispatch(&arena, argc - 1, argv + 1, &err);
+    arena_free(&arena);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = FAIL(&err, ERROR_FAILED, "cannot write to standard output");
+    if (!ok)
+        note("%s", err.text);
+    return ok ? 0 : error_exit_code(err.kind);
+}

@@ -1,0 +1,13 @@
+#version 450
+#include "dispatch.glsl"
+#include "grid.glsl"
+layout(local_size_x = WORKGROUP) in;
+layout(binding = 1) readonly buffer Points { vec2 points[]; };
+layout(binding = 2) buffer Cursor { uint cursor[]; };
+layout(binding = 3) writeonly buffer Binned { uint binned[]; };
+
+void main() {
+    uint feature = group_index() * WORKGROUP + gl_LocalInvocationIndex;
+    if (feature < grid.n)
+        binned[atomicAdd(cursor[tile_of(points[feature])], 1u)] = feature;
+}

@@ -1,0 +1,105 @@
+-- Arithmetic that most plans need.
+local dispatch = {}
+
+function dispatch.divide_up(value, step)
+  return (value + step - 1) // step
+end
+
+function dispatch.round_up(value, step)
+  return dispatch.divide_up(value, step) * step
+end
+
+-- The bits needed to number `count` things.
+function dispatch.bits_for(count)
+  local bits = 0
+  while 1 << bits < count do
+    bits = bits + 1
+  end
+  return bits
+end
+
+function dispatch.power_of_two_above(value)
+  return 1 << dispatch.bits_for(value)
+end
+
+function dispatch.power_of_two_below(value)
+  return 1 << (dispatch.bits_for(value + 1) - 1)
+end
+
+function dispatch.is_power_of_two(value)
+  return value > 0 and value & (value - 1) == 0
+end
+
+-- At least `count` groups, spread over y and z where x cannot hold them. Shaders number them with
+-- group_index() from dispatch.glsl, and must let the surplus ones do nothing.
+function dispatch.fold(count, device)
+  if count <= device.max_groups then
+    return count
+  end
+  local lines = dispatch.divide_up(count, device.max_groups)
+  local z = dispatch.divide_up(lines, device.max_groups_yz)
+  local y = dispatch.divide_up(lines, z)
+  return { dispatch.divide_up(count, y * z), y, z }
+end
+
+-- A new table with the fields of each argument, later ones winning.
+function dispatch.merge(...)
+  local merged = {}
+  for _, fields in ipairs({ ... }) do
+    for name, value in pairs(fields) do
+      merged[name] = value
+    end
+  end
+  return merged
+end
+
+function dispatch.append(list, more)
+  return table.move(more, 1, #more, #list + 1, list)
+end
+
+-- The usual list for the `workgroup` tunable, with `default` first.
+function dispatch.workgroups(default)
+  return dispatch.default_first(default, { 32, 64, 128, 256, 512, 1024 })
+end
+
+function dispatch.default_first(default, values)
+  local list = { default }
+  for _, value in ipairs(values) do
+    if value ~= default then
+      list[#list + 1] = value
+    end
+  end
+  return list
+end
+
+-- A `defaults` function that shrinks the workgroup to what the device allows.
+function dispatch.fit_workgroup(preferred)
+  return function(_, _, device)
+    return { workgroup = math.min(preferred, device.max_workgroup) }
+  end
+end
+
+-- The size that a pass is pinned to and compiled for, or nil and the reason for a plan to decline.
+-- Kernels that include subgroup.glsl need whole subgroups.
+function dispatch.subgroup_size(tune, device)
+  local size = (tune.subgroup or 0) > 0 and tune.subgroup or device.subgroup_size
+  if not device.subgroup_ops then
+    return nil, "needs subgroup operations (vote, ballot, shuffle and arithmetic)"
+  elseif size < math.max(device.min_subgroup, 4) or size > device.max_subgroup then
+    return nil, ("the device has no subgroups of %d"):format(size)
+  elseif tune.workgroup % size ~= 0 then
+    return nil, ("the workgroup is not a multiple of the subgroup size, %d"):format(size)
+  end
+  return size
+end
+
+-- 0 is the device's own size.
+dispatch.SUBGROUPS = { 0, 8, 16, 32, 64 }
+
+-- The largest workgroup, up to `preferred`, whose subgroup size the device can pin.
+function dispatch.subgroup_workgroup(preferred, tune, device)
+  local size = (tune.subgroup or 0) > 0 and tune.subgroup or device.subgroup_size
+  return math.min(preferred, device.max_workgroup, size * math.min(device.max_subgroups, 1024))
+end
+
+return dispatch

@@ -1,0 +1,60 @@
+-- An exclusive prefix sum of a buffer of words, in which no workgroup waits for another.
+--
+--   up to one block:  1. scan
+--   longer:           1. sum each block   2. scan the sums, in the same way   3. scan each block
+local dispatch = use("dispatch")
+
+local scan = {}
+
+local ITEMS = 8
+
+-- Adds passes and scratch to `plan`. `spec` has:
+--   name     for the passes and the scratch; "scan" by default
+--   input    a buffer, and `count`, its length in words
+--   output   another buffer, for the sums
+--   copy     optional: a further buffer for the same sums, such as a scatter's cursors
+--   total    optional: a buffer whose first word gets the sum of all
+function scan.add(plan, spec, device)
+  local name = spec.name or "scan"
+  local wanted = dispatch.power_of_two_above(dispatch.divide_up(spec.count, ITEMS))
+  local workgroup = math.min(math.max(wanted, 128), 512, device.max_workgroup)
+  local blocks = math.max(1, dispatch.divide_up(spec.count, workgroup * ITEMS))
+  local defines = { WORKGROUP = workgroup, ITEMS = ITEMS }
+  local groups = dispatch.fold(blocks, device)
+  local sums, offsets = name .. " sums", name .. " offsets"
+  if blocks > 1 then
+    plan.scratch[sums], plan.scratch[offsets] = 4 * blocks, 4 * blocks
+    table.insert(plan.passes, {
+      name = name,
+      shader = "scan/reduce.comp",
+      defines = defines,
+      groups = groups,
+      push = { spec.count },
+      bind = { spec.input, sums },
+      cost = { bytes = 4 * spec.count },
+    })
+    local inner = { name = name .. " blocks", input = sums, output = offsets, count = blocks }
+    scan.add(plan, inner, device)
+  end
+  table.insert(plan.passes, {
+    name = name,
+    shader = "scan/scan.comp",
+    defines = dispatch.merge(defines, {
+      HAS_OFFSETS = blocks > 1,
+      HAS_COPY = spec.copy ~= nil,
+      HAS_TOTAL = spec.total ~= nil,
+    }),
+    groups = groups,
+    push = { spec.count },
+    bind = {
+      spec.input,
+      spec.output,
+      blocks > 1 and offsets or spec.input,
+      spec.copy or spec.output,
+      spec.total or spec.output,
+    },
+    cost = { bytes = (spec.copy and 12 or 8) * spec.count },
+  })
+end
+
+return scan
