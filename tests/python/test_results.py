@@ -1,0 +1,146 @@
+"""Reading results folders: which rows are current, and what a damaged folder gives."""
+
+import gzip
+import re
+from pathlib import Path
+
+import pytest
+
+from made_up_results import COLUMNS, row, write
+from tilesweep.errors import UsageError
+from tilesweep.results import Candidate, load
+
+LATER = "2026-02-01T00:00:00Z"
+
+
+def times(results):
+    return dict(zip(results.rows["method"], results.rows["median_us"], strict=True))
+
+
+def test_the_reader_knows_every_column_that_the_harness_writes():
+    source = (Path(__file__).parents[2] / "bench/results/columns.c").read_text()
+    table = source.partition("RESULTS[] = {")[2].partition("};")[0]
+    assert set(re.findall(r"(?:TEXT|NUMBER)\((\w+)\)", table)) == set(COLUMNS)
+
+
+def test_a_row_has_a_workload_and_a_candidate(tmp_path):
+    cells = row("staged", items=8, tuning="a=1 b=x y", workload="box=0.5", limits="webgpu")
+    (found,) = load([write(tmp_path, [cells])]).rows.to_dict("records")
+    tunables = (("workgroup", "256"), ("items", "8"), ("a", "1"), ("b", "x y"))
+    assert found["candidate"] == Candidate("staged", tunables, "webgpu")
+    assert str(found["job"]) == (
+        "bin n=4M tiles=32x32 box=0.5 dataset=uniform order=given cache=cold"
+    )
+
+
+def test_the_last_row_is_current_with_its_own_samples_and_passes(tmp_path):
+    results = load([write(tmp_path, [row(us=10), row("private", 50), row(us=30)])])
+    assert times(results) == {"private": 50, "global": 30}
+    assert results.samples.groupby("id")["us"].median().tolist() == [50, 30]
+    assert results.passes["median_us"].tolist() == [50, 30]
+
+
+def test_a_later_failure_replaces_a_time(tmp_path):
+    results = load([write(tmp_path, [row(), row(status="wrong")])])
+    assert results.rows["timed"].tolist() == [False]
+    assert results.samples.empty
+
+
+def test_folders_count_by_date_and_devices_stay_apart(tmp_path):
+    new = write(tmp_path / "a", [row(us=20)], date=LATER)
+    old = write(tmp_path / "b", [row(us=10), row(us=5, device="CPU", device_type="cpu")])
+    for paths in ([new, old], [old, new], [tmp_path], [tmp_path, new / "results.csv"]):
+        results = load(paths)
+        assert results.rows["median_us"].tolist() == [5, 20]
+        assert [device.cpu for device in results.devices] == [False, True]
+
+
+def test_shards_are_one_run_and_a_missing_one_is_noted(tmp_path):
+    write(tmp_path / "1", [row(us=10)], shard="1/3")
+    write(tmp_path / "2", [row("private", 20)], shard="2/3")
+    assert load([tmp_path]).notes == ("only 2 of 3 shards are here",)
+    write(tmp_path / "3", [], shard="3/3")
+    results = load([tmp_path])
+    assert results.samples.groupby("id")["us"].median().tolist() == [10, 20]
+    assert not results.notes
+
+
+@pytest.mark.parametrize("change", [{"driver": "driver 2"}, {"data_hash": "d2"}])
+def test_rows_of_a_replaced_driver_or_dataset_are_left_out(tmp_path, change):
+    rows = [row("old", 1), row("elsewhere", 2, tiles=16), row("new", 3, **change)]
+    rows.append(row("declined", status="unsupported", **change | {"data_hash": ""}))
+    results = load([write(tmp_path, rows)])
+    assert results.rows["method"].tolist() == ["elsewhere", "new", "declined"]
+    assert "left out 1 row" in results.notes[0]
+
+
+@pytest.mark.parametrize("name", ["NA", "007", "1e3", "nan", "=1+1", "'a", 'a,"b', "Zürich\u2028"])
+def test_text_stays_text(tmp_path, name):
+    results = load([write(tmp_path, [row(name, dataset=name, key="0123456789012e45")])])
+    assert results.rows["dataset"][0] == results.rows["candidate"][0].method == name
+    assert len(results.samples) == 11
+
+
+def test_a_line_torn_anywhere_loses_no_finished_row(tmp_path):
+    write(tmp_path, [row(us=10), row("private", 20, device="GPU, é")])
+    whole = {path: path.read_bytes() for path in tmp_path.glob("*.csv")}
+    for cut in range(17, 250, 11):
+        for path, data in whole.items():
+            path.write_bytes(data[: -cut if path.name == "results.csv" else -(cut % 9 + 1)])
+        results = load([tmp_path])
+        assert times(results) == {"global": 10}
+        assert (len(results.samples), len(results.passes)) == (11, 1)
+
+
+def test_a_table_saved_by_an_editor_reads_the_same(tmp_path):
+    path = write(tmp_path, [row(us=10, ordered=True), row("private", 20)]) / "results.csv"
+    text = path.read_text().replace("true", "TRUE").rstrip().replace("\n", "\r\n,,\r\n")
+    path.write_bytes(text.encode("utf-8-sig"))
+    results = load([tmp_path])
+    assert times(results) == {"global": 10, "private": 20}
+    assert results.rows["ordered"].tolist() == [True, False]
+
+
+def test_samples_may_be_gzipped_or_absent(tmp_path):
+    plain = write(tmp_path, [row()]) / "samples.csv"
+    packed = gzip.compress(plain.read_bytes())
+    plain.unlink()
+    assert load([tmp_path]).samples.empty
+    (tmp_path / "samples.csv.gz").write_bytes(packed)
+    assert len(load([tmp_path]).samples) == 11
+    (tmp_path / "samples.csv.gz").write_bytes(packed[:-20])
+    with pytest.raises(UsageError, match="damaged"):
+        _ = load([tmp_path]).samples
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("run.json", '"format": 1', '"format": 2', "of format 2"),
+        ("run.json", "{", "", "not JSON"),
+        ("results.csv", ",", ";", "another separator"),
+        ("results.csv", ",100.0,", ",fast,", "line 2: median_us is 'fast'"),
+        ("results.csv", ",100.0,", ",,", "not a time above zero"),
+        ("results.csv", ",100.0,", ",inf,", "not a number"),
+        ("results.csv", ",100.0,", ",", "line 2: 5. cells"),
+        ("results.csv", ",ok,", ",fine,", "status is 'fine'"),
+        ("samples.csv", ",100.0", ",x", "samples.csv"),
+    ],
+)
+def test_damage_is_named(tmp_path, name, old, new, message):
+    path = write(tmp_path, [row()]) / name
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(UsageError, match=message):
+        _ = load([tmp_path]).samples
+
+
+def test_a_folder_without_rows_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="no such folder"):
+        load([tmp_path / "absent"])
+    with pytest.raises(UsageError, match="holds no results"):
+        load([tmp_path])
+    with pytest.raises(UsageError, match="no finished row"):
+        load([write(tmp_path, [])])
+    (tmp_path / "results.csv").write_text("row,con")
+    with pytest.raises(UsageError, match="no finished row"):
+        load([tmp_path])
