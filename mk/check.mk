@@ -1,0 +1,48 @@
+# Tests, fuzzers and linters.
+
+FUZZ_CC ?= clang
+FUZZ_SECONDS ?= 10
+SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow \
+    -fno-sanitize-recover=all
+
+$(eval $(call variant,$(BUILD)/sanitize,$(CC) $(SANITIZERS)))
+$(eval $(call variant,$(BUILD)/fuzz,$(FUZZ_CC) $(SANITIZERS) -fsanitize=fuzzer-no-link))
+$(eval $(call variant,$(BUILD)/faults,$(CC) $(CFLAGS) -fPIC))
+
+# The sanitizers intercept the C++ runtime, so it stays shared.
+link_sanitized = $1 $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) $2 -lstdc++ $(C_RUNTIME)
+HARNESS := $(filter-out bench/main.c,$(SOURCES))
+FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+
+$(BUILD)/sanitize/tilesweep: $(call objects,$(BUILD)/sanitize,$(SOURCES))
+	$(call announce,LD)
+	$(call link_sanitized,$(CC))
+
+$(BUILD)/sanitize/unit: $(call objects,$(BUILD)/sanitize,$(HARNESS) $(wildcard tests/unit/*.c))
+	$(call announce,LD)
+	$(call link_sanitized,$(CC),-lcmocka)
+
+$(FUZZERS:%=$(BUILD)/fuzz/%): $(BUILD)/fuzz/%: $(BUILD)/fuzz/tests/fuzz/%.o \
+    $(call objects,$(BUILD)/fuzz,$(HARNESS))
+	$(call announce,LD)
+	$(call link_sanitized,$(FUZZ_CC) -fsanitize=fuzzer)
+
+$(BUILD)/libfaults.so: $(call objects,$(BUILD)/faults,$(wildcard tests/faults/*.c))
+	$(call announce,LD)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(C_RUNTIME)
+
+.PHONY: sanitize unit fuzz $(FUZZERS:%=fuzz-%)
+
+sanitize: $(BUILD)/sanitize/tilesweep ## Build build/sanitize/tilesweep, with ASan and UBSan
+
+unit: $(BUILD)/sanitize/unit ## Run the C unit tests alone
+	$<
+
+fuzz: $(FUZZERS:%=fuzz-%) ## Run each fuzzer for FUZZ_SECONDS
+
+# libFuzzer writes what it finds to the first folder, so the seeds in the second stay as they are.
+$(FUZZERS:%=fuzz-%): fuzz-%: $(BUILD)/fuzz/%
+	mkdir -p $<-corpus
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=60 -artifact_prefix=$<- $<-corpus \
+	    $(wildcard tests/fuzz/corpus/$*) >$<.log 2>&1 || { tail -n 100 $<.log; exit 1; }
+	echo "$@: $$(grep '^Done' $<.log)"
