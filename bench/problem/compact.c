@@ -7,8 +7,7 @@ static bool shape(Work *work, Error *err) {
     (void)err;
     work_input(work, "query", 1, sizeof(Query))->stream_bytes = 0;
     work_input(work, "points", work->workload.n, sizeof(Point));
-    work_output(work, "survivors", work->workload.n, sizeof(uint32_t));
-    work_output(work, "total", 1, sizeof(uint32_t));
+    selection_declare_outputs(work);
     return true;
 }
 
@@ -19,16 +18,8 @@ static bool fill(Work *work, Error *err) {
 
 static bool expect(Work *work, Error *err) {
     Features features = {.points = work->buffers[POINTS].data};
-    work->reference = selection_create(work, work->buffers[QUERY].data, &features, err);
-    if (work->reference)
-        selection_note(work, work->reference, SURVIVORS);
-    return work->reference != NULL;
-}
-
-static bool check(const Work *work, const Output *output, Error *err) {
-    const uint32_t *total = output->buffers[TOTAL];
-    return selection_check(work->reference, output->buffers[SURVIVORS], *total, output->ordered,
-                           err);
+    const Query *query = work->buffers[QUERY].data;
+    return selection_expect(work, selection_create(&work->arena, query, &features, err), SURVIVORS);
 }
 
 const Problem PROBLEM_COMPACT = {
@@ -38,5 +29,5 @@ const Problem PROBLEM_COMPACT = {
     .shape = shape,
     .fill = fill,
     .expect = expect,
-    .check = check,
+    .check = selection_check_outputs,
 };

@@ -1,5 +1,5 @@
 /* filter: lists the boxes that meet a viewport and belong to a class. */
-#include "problem/selection.h"
+#include "problem/filter.h"
 
 enum { QUERY, BOXES, ATTRS, SURVIVORS, TOTAL };
 
@@ -7,33 +7,28 @@ static Features features_of(const Work *work) {
     return (Features){.boxes = work->buffers[BOXES].data, .attrs = work->buffers[ATTRS].data};
 }
 
-static bool shape(Work *work, Error *err) {
-    (void)err;
+void filter_declare_inputs(Work *work) {
     work_input(work, "query", 1, sizeof(Query))->stream_bytes = 0;
     work_input(work, "boxes", work->workload.n, sizeof(Box));
     work_input(work, "attrs", work->workload.n, sizeof(uint32_t));
-    work_output(work, "survivors", work->workload.n, sizeof(uint32_t));
-    work_output(work, "total", 1, sizeof(uint32_t));
+}
+
+static bool shape(Work *work, Error *err) {
+    (void)err;
+    filter_declare_inputs(work);
+    selection_declare_outputs(work);
     return true;
 }
 
-static bool fill(Work *work, Error *err) {
+bool filter_fill(Work *work, Error *err) {
     Features features = features_of(work);
     return query_fit(work, &features, work->buffers[QUERY].data, err);
 }
 
-static bool expect(Work *work, Error *err) {
+bool filter_expect(Work *work, Error *err) {
     Features features = features_of(work);
-    work->reference = selection_create(work, work->buffers[QUERY].data, &features, err);
-    if (work->reference)
-        selection_note(work, work->reference, SURVIVORS);
-    return work->reference != NULL;
-}
-
-static bool check(const Work *work, const Output *output, Error *err) {
-    const uint32_t *total = output->buffers[TOTAL];
-    return selection_check(work->reference, output->buffers[SURVIVORS], *total, output->ordered,
-                           err);
+    const Query *query = work->buffers[QUERY].data;
+    return selection_expect(work, selection_create(&work->arena, query, &features, err), SURVIVORS);
 }
 
 /* Writes every index and keeps the survivors', so that there is no branch to mispredict. */
@@ -53,8 +48,8 @@ const Problem PROBLEM_FILTER = {
     .summary = "List the boxes that meet a viewport and pass a class mask",
     .axes = AXES_OF_FEATURES | AXIS(SURVIVAL),
     .shape = shape,
-    .fill = fill,
-    .expect = expect,
-    .check = check,
+    .fill = filter_fill,
+    .expect = filter_expect,
+    .check = selection_check_outputs,
     .solve = solve,
 };

@@ -21,42 +21,79 @@ bool query_fit(const Work *work, Features *features, Query *query, Error *err) {
 }
 
 typedef struct {
-    const Query *query;
-    const Features *features;
-    uint8_t *keep;
-    atomic_uint total;
-} Selecting;
+    Verdict (*judge)(const void *, uint32_t);
+    const void *context;
+    uint8_t *verdicts;
+    atomic_uint total, undecided;
+} Judging;
 
-static void select_slice(void *context, Slice slice) {
-    Selecting *selecting = context;
-    const Features *features = selecting->features;
-    uint32_t total = 0;
+static void judge_slice(void *context, Slice slice) {
+    Judging *judging = context;
+    uint32_t total = 0, undecided = 0;
     for (uint64_t i = slice.begin; i < slice.end; i++) {
-        Box box =
-            features->boxes ? features->boxes[i] : (Box){features->points[i], features->points[i]};
-        selecting->keep[i] =
-            query_keeps(selecting->query, box, features->attrs ? features->attrs[i] : UINT32_MAX);
-        total += selecting->keep[i];
+        Verdict verdict = judging->judge(judging->context, (uint32_t)i);
+        judging->verdicts[i] = (uint8_t)verdict;
+        total += verdict == VERDICT_KEEP;
+        undecided += verdict == VERDICT_EITHER;
     }
-    selecting->total += total;
+    judging->total += total;
+    judging->undecided += undecided;
 }
 
-Selection *selection_create(Work *work, const Query *query, const Features *features, Error *err) {
-    Selecting selecting = {.query = query,
-                           .features = features,
-                           .keep = arena_allocate_data(&work->arena, query->n, 1, err)};
-    if (!selecting.keep)
+Selection *selection_judge(Arena *arena, uint32_t n, Verdict (*judge)(const void *, uint32_t),
+                           const void *context, Error *err) {
+    Judging judging = {
+        .judge = judge, .context = context, .verdicts = arena_allocate_data(arena, n, 1, err)};
+    if (!judging.verdicts)
         return NULL;
-    parallel_for(query->n, select_slice, &selecting);
-    Selection *selection = arena_allocate(&work->arena, 1, sizeof *selection);
-    *selection = (Selection){query->n, selecting.total, selecting.keep};
+    parallel_for(n, judge_slice, &judging);
+    Selection *selection = arena_allocate(arena, 1, sizeof *selection);
+    *selection = (Selection){n, judging.total, judging.undecided, judging.verdicts};
     return selection;
 }
 
-void selection_note(Work *work, const Selection *selection, uint32_t output) {
-    json_set_number(work->facts, "survival_actual",
-                    (double)selection->total / MAX(selection->n, 1));
-    work->buffers[output].stream_bytes = selection->total * sizeof(uint32_t);
+typedef struct {
+    const Query *query;
+    const Features *features;
+} Querying;
+
+static Verdict judge_by_query(const void *context, uint32_t i) {
+    const Querying *querying = context;
+    const Features *features = querying->features;
+    Box box =
+        features->boxes ? features->boxes[i] : (Box){features->points[i], features->points[i]};
+    uint32_t attr = features->attrs ? features->attrs[i] : UINT32_MAX;
+    return query_keeps(querying->query, box, attr) ? VERDICT_KEEP : VERDICT_DROP;
+}
+
+Selection *selection_create(Arena *arena, const Query *query, const Features *features,
+                            Error *err) {
+    return selection_judge(arena, query->n, judge_by_query, &(Querying){query, features}, err);
+}
+
+void selection_note_survival(Work *work, uint64_t total, uint32_t output, size_t entry_size) {
+    json_set_number(work->facts, "survival_actual", (double)total / MAX(work->workload.n, 1));
+    work->buffers[output].stream_bytes = total * entry_size;
+}
+
+bool selection_expect(Work *work, Selection *selection, uint32_t output) {
+    work->reference = selection;
+    if (selection)
+        selection_note_survival(work, selection->total, output, sizeof(uint32_t));
+    return selection != NULL;
+}
+
+void selection_declare_outputs(Work *work) {
+    work_output(work, "survivors", work->workload.n, sizeof(uint32_t));
+    work_output(work, "total", 1, sizeof(uint32_t));
+}
+
+bool selection_check_outputs(const Work *work, const Output *output, Error *err) {
+    const uint32_t *total = output->buffers[work->buffer_count - 1];
+    Survivors survivors = {.first = output->buffers[work->buffer_count - 2],
+                           .total = *total,
+                           .ordered = output->ordered};
+    return selection_check(work->reference, &survivors, err);
 }
 
 static const char *cause_of_total(const Selection *selection, uint32_t total) {
@@ -68,49 +105,74 @@ static const char *cause_of_total(const Selection *selection, uint32_t total) {
                ? "a missing tail guard, boxes read at the wrong stride, a predicate left out, or "
                  "features handled twice"
                : "survivors were lost: a group count rounded down, edges left out, boxes read at "
-                 "the "
-                 "wrong stride, or an output too small for them";
+                 "the wrong stride, or an output too small for them";
 }
 
-static bool explain_entry(const Selection *selection, const uint32_t *survivors, uint32_t slot,
+bool selection_check_total(const Selection *selection, uint32_t total, Error *err) {
+    return (total >= selection->total && total - selection->total <= selection->undecided) ||
+           FAIL(err, ERROR_WRONG, "total is %u, expected %u; likely cause: %s", total,
+                selection->total, cause_of_total(selection, total));
+}
+
+static bool has_overflowed(const Survivors *survivors, uint32_t slot) {
+    return survivors->overflow && slot >= survivors->room;
+}
+
+static uint32_t entry_at(const Survivors *survivors, uint32_t slot) {
+    return has_overflowed(survivors, slot) ? survivors->overflow[slot - survivors->room]
+                                           : survivors->first[slot];
+}
+
+static bool explain_entry(const Selection *selection, const Survivors *survivors, uint32_t slot,
                           const uint8_t *left, Error *err) {
-    uint32_t index = survivors[slot];
+    uint32_t index = entry_at(survivors, slot);
     const char *cause = "the method declares ordered, but does not keep input order";
     if (index == POISON)
         cause =
             "the slot was never written: an output too small for the survivors, or a wrong offset";
     else if (index >= selection->n)
         cause = "no such feature: a missing tail guard";
-    else if (!selection->keep[index])
+    else if (selection->verdicts[index] == VERDICT_DROP)
         cause = "it does not pass: a wrong predicate or stride, an output too small for the "
                 "survivors, or a slot left from the previous frame";
-    else if (!left[index])
+    else if (left[index] == VERDICT_DROP)
         cause = "it appears twice: overlapping ranges, or a slot left from the previous frame";
-    const uint8_t *missing = memchr(left, 1, selection->n);
-    return FAIL(
-        err, ERROR_WRONG,
-        "survivors[%u] is %u, expected a survivor not yet listed, such as %td; likely cause: %s",
-        slot, index, missing ? missing - left : 0, cause);
+    const uint8_t *missing = memchr(left, VERDICT_KEEP, selection->n);
+    bool overflowed = has_overflowed(survivors, slot);
+    return FAIL(err, ERROR_WRONG,
+                "%s[%u] is %u, expected a survivor not yet listed, such as %td; likely cause: %s",
+                overflowed ? "overflow" : "survivors", overflowed ? slot - survivors->room : slot,
+                index, missing ? missing - left : 0, cause);
 }
 
-bool selection_check(const Selection *selection, const uint32_t *survivors, uint32_t total,
-                     bool ordered, Error *err) {
-    if (total != selection->total)
-        return FAIL(err, ERROR_WRONG, "total is %u, expected %u; likely cause: %s", total,
-                    selection->total, cause_of_total(selection, total));
+/* Undecided features can make up the total in a survivor's place. */
+static bool check_none_left(const Selection *selection, const uint8_t *left, Error *err) {
+    const uint8_t *missing = memchr(left, VERDICT_KEEP, selection->n);
+    return !missing ||
+           FAIL(err, ERROR_WRONG,
+                "survivors lacks feature %td, expected it there; likely cause: a group count "
+                "rounded down, or a wrong predicate",
+                missing - left);
+}
+
+bool selection_check(const Selection *selection, const Survivors *survivors, Error *err) {
+    if (!selection_check_total(selection, survivors->total, err))
+        return false;
     uint8_t *left = allocate_data(selection->n, 1, err);
     if (!left)
         return false;
-    memcpy(left, selection->keep, selection->n);
+    parallel_copy(left, selection->verdicts, selection->n);
     uint32_t slot = 0;
-    for (; slot < total; slot++) {
-        uint32_t index = survivors[slot];
-        if (index >= selection->n || !left[index] ||
-            (ordered && slot && survivors[slot - 1] > index))
+    for (uint32_t previous = 0; slot < survivors->total; slot++) {
+        uint32_t index = entry_at(survivors, slot);
+        if (index >= selection->n || left[index] == VERDICT_DROP ||
+            (survivors->ordered && previous > index))
             break;
-        left[index] = 0;
+        left[index] = VERDICT_DROP;
+        previous = index;
     }
-    bool ok = slot == total || explain_entry(selection, survivors, slot, left, err);
+    bool ok = slot == survivors->total ? check_none_left(selection, left, err)
+                                       : explain_entry(selection, survivors, slot, left, err);
     free(left);
     return ok;
 }
