@@ -3,8 +3,6 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/version.h"
-#include "platform/file.h"
-#include "script/script.h"
 #include "shader/frontend.h"
 
 #include <shaderc/shaderc.h>
@@ -13,29 +11,20 @@ enum { DEEPEST_INCLUDE = 32 };
 
 typedef struct {
     Arena *arena;
-    const json_t *folders;
+    const ShaderSource *source;
 } Includes;
-
-/* Editors on Windows start a file with a byte-order mark, which GLSL does not allow. */
-static const char *read_source(Arena *arena, const char *path, Error *err) {
-    static const char MARK[] = "\xef\xbb\xbf";
-    const char *text = file_read(arena, path, SHADER_MOST_BYTES, NULL, err);
-    return text && strncmp(text, MARK, strlen(MARK)) == 0 ? text + strlen(MARK) : text;
-}
 
 static shaderc_include_result *resolve_include(void *context, const char *name, int type,
                                                const char *includer, size_t depth) {
     (void)type;
     const Includes *includes = context;
     Arena *arena = includes->arena;
-    json_t *folders = arena_json(arena, json_deep_copy(includes->folders));
-    json_array_insert_new(folders, 0, json_text(path_folder(arena, includer)));
-    const char *path = script_find(arena, folders, name), *text = NULL;
-    Error err = {.text = "not beside the shader, in the method's folder or in kernels/common"};
+    const char *path = source_find(arena, includes->source, includer, name), *text = NULL;
+    Error err = {.text = SOURCE_NOT_FOUND};
     if (depth > DEEPEST_INCLUDE)
         error_set(&err, ERROR_FAILED, "it includes itself");
     else if (path)
-        text = read_source(arena, path, &err);
+        text = source_read(arena, path, &err);
     shaderc_include_result *result = arena_allocate(arena, 1, sizeof *result);
     result->source_name = text ? path : "";
     result->source_name_length = strlen(result->source_name);
@@ -83,10 +72,10 @@ static void *take_output(Arena *arena, shaderc_compilation_result_t step, size_t
 
 bool glsl_compile(Shader *shader, const ShaderSource *source, Error *err) {
     Arena arena = {0};
-    Includes includes = {&arena, source->folders};
+    Includes includes = {&arena, source};
     shaderc_compiler_t compiler = shaderc_compiler_initialize();
     shaderc_compile_options_t options = make_options(source, &includes);
-    const char *text = read_source(&arena, source->path, err);
+    const char *text = source_read(&arena, source->path, err);
     if (!text)
         goto done;
 

@@ -2,11 +2,11 @@
 #include "base/text.h"
 #include "plan/limits.h"
 #include "shader/frontend.h"
+#include "shader/spirv.h"
 
-#include <spirv_cross_c.h>
 #include <string.h>
 
-enum { HEADER_WORDS = 5, WORD_BYTES = 4 };
+enum { WORD_BYTES = 4 };
 
 static const struct {
     SpvCapability capability;
@@ -60,10 +60,8 @@ static bool choose_entry(Shader *shader, spvc_compiler cross, const char *entry,
     for (size_t i = 0; i < count; i++)
         if (points[i].execution_model == SpvExecutionModelGLCompute)
             json_append_text(names, points[i].name);
-    if (!entry)
-        entry = json_array_size(names) == 1 ? json_text_at(names, 0) : "main";
-    if (!json_list_has(names, entry))
-        return text_unknown("compute entry point", entry, names, err);
+    if (!(entry = entry_choose(names, entry, err)))
+        return false;
     shader->entry = arena_format(&shader->arena, "%s", entry);
     spvc_compiler_set_entry_point(cross, entry, SpvExecutionModelGLCompute);
     return true;
@@ -77,11 +75,15 @@ static uint32_t constant_value(spvc_compiler cross, spvc_constant_id id) {
 static void read_workgroup(Shader *shader, spvc_compiler cross) {
     spvc_specialization_constant sizes[3] = {0};
     spvc_compiler_get_work_group_size_specialization_constants(cross, sizes, sizes + 1, sizes + 2);
-    for (unsigned axis = 0; axis < 3; axis++)
-        shader->workgroup[axis] = sizes[axis].id
-                                      ? constant_value(cross, sizes[axis].id)
-                                      : spvc_compiler_get_execution_mode_argument_by_index(
-                                            cross, SpvExecutionModeLocalSize, axis);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint32_t id = sizes[axis].id;
+        if (!id)
+            id = spvc_compiler_get_execution_mode_argument_by_index(
+                cross, SpvExecutionModeLocalSizeId, axis);
+        shader->workgroup[axis] = id ? constant_value(cross, id)
+                                     : spvc_compiler_get_execution_mode_argument_by_index(
+                                           cross, SpvExecutionModeLocalSize, axis);
+    }
 }
 
 /* The size under std430 rules, which is how Vulkan bounds a shader's shared memory. */
@@ -111,15 +113,22 @@ static uint64_t type_bytes(spvc_compiler cross, spvc_type_id id, uint64_t *align
 }
 
 /* SPIRV-Cross does not list workgroup variables, so they are found in the instruction stream. */
-static void read_shared_bytes(Shader *shader, spvc_compiler cross) {
-    const uint32_t *end = shader->words + shader->bytes / WORD_BYTES;
-    for (const uint32_t *at = shader->words + HEADER_WORDS; at + 3 < end && *at >> 16;
-         at += *at >> 16) {
-        if ((*at & SpvOpCodeMask) != SpvOpVariable || at[3] != SpvStorageClassWorkgroup)
+static bool read_shared_bytes(Shader *shader, spvc_compiler cross, Error *err) {
+    Arena arena = {0};
+    const bool *used = spirv_used_ids(&arena, shader);
+    bool known = true;
+    SPIRV_EACH(at, shader->words, shader->bytes) {
+        if (spirv_op(at) != SpvOpVariable || at[3] != SpvStorageClassWorkgroup || !used[at[2]])
             continue;
         uint64_t alignment, bytes = type_bytes(cross, at[1], &alignment);
         shader->shared_bytes = divide_up(shader->shared_bytes, alignment) * alignment + bytes;
+        known = known && bytes;
     }
+    arena_free(&arena);
+    return known ||
+           FAIL(err, ERROR_FAILED,
+                "a shared array's length is computed from specialization constants; fix "
+                "them with 'spirv-opt --freeze-spec-const --fold-spec-const-op-composite'");
 }
 
 static bool add_resource(Shader *shader, spvc_compiler cross, spvc_resource_type kind,
@@ -133,8 +142,10 @@ static bool add_resource(Shader *shader, spvc_compiler cross, spvc_resource_type
         spvc_type_get_num_array_dimensions(type))
         return FAIL(err, ERROR_FAILED, "'%s' is not a single uniform or storage buffer", name);
     size_t bytes = 0;
-    spvc_compiler_get_declared_struct_size(
-        cross, spvc_compiler_get_type_handle(cross, resource->base_type_id), &bytes);
+    /* WebGPU wants room for one element of an open array, and naga's clamp counts on it. */
+    size_t elements = strcmp(shader->language, "wgsl") == 0;
+    spvc_compiler_get_declared_struct_size_runtime_array(
+        cross, spvc_compiler_get_type_handle(cross, resource->base_type_id), elements, &bytes);
     if (push) {
         shader->push_bytes = bytes;
         return true;
@@ -175,9 +186,6 @@ static bool read_resources(Shader *shader, spvc_compiler cross, Error *err) {
 }
 
 bool shader_reflect(Shader *shader, const char *entry, Error *err) {
-    if (shader->bytes % WORD_BYTES || shader->bytes / WORD_BYTES < HEADER_WORDS ||
-        shader->words[0] != SpvMagicNumber)
-        return FAIL(err, ERROR_FAILED, "not a SPIR-V module");
     spvc_context context;
     spvc_parsed_ir module;
     spvc_compiler cross;
@@ -191,10 +199,9 @@ bool shader_reflect(Shader *shader, const char *entry, Error *err) {
     if (!ok)
         error_set(err, ERROR_FAILED, "bad SPIR-V: %s", spvc_context_get_last_error_string(context));
     ok = ok && choose_entry(shader, cross, entry, err) && read_features(shader, cross, err) &&
-         read_resources(shader, cross, err);
+         read_resources(shader, cross, err) && read_shared_bytes(shader, cross, err);
     if (ok) {
         read_workgroup(shader, cross);
-        read_shared_bytes(shader, cross);
         shader->spirv_version = shader->words[1];
     }
     spvc_context_destroy(context);

@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/memo.h"
 #include "base/text.h"
-#include "platform/file.h"
 #include "shader/frontend.h"
 
 #include <stdlib.h>
@@ -14,17 +13,12 @@ struct Compiler {
     Memo *shaders;
 };
 
-static bool spirv_load(Shader *shader, const ShaderSource *source, Error *err) {
-    shader->words =
-        (void *)file_read(&shader->arena, source->path, SHADER_MOST_BYTES, &shader->bytes, err);
-    return shader->words != NULL;
-}
-
 static const struct {
     const char *ending, *language;
     bool (*compile)(Shader *shader, const ShaderSource *source, Error *err);
 } FRONTENDS[] = {
     {".comp", "glsl", glsl_compile},
+    {".wgsl", "wgsl", wgsl_compile},
     {".spv", "spirv", spirv_load},
 };
 

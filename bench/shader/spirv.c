@@ -1,0 +1,86 @@
+/* Ready-made SPIR-V, and what an entry point uses, by SPIRV-Tools. */
+#include "shader/spirv.h"
+
+#include "plan/limits.h"
+#include "platform/file.h"
+#include "shader/frontend.h"
+
+#include <spirv-tools/libspirv.h>
+#include <string.h>
+
+static spv_target_env oldest_vulkan(uint32_t version) {
+    if (version <= SPIRV_1(3))
+        return SPV_ENV_VULKAN_1_1;
+    return version <= SPIRV_1(5) ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_3;
+}
+
+/* Reflection and drivers both take a module on trust, so a damaged one must stop here. */
+bool spirv_load(Shader *shader, const ShaderSource *source, Error *err) {
+    shader->words =
+        (void *)file_read(&shader->arena, source->path, SHADER_MOST_BYTES, &shader->bytes, err);
+    if (!shader->words)
+        return false;
+    if (!spirv_has_header(shader->words, shader->bytes))
+        return FAIL(err, ERROR_FAILED, "%s: not a SPIR-V module", source->path);
+    spv_context context = spvContextCreate(oldest_vulkan(shader->words[1]));
+    spv_diagnostic why = NULL;
+    bool ok = spvValidateBinary(context, shader->words, shader->bytes / sizeof(uint32_t), &why) ==
+              SPV_SUCCESS;
+    if (!ok)
+        error_set(err, ERROR_FAILED, "%s: not valid SPIR-V for Vulkan: %s", source->path,
+                  why ? why->error : "the validator gave no reason");
+    spvDiagnosticDestroy(why);
+    spvContextDestroy(context);
+    return ok;
+}
+
+/* Each function's references to ids, as runs of one list. */
+typedef struct {
+    const char *entry;
+    uint32_t entry_id, function;
+    uint32_t *references, count;
+    uint32_t *first, *end; /* by function id */
+} Uses;
+
+static spv_result_t note_uses(void *context, const spv_parsed_instruction_t *instruction) {
+    Uses *uses = context;
+    const uint32_t *words = instruction->words;
+    if (instruction->opcode == SpvOpEntryPoint && words[1] == SpvExecutionModelGLCompute &&
+        strcmp((const char *)(words + 3), uses->entry) == 0)
+        uses->entry_id = words[2];
+    if (instruction->opcode == SpvOpFunction) {
+        uses->function = instruction->result_id;
+        uses->first[uses->function] = uses->count;
+    }
+    if (!uses->function)
+        return SPV_SUCCESS;
+    for (uint16_t i = 0; i < instruction->num_operands; i++)
+        if (instruction->operands[i].type == SPV_OPERAND_TYPE_ID)
+            uses->references[uses->count++] = words[instruction->operands[i].offset];
+    uses->end[uses->function] = uses->count;
+    return SPV_SUCCESS;
+}
+
+const bool *spirv_used_ids(Arena *arena, const Shader *shader) {
+    size_t words = shader->bytes / sizeof(uint32_t), ids = shader->words[SPIRV_BOUND_WORD];
+    Uses uses = {.entry = shader->entry,
+                 .references = arena_allocate(arena, words, sizeof(uint32_t)),
+                 .first = arena_allocate(arena, ids, sizeof(uint32_t)),
+                 .end = arena_allocate(arena, ids, sizeof(uint32_t))};
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spvBinaryParse(context, &uses, shader->words, words, NULL, note_uses, NULL);
+    spvContextDestroy(context);
+
+    bool *used = arena_allocate(arena, ids, sizeof *used);
+    uint32_t *waiting = arena_allocate(arena, ids + 1, sizeof *waiting), count = 0;
+    for (waiting[count++] = uses.entry_id; count;) {
+        uint32_t id = waiting[--count];
+        for (uint32_t i = uses.first[id]; i < uses.end[id]; i++) {
+            uint32_t other = uses.references[i];
+            if (!used[other])
+                waiting[count++] = other;
+            used[other] = true;
+        }
+    }
+    return used;
+}

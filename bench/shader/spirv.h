@@ -1,0 +1,34 @@
+/* Walking SPIR-V modules. */
+#pragma once
+
+#include "shader/shader.h"
+
+#include <spirv_cross_c.h>
+
+enum { SPIRV_BOUND_WORD = 3, SPIRV_HEADER_WORDS = 5 };
+
+static inline bool spirv_has_header(const uint32_t *words, size_t bytes) {
+    return bytes % sizeof *words == 0 && bytes / sizeof *words >= SPIRV_HEADER_WORDS &&
+           words[0] == SpvMagicNumber;
+}
+
+static inline SpvOp spirv_op(const uint32_t *instruction) {
+    return (SpvOp)(*instruction & SpvOpCodeMask);
+}
+
+static inline uint32_t spirv_length(const uint32_t *instruction) {
+    return *instruction >> SpvWordCountShift;
+}
+
+static inline bool spirv_is_whole(const uint32_t *instruction, const uint32_t *end) {
+    return instruction < end && spirv_length(instruction) &&
+           spirv_length(instruction) <= (size_t)(end - instruction);
+}
+
+/* A loop in which `at` points to each instruction of a module that has a header. */
+#define SPIRV_EACH(at, words, bytes)                        \
+    for (const uint32_t *at = (words) + SPIRV_HEADER_WORDS; \
+         spirv_is_whole(at, (words) + (bytes) / sizeof(uint32_t)); (at) += spirv_length(at))
+
+/* For each id, whether the shader's entry point, or a function that it calls, refers to it. */
+const bool *spirv_used_ids(Arena *arena, const Shader *shader);
