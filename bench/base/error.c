@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "platform/system.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -44,5 +46,6 @@ void note(const char *format, ...) {
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    fprintf(stderr, "tilesweep: %s\n", text);
+    /* On a terminal, a line of progress may be waiting to be redrawn. */
+    fprintf(stderr, "%stilesweep: %s\n", system_terminal_width(stderr) ? ERASE_LINE : "", text);
 }

@@ -42,6 +42,26 @@ bool text_ends_with(const char *text, const char *ending) {
     return length >= tail && strcmp(text + length - tail, ending) == 0;
 }
 
+const char *text_printable(Arena *arena, const char *text) {
+    char *line = arena_format(arena, "%s", json_string_value(arena_json(arena, json_text(text))));
+    for (char *c = line; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = ' ';
+    return line;
+}
+
+const char *text_for_shell(Arena *arena, const char *word) {
+    static const char PLAIN[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:";
+    if (*word && !word[strspn(word, PLAIN)])
+        return word;
+    const char *quoted = "'";
+    for (; *word; word++)
+        quoted = *word == '\'' ? arena_format(arena, "%s'\\''", quoted)
+                               : arena_format(arena, "%s%c", quoted, *word);
+    return arena_format(arena, "%s'", quoted);
+}
+
 bool text_to_count(const char *text, uint64_t most, uint64_t *count, Error *err) {
     static const char SUFFIXES[] = "KMG";
     char *end;
@@ -108,6 +128,16 @@ bool text_unknown(const char *what, const char *name, const json_t *known, Error
               text_join(&arena, known, ", "));
     arena_free(&arena);
     return false;
+}
+
+bool text_check_members(const char *what, const json_t *names, const json_t *set, Error *err) {
+    Arena arena = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(names); i++)
+        ok = json_object_get(set, json_text_at(names, i)) ||
+             text_unknown(what, json_text_at(names, i), json_keys(&arena, set), err);
+    arena_free(&arena);
+    return ok;
 }
 
 bool text_check_fields(const json_t *object, const char *fields, Error *err) {

@@ -7,6 +7,10 @@
 json_t *text_split(Arena *arena, const char *text, char separator);
 const char *text_join(Arena *arena, const json_t *list, const char *separator);
 bool text_ends_with(const char *text, const char *ending);
+/* One line of UTF-8, with a space for each control character. */
+const char *text_printable(Arena *arena, const char *text);
+/* `word`, quoted where a shell would otherwise split or expand it. */
+const char *text_for_shell(Arena *arena, const char *word);
 
 /* A whole number up to `most`, with an optional K, M or G for 2^10, 2^20 or 2^30. */
 bool text_to_count(const char *text, uint64_t most, uint64_t *count, Error *err);
@@ -16,6 +20,9 @@ const char *text_from_count(Arena *arena, uint64_t count);
 /* Sets ERROR_USAGE: "unknown WHAT 'NAME'", the nearest of `known`, and the choices. Returns false.
  */
 bool text_unknown(const char *what, const char *name, const json_t *known, Error *err);
+
+/* Fails as text_unknown does unless each of `names` is a key of `set`. */
+bool text_check_members(const char *what, const json_t *names, const json_t *set, Error *err);
 
 /* Fails as text_unknown does unless every key of `object` is among the space-separated `fields`. */
 bool text_check_fields(const json_t *object, const char *fields, Error *err);

@@ -85,6 +85,12 @@ static bool add_axis(Options *options, const char *text, Error *err) {
     json_t *values = text_split(arena, equals ? equals + 1 : "", ',');
     if (!equals || !json_array_size(values))
         return FAIL(err, ERROR_USAGE, "'%s' is not of the form AXIS=VALUE,VALUE", text);
+    for (size_t i = 1; i < json_array_size(values); i++) {
+        const char *value = json_text_at(values, i);
+        if (value[0] == '0' && strlen(value) == 3 && !value[strspn(value, "0123456789")])
+            return FAIL(err, ERROR_USAGE,
+                        "'%s': commas separate values, so write a number without them", text);
+    }
     const char *name = json_text_at(
         text_split(arena, arena_format(arena, "%.*s", (int)(equals - text), text), '='), 0);
     if (json_array_extend(json_object_get(options->axes, name), values) != 0)
@@ -94,7 +100,7 @@ static bool add_axis(Options *options, const char *text, Error *err) {
 
 static bool store(Options *options, const Option *option, const char *text, Error *err) {
     void *field = (char *)options + option->offset;
-    if (option->type != FLAG && !*text)
+    if (option->type != FLAG && !text[strspn(text, option->type == NAMES ? ", \t" : "")])
         return FAIL(err, ERROR_USAGE, "its value is empty");
     switch (option->type) {
     case FLAG:

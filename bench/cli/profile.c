@@ -28,9 +28,13 @@ static bool on_facts(void *context, json_t *facts, Error *err) {
 static bool write_profile(const Options *options, const Collector *collector, Error *err) {
     Arena *arena = options->arena;
     const json_t *row = collector->row;
-    if (!json_object_get(row, "median_us"))
-        return FAIL(err, ERROR_FAILED, "%s: %s: %s", json_get_text(row, "config"),
-                    json_get_text(row, "status"), json_get_text(row, "detail"));
+    if (!json_object_get(row, "median_us")) {
+        error_set(err, ERROR_FAILED, "%s: %s: %s", json_get_text(row, "config"),
+                  json_get_text(row, "status"), json_get_text(row, "detail"));
+        if (!row_is_bad(row)) /* an unsupported row is no failure, here as in run */
+            note("%s", err->text);
+        return !row_is_bad(row);
+    }
     const json_t *profile =
         profile_create(arena, row, json_object_get(collector->facts, "calibration"));
     profile_print(profile);

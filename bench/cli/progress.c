@@ -14,7 +14,7 @@ Progress progress_start(Arena *arena, size_t total, bool quiet) {
 
 void progress_clear(const Progress *progress) {
     if (progress->width)
-        fputs("\r\033[K", stderr);
+        fputs(ERASE_LINE, stderr);
 }
 
 static const char *time_left(Arena *arena, const Progress *progress) {

@@ -1,5 +1,5 @@
 /* tilesweep run */
-#include "base/json.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/dry_run.h"
 #include "cli/progress.h"
@@ -50,9 +50,11 @@ static void print_outcome(const Setup *setup, const Collector *collector, const 
     if (progress->resumed)
         printf(" (%zu kept from before)", progress->resumed);
     putchar('\n');
-    if (options->output)
-        printf("Results: %s/results.csv. Charts: tilesweep report %s -o %s/report\n",
-               options->output, options->output, options->output);
+    if (!options->output)
+        return;
+    const char *folder = text_for_shell(options->arena, options->output);
+    printf("Results: %s/results.csv. Charts: tilesweep report %s -o %s/report\n", options->output,
+           folder, folder);
 }
 
 static bool measure(Setup *setup, Error *err) {

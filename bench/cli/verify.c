@@ -12,31 +12,20 @@
 typedef struct {
     const Options *options;
     Progress progress;
-    json_t *methods; /* by name: { ok = count, declined = the last reason } */
+    json_t *methods; /* by name: a count for each outcome, and `why` one was declined */
 } Tally;
-
-static const char *shell_word(Arena *arena, const char *word) {
-    static const char PLAIN[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:";
-    if (*word && !word[strspn(word, PLAIN)])
-        return word;
-    const char *quoted = "'";
-    for (; *word; word++)
-        quoted = *word == '\'' ? arena_format(arena, "%s'\\''", quoted)
-                               : arena_format(arena, "%s%c", quoted, *word);
-    return arena_format(arena, "%s'", quoted);
-}
 
 static void add_option(Arena *arena, json_t *words, const char *option, const char *value) {
     if (value)
-        json_append_text(words, arena_format(arena, "%s %s", option, shell_word(arena, value)));
+        json_append_text(words, arena_format(arena, "%s %s", option, text_for_shell(arena, value)));
 }
 
 static void print_reproduction(const Options *options, const Config *config) {
     Arena arena = {0};
     const Problem *problem = config->method->problem;
     json_t *words = arena_json(&arena, json_array());
-    json_t *settings = workload_settings(&arena, &config->workload, problem->axes);
+    json_t *settings = workload_settings(
+        &arena, &config->workload, problem->axes | (config->workload.repeats ? AXIS(REPEATS) : 0));
     json_array_extend(settings, config_tunables(&arena, config));
     add_option(&arena, words, "-m", config->method->name);
     for (size_t i = 0; i < json_array_size(settings); i++)
@@ -46,6 +35,8 @@ static void print_reproduction(const Options *options, const Config *config) {
     add_option(&arena, words, "--limits",
                strcmp(config->limits_name, "native") ? config->limits_name : NULL);
     add_option(&arena, words, "--device", options->device);
+    if (options->validate)
+        json_append_text(words, "--validate");
     fprintf(stderr, "  to reproduce: tilesweep run %s %s --seed %" PRIu64 " --dump buffers\n",
             problem->name, text_join(&arena, words, " "), options->seed);
     arena_free(&arena);
@@ -126,11 +117,20 @@ static bool is_chosen(const Options *options, const char *method) {
     return !json_array_size(options->methods) || json_list_has(options->methods, method);
 }
 
-/* One problem at a time, so that a worker holds only its pipelines. */
-static bool verify_problem(Setup *setup, const Problem *problem, Progress *total, Error *err) {
+/* One problem's part of the work. */
+typedef struct {
+    json_t *entries;
+    json_t *methods; /* as a Tally's */
+    json_t *axes;    /* those of the command line that these methods have */
+} Cases;
+
+/* `known` gathers the names of the methods' axes. */
+static bool gather_cases(Setup *setup, const Problem *problem, Cases *cases, json_t *known,
+                         Error *err) {
     const Options *options = setup->options;
-    Tally tally = {.options = options, .methods = arena_json(options->arena, json_object())};
-    json_t *entries = arena_json(options->arena, json_array());
+    Arena *arena = options->arena;
+    *cases = (Cases){arena_json(arena, json_array()), arena_json(arena, json_object()),
+                     arena_json(arena, json_object())};
     const json_t *names = catalog_names(&setup->catalog, problem);
     for (size_t i = 0; i < json_array_size(names); i++) {
         if (!is_chosen(options, json_text_at(names, i)))
@@ -139,13 +139,29 @@ static bool verify_problem(Setup *setup, const Problem *problem, Progress *total
             catalog_method(&setup->catalog, problem, json_text_at(names, i), err);
         if (method && method->kind == METHOD_PEER && !json_array_size(options->methods))
             continue;
-        if (!method || !add_cases(setup, method, entries, err))
+        if (!method || !add_cases(setup, method, cases->entries, err))
             return false;
-        json_object_set_new(tally.methods, method->name, json_object());
+        json_object_set_new(cases->methods, method->name, json_object());
+        const json_t *axes = method_axes(arena, method);
+        for (size_t k = 0; k < json_array_size(axes); k++) {
+            const char *axis = json_text_at(axes, k);
+            json_set_flag(known, axis, true);
+            json_object_set(cases->axes, axis, json_object_get(options->axes, axis));
+        }
     }
-    if (!json_array_size(entries))
+    return true;
+}
+
+/* One problem at a time, so that a worker holds only its pipelines. */
+static bool verify_problem(Setup *setup, const Problem *problem, const Cases *cases,
+                           Progress *total, Error *err) {
+    const Options *options = setup->options;
+    Tally tally = {.options = options, .methods = cases->methods};
+    if (!json_array_size(cases->entries))
         return true;
-    if (!sweep_expand(&setup->sweep, entries, &setup->run.sweep, err) || !setup_shard(setup, err))
+    setup->sweep.axes = cases->axes;
+    if (!sweep_expand(&setup->sweep, cases->entries, &setup->run.sweep, err) ||
+        !setup_shard(setup, err))
         return false;
     sweep_shuffle(&setup->run.sweep, 0);
     tally.progress = progress_start(options->arena, setup->run.sweep.count, true);
@@ -162,7 +178,6 @@ static bool verify_problem(Setup *setup, const Problem *problem, Progress *total
 }
 
 static bool check_methods(const Setup *setup, const Problem *only, Error *err) {
-    const json_t *wanted = setup->options->methods;
     json_t *known = arena_json(setup->options->arena, json_object());
     for (size_t i = 0; i < PROBLEM_COUNT; i++) {
         const json_t *names =
@@ -170,11 +185,7 @@ static bool check_methods(const Setup *setup, const Problem *only, Error *err) {
         for (size_t k = 0; k < json_array_size(names); k++)
             json_set_flag(known, json_text_at(names, k), true);
     }
-    for (size_t i = 0; i < json_array_size(wanted); i++)
-        if (!json_object_get(known, json_text_at(wanted, i)))
-            return text_unknown("method", json_text_at(wanted, i),
-                                json_keys(setup->options->arena, known), err);
-    return true;
+    return text_check_members("method", setup->options->methods, known, err);
 }
 
 bool command_verify(const Options *options, Error *err) {
@@ -188,10 +199,18 @@ bool command_verify(const Options *options, Error *err) {
         return false;
     setup.sweep.methods = NULL; /* the cases already have both */
     setup.sweep.limits = NULL;
+    Cases *cases = arena_allocate(options->arena, PROBLEM_COUNT, sizeof *cases);
+    json_t *axes = arena_json(options->arena, json_object());
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        if ((!only || only == PROBLEMS[i]) &&
+            !gather_cases(&setup, PROBLEMS[i], &cases[i], axes, err))
+            return false;
+    if (!text_check_members("axis", json_keys(options->arena, options->axes), axes, err))
+        return false;
     setup_announce(&setup);
     Progress total = progress_start(options->arena, 0, true);
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        if ((!only || only == PROBLEMS[i]) && !verify_problem(&setup, PROBLEMS[i], &total, err))
+        if (!verify_problem(&setup, PROBLEMS[i], &cases[i], &total, err))
             return false;
     printf("%zu cases: %s\n", total.done, progress_tally(options->arena, &total));
     return !total.bad || FAIL(err, ERROR_FAILED, "%zu cases were wrong or failed", total.bad);

@@ -1,6 +1,6 @@
 #include "data/dataset.h"
 
-#include "base/json.h"
+#include "base/text.h"
 #include "platform/file.h"
 
 #include <inttypes.h>
@@ -64,9 +64,8 @@ static bool read_description(Arena *arena, Dataset *set, Error *err) {
         return FAIL(err, ERROR_USAGE,
                     "%s: count must be a whole number up to the limit of %" PRIu64, path,
                     MOST_FEATURES);
-    set->name = json_get_text(set->description, "name");
-    if (!*set->name)
-        set->name = path_name(path_absolute(arena, set->path));
+    const char *name = json_get_text(set->description, "name");
+    set->name = text_printable(arena, *name ? name : path_name(path_absolute(arena, set->path)));
     if (dataset_generator(set->name)) /* or its rows would pass for the generator's */
         set->name = arena_format(arena, "%s-data", set->name);
     return true;

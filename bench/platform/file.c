@@ -123,7 +123,7 @@ bool file_replace(const char *path, const void *bytes, size_t size, Error *err) 
 bool file_replace_json(const char *path, const json_t *value, Error *err) {
     Arena arena = {0};
     const char *body =
-        arena_adopt(&arena, json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(9)));
+        arena_adopt(&arena, json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(15)));
     const char *text = arena_format(&arena, "%s\n", body);
     bool ok = file_replace(path, text, strlen(text), err);
     arena_free(&arena);

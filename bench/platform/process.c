@@ -20,17 +20,24 @@ extern char **environ;
 #include <sys/prctl.h>
 #endif
 
-enum { POLL_MS = 100 };
+enum { POLL_MS = 100, MOST_PROGRAMS = 32 };
+
+/* What a child and its parent both see. */
+typedef struct {
+    atomic_uint beats;
+    /* Programs that the child has started and not reaped. A hung one would outlive it. */
+    _Atomic pid_t programs[MOST_PROGRAMS];
+} Shared;
 
 struct Child {
     pid_t id;
     FILE *messages;
-    atomic_uint *beats; /* shared with the child */
+    Shared *shared;
     bool ended;
 };
 
 static volatile sig_atomic_t interrupted;
-static atomic_uint *own_beats;
+static Shared *own; /* in a child */
 
 void process_setup(void) {
     signal(SIGXFSZ, SIG_IGN);
@@ -52,8 +59,17 @@ bool process_interrupted(void) {
 }
 
 void process_heartbeat(void) {
-    if (own_beats)
-        ++*own_beats;
+    if (own)
+        own->beats++;
+}
+
+/* 0 stands for a free place. */
+static void replace_program(pid_t old_id, pid_t new_id) {
+    for (size_t i = 0; own && i < MOST_PROGRAMS; i++) {
+        pid_t expected = old_id;
+        if (atomic_compare_exchange_strong(&own->programs[i], &expected, new_id))
+            return;
+    }
 }
 
 static bool open_pipe(int ends[2], Error *err) {
@@ -75,8 +91,10 @@ static _Noreturn void child_main(bool (*work)(FILE *, void *), void *context, in
 #ifndef __APPLE__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
-    signal(SIGINT, SIG_IGN); /* the parent decides what Ctrl-C means */
-    signal(SIGTERM, SIG_DFL);
+    /* Terminals and batch schedulers signal every process, and only the parent may act on it: a
+     * child that died first would look like a crash of its configuration. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* what a driver prints is not this program's output */
     if (work(fdopen(pipe_end, "w"), context))
@@ -88,12 +106,12 @@ Child *child_start(bool (*work)(FILE *parent, void *context), void *context, Err
     int ends[2];
     if (!open_pipe(ends, err))
         return NULL;
-    atomic_uint *beats =
-        mmap(NULL, sizeof *beats, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    Shared *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     fflush(NULL);
-    pid_t id = beats == MAP_FAILED ? -1 : fork();
+    pid_t id = shared == MAP_FAILED ? -1 : fork();
     if (id == 0) {
-        own_beats = beats;
+        own = shared;
         close(ends[0]);
         child_main(work, context, ends[1]);
     }
@@ -105,7 +123,7 @@ Child *child_start(bool (*work)(FILE *parent, void *context), void *context, Err
         return NULL;
     }
     Child *child = allocate(1, sizeof *child);
-    *child = (Child){.id = id, .messages = fdopen(ends[0], "r"), .beats = beats};
+    *child = (Child){.id = id, .messages = fdopen(ends[0], "r"), .shared = shared};
     setvbuf(child->messages, NULL, _IONBF, 0); /* or poll would miss buffered messages */
     return child;
 }
@@ -130,7 +148,7 @@ static json_t *read_message(FILE *messages) {
 }
 
 ChildEvent child_receive(Child *child, double patience, json_t **message) {
-    unsigned beats = *child->beats;
+    unsigned beats = child->shared->beats;
     /* Counting polls, not reading the clock, keeps a suspended job from looking like a hang. */
     for (unsigned quiet = 0; quiet * POLL_MS < patience * 1000; quiet++) {
         struct pollfd watched = {.fd = fileno(child->messages), .events = POLLIN};
@@ -142,8 +160,8 @@ ChildEvent child_receive(Child *child, double patience, json_t **message) {
             child->ended = !*message;
             return child->ended ? CHILD_ENDED : CHILD_MESSAGE;
         }
-        if (beats != *child->beats) {
-            beats = *child->beats;
+        if (beats != child->shared->beats) {
+            beats = child->shared->beats;
             quiet = 0;
         }
     }
@@ -154,9 +172,12 @@ bool child_finish(Child **handle, Error *err) {
     Child *child = *handle;
     if (!child->ended)
         kill(child->id, SIGKILL);
+    fclose(child->messages); /* first, or a child that is still writing would never end */
     int status = wait_for(child->id);
-    fclose(child->messages);
-    munmap((void *)child->beats, sizeof *child->beats);
+    for (size_t i = 0; i < MOST_PROGRAMS; i++)
+        if (child->shared->programs[i] > 0)
+            kill(child->shared->programs[i], SIGKILL);
+    munmap(child->shared, sizeof *child->shared);
     free(child);
     *handle = NULL;
     if (WIFSIGNALED(status))
@@ -187,8 +208,10 @@ static bool spawn(Piped *piped, const char *const *arguments, bool merge_errors,
     close(input[0]);
     close(output[1]);
     *piped = (Piped){fdopen(input[1], "w"), fdopen(output[0], "r"), problem ? 0 : id};
-    if (!problem)
+    if (!problem) {
+        replace_program(0, id);
         return true;
+    }
     piped_finish(piped);
     return FAIL(err, ERROR_FAILED, "cannot run %s: %s", arguments[0], strerror(problem));
 }
@@ -208,6 +231,7 @@ int piped_finish(Piped *piped) {
     if (piped->output)
         fclose(piped->output);
     int status = piped->id ? wait_for((pid_t)piped->id) : 0;
+    replace_program((pid_t)piped->id, 0);
     *piped = (Piped){0};
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }

@@ -27,8 +27,8 @@ void process_heartbeat(void);
 /* Waits for a message, which the caller then owns, or for `patience` seconds without a heartbeat.
  */
 ChildEvent child_receive(Child *child, double patience, json_t **message);
-/* Reaps the child, killing it first if it has not ended. False, and why, unless it exited with 0.
- */
+/* Reaps the child, killing it first if it has not ended, and any program that it left running.
+ * False, and why, unless it exited with 0. */
 bool child_finish(Child **child, Error *err);
 
 /* Another program, with pipes to its standard input and output. */

@@ -16,6 +16,8 @@ unsigned system_cpu_count(void);
 uint64_t system_memory_bytes(void);
 uint64_t system_peak_memory_bytes(void);
 
+#define ERASE_LINE "\r\033[K"
+
 /* Zero where the stream is not a terminal that can redraw a line. */
 unsigned system_terminal_width(FILE *stream);
 bool system_uses_colour(FILE *stream);

@@ -13,6 +13,8 @@
 #define STACK_BYTES (8 * MIB) /* shader compilers recurse deeply */
 #define SMALLEST_SLICE (128 * KIB)
 #define COPY_UNIT 16
+#define SECOND_NS 1e9
+#define WAIT_NS 1e8
 
 struct Lock {
     pthread_mutex_t mutex;
@@ -95,13 +97,15 @@ bool thread_run_within(void (*work)(void *context), void *context, double second
     Thread *thread = thread_start(work, context);
     if (!thread)
         return true;
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += (time_t)seconds;
     pthread_mutex_lock(&thread->mutex);
-    while (!thread->done &&
-           pthread_cond_timedwait(&thread->finished, &thread->mutex, &deadline) == 0)
-        continue;
+    /* Counting short waits keeps a suspended job, or a clock that is set, from running it out. */
+    for (unsigned waits = 0; !thread->done && waits * WAIT_NS < seconds * SECOND_NS; waits++) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + (long)WAIT_NS) / (long)SECOND_NS;
+        until.tv_nsec = (until.tv_nsec + (long)WAIT_NS) % (long)SECOND_NS;
+        pthread_cond_timedwait(&thread->finished, &thread->mutex, &until);
+    }
     bool done = thread->done;
     pthread_mutex_unlock(&thread->mutex);
     if (done)

@@ -75,12 +75,15 @@ static bool inspect(Results *results, const Table *table, uint64_t *keep, Error 
         return false;
     const char *text = file.bytes;
     *keep = line_start(text, file.size);
-    bool ok = true;
-    if (!*keep && strncmp(text, "row,", MIN(file.size, strlen("row,"))) != 0) {
-        ok = FAIL(err, ERROR_USAGE, "it has no header");
+    bool ok;
+    if (!*keep) {
+        ok = table_starts_header(table, text, file.size) ||
+             FAIL(err, ERROR_USAGE, "it has no header line; was it saved by another program?");
     } else if (table == &RESULTS_TABLE) {
         ok = table_read(table, text, *keep, remember, results, err);
     } else {
+        const char *header_end = memchr(text, '\n', *keep);
+        ok = table_read(table, text, (size_t)(header_end - text) + 1, NULL, NULL, err);
         for (uint64_t start; *keep && (start = line_start(text, *keep - 1)); *keep = start)
             if (text[start] < '0' || text[start] > '9' ||
                 strtoull(text + start, NULL, 10) <= results->last_row)

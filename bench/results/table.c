@@ -1,6 +1,6 @@
 #include "results/table.h"
 
-#include "base/json.h"
+#include "base/text.h"
 
 #include <csv.h>
 #include <stdlib.h>
@@ -11,13 +11,22 @@ void table_write_header(const Table *table, FILE *out) {
         fprintf(out, "%s%c", table->columns[i].name, i + 1 < table->column_count ? ',' : '\n');
 }
 
+bool table_starts_header(const Table *table, const char *text, size_t size) {
+    Arena arena = {0};
+    const char *header = table->columns[0].name;
+    for (size_t i = 1; i < table->column_count; i++)
+        header = arena_format(&arena, "%s,%s", header, table->columns[i].name);
+    bool starts = size <= strlen(header) && memcmp(text, header, size) == 0;
+    arena_free(&arena);
+    return starts;
+}
+
 static void write_text(const char *text, FILE *out) {
     Arena arena = {0};
-    char *cell =
-        arena_format(&arena, "%s%s", *text && strchr("=+-@'\t\r\n", *text) ? "'" : "", text);
-    for (char *c = cell; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = ' ';
+    const char *cell = text_printable(&arena, text);
+    char first = cell[strspn(cell, " ")]; /* some programs trim a cell before they judge it */
+    if (*cell == '\'' || (first && strchr("=+-@", first)))
+        cell = arena_format(&arena, "'%s", cell);
     /* Some spreadsheets split at semicolons, where a formula could then begin. */
     if (strpbrk(cell, ",;\"") || *cell == ' ' || (*cell && cell[strlen(cell) - 1] == ' '))
         csv_fwrite(out, cell, strlen(cell));
@@ -80,7 +89,7 @@ static void on_row_end(int terminator, void *context) {
     if (reading->ok && reading->cell != reading->table->column_count)
         reading->ok = FAIL(reading->err, ERROR_USAGE, "row %zu has %zu cells, not %zu",
                            reading->line, reading->cell, reading->table->column_count);
-    if (reading->ok && reading->line)
+    if (reading->ok && reading->line && reading->visit)
         reading->visit(reading->context, reading->row);
     json_decref(reading->row);
     reading->row = json_object();

@@ -44,9 +44,10 @@ static void add_tunables(Arena *arena, json_t *row, const Config *config) {
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_text_at(names, i);
         json_t *value = json_object_get(config->tune, name);
-        if (json_is_integer(value) &&
+        uint64_t whole; /* in Lua, 2^8 is a float */
+        if (json_whole(value, UINT32_MAX, &whole) &&
             (strcmp(name, "workgroup") == 0 || strcmp(name, "items") == 0))
-            json_object_set(row, name, value);
+            json_set_count(row, name, whole);
         else
             json_array_append(others, json_array_get(settings, i));
     }

@@ -15,7 +15,7 @@
 #define STALL_GRACE_S 10.0
 #define STALL_S_PER_FEATURE 3e-7
 #define REOPEN_WAIT_S 1.0
-enum { REOPEN_ATTEMPTS = 3 };
+enum { REOPEN_ATTEMPTS = 4 };
 #define NONE SIZE_MAX
 
 typedef struct {
@@ -151,7 +151,7 @@ bool run_supervised(const RunParams *params, Error *err) {
                       supervisor.ever_ready ? "no device came back" : "no usable device",
                       shift.refusal.text);
         else if (ok && refusals)
-            system_sleep(REOPEN_WAIT_S); /* a reset takes a moment */
+            system_sleep(REOPEN_WAIT_S * refusals); /* a reset takes a few seconds */
     }
     free(supervisor.done);
     free(supervisor.pending);

@@ -107,11 +107,14 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
     return true;
 }
 
-static bool load_method(const Catalog *catalog, const char *folder, Method *method, Error *err) {
+/* A user's common/ is for users' methods: a file of the same name must not change a shipped one. */
+static bool load_method(const Catalog *catalog, const char *folder, bool shipped, Method *method,
+                        Error *err) {
     Arena *arena = catalog->arena;
     json_t *folders = arena_json(arena, json_array());
     json_append_text(folders, folder);
-    for (size_t i = 0; i < json_array_size(catalog->roots); i++)
+    size_t roots = json_array_size(catalog->roots);
+    for (size_t i = shipped ? roots - 1 : 0; i < roots; i++)
         json_append_text(folders,
                          arena_format(arena, "%s/common", json_text_at(catalog->roots, i)));
     method->folders = folders;
@@ -122,6 +125,10 @@ static bool load_method(const Catalog *catalog, const char *folder, Method *meth
         table && (read_description(arena, table, method, err) || FAIL_IN(err, "%s", method->path));
     if (!ok)
         err->kind = ERROR_USAGE;
+    const char *beside =
+        method->program ? arena_format(arena, "%s/%s", folder, method->program) : "";
+    if (file_exists(beside))
+        method->program = beside;
     return ok;
 }
 
@@ -135,7 +142,8 @@ static bool find_method(const Catalog *catalog, Method *method, Error *err) {
         const char *folder =
             method_folder(catalog, json_text_at(catalog->roots, i), problem, method->name);
         if (folder)
-            return load_method(catalog, folder, method, err);
+            return load_method(catalog, folder, i + 1 == json_array_size(catalog->roots), method,
+                               err);
     }
     method->kind = METHOD_HOST;
     method->summary = "A plain C loop on one core, timed on the host";
@@ -157,6 +165,14 @@ const Method *catalog_method(Catalog *catalog, const Problem *problem, const cha
     loaded->next = catalog->loaded;
     catalog->loaded = loaded;
     return &loaded->method;
+}
+
+json_t *method_axes(Arena *arena, const Method *method) {
+    json_t *names = json_keys(arena, method->tunables);
+    for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
+        if ((method->problem->axes | AXES_OF_MEASURING) >> axis & 1)
+            json_append_text(names, AXES[axis].name);
+    return names;
 }
 
 bool method_is_available(const Method *method) {

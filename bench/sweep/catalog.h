@@ -16,8 +16,8 @@ typedef struct {
     bool ordered, has_defaults;
     const json_t *tunables; /* names to lists of values, the default first */
     const char *path;       /* method.lua */
-    const json_t *folders;  /* its own, then each common/ */
-    const char *program;    /* a peer's, as method.lua names it */
+    const json_t *folders;  /* its own, then each common/ that it may use */
+    const char *program;    /* a peer's: a file in its folder, or else a command's name */
 } Method;
 
 typedef struct {
@@ -33,6 +33,8 @@ json_t *catalog_names(const Catalog *catalog, const Problem *problem);
 const Method *catalog_method(Catalog *catalog, const Problem *problem, const char *name,
                              Error *err);
 
+/* The names of its tunables and of its problem's axes. */
+json_t *method_axes(Arena *arena, const Method *method);
 /* False for a peer whose program is not installed, which runs only when asked for by name. */
 bool method_is_available(const Method *method);
 /* As `list --json` shows it. The caller owns it. */

@@ -40,14 +40,6 @@ static void add_to_set(json_t *set, const char *name) {
     json_object_set_new(set, name, json_true());
 }
 
-static bool check_members(Arena *arena, const json_t *names, const json_t *set, const char *what,
-                          Error *err) {
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (!json_object_get(set, json_text_at(names, i)))
-            return text_unknown(what, json_text_at(names, i), json_keys(arena, set), err);
-    return true;
-}
-
 /* A scalar or a list of them, as texts. */
 static json_t *read_values(Arena *arena, const char *name, const json_t *value, Error *err) {
     json_t *texts = arena_json(arena, json_array());
@@ -105,17 +97,9 @@ static json_t *spell_out(Arena *arena, const Method *method, const char *name,
     return spelt;
 }
 
-static json_t *axes_of(Arena *arena, const Method *method) {
-    json_t *names = json_keys(arena, method->tunables);
-    for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
-        if ((method->problem->axes | AXES_OF_MEASURING) >> axis & 1)
-            json_append_text(names, AXES[axis].name);
-    return names;
-}
-
 static bool add_block(Expansion *expansion, Block block, Error *err) {
     Arena *arena = expansion->arena;
-    const json_t *names = axes_of(arena, block.method);
+    const json_t *names = method_axes(arena, block.method);
     json_t *own = arena_json(arena, json_object());
     block.count = 1;
     for (size_t i = 0; i < json_array_size(names); i++) {
@@ -137,6 +121,36 @@ static bool add_block(Expansion *expansion, Block block, Error *err) {
     return true;
 }
 
+/* Spelt one way however it was typed, since it becomes part of each configuration's name. */
+static const char *limits_of(const Expansion *expansion, const json_t *entry, Error *err) {
+    Arena *arena = expansion->arena;
+    const json_t *own = json_object_get(entry, "limits");
+    if (own && !json_is_string(own)) {
+        error_set(err, ERROR_USAGE, "limits must be a string, such as \"webgpu\"");
+        return NULL;
+    }
+    const char *typed = expansion->params->limits;
+    const json_t *parts = text_split(arena, typed ? typed : json_get_text(entry, "limits"), ',');
+    return json_array_size(parts) ? text_join(arena, parts, ",") : "native";
+}
+
+/* Each of an entry's axes must belong to one of its methods, even to one that -m leaves out. */
+static bool check_own_axes(const Expansion *expansion, const Problem *problem,
+                           const json_t *methods, const json_t *own, Error *err) {
+    Arena *arena = expansion->arena;
+    json_t *known = arena_json(arena, json_object());
+    for (size_t i = 0; json_object_size(own) && i < json_array_size(methods); i++) {
+        const Method *method =
+            catalog_method(expansion->params->catalog, problem, json_text_at(methods, i), err);
+        if (!method)
+            return false;
+        const json_t *has = method_axes(arena, method);
+        for (size_t k = 0; k < json_array_size(has); k++)
+            add_to_set(known, json_text_at(has, k));
+    }
+    return text_check_members("axis", json_keys(arena, own), known, err);
+}
+
 static bool add_entry(Expansion *expansion, const json_t *entry, Error *err) {
     const SweepParams *params = expansion->params;
     Arena *arena = expansion->arena;
@@ -149,26 +163,21 @@ static bool add_entry(Expansion *expansion, const json_t *entry, Error *err) {
         return false;
     const json_t *names = listed ? read_values(arena, "methods", listed, err)
                                  : catalog_names(params->catalog, problem);
-    const char *limits = params->limits ? params->limits : json_get_text(entry, "limits");
+    const char *limits = names ? limits_of(expansion, entry, err) : NULL;
+    if (!limits || !check_own_axes(expansion, problem, names, own, err))
+        return false;
     bool filtered = json_array_size(params->methods) > 0;
-    json_t *entry_axes = arena_json(arena, json_object());
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_text_at(names, i);
         add_to_set(expansion->known_methods, name);
         if (filtered && !json_list_has(params->methods, name))
             continue;
         const Method *method = catalog_method(params->catalog, problem, name, err);
-        if (!method)
-            return false;
-        const json_t *has = axes_of(arena, method);
-        for (size_t k = 0; k < json_array_size(has); k++)
-            add_to_set(entry_axes, json_text_at(has, k));
-        if ((listed || filtered || method_is_available(method)) &&
-            !add_block(expansion, (Block){method, axes, *limits ? limits : "native", 0}, err))
+        if (!method || ((listed || filtered || method_is_available(method)) &&
+                        !add_block(expansion, (Block){method, axes, limits, 0}, err)))
             return false;
     }
-    return names &&
-           (filtered || check_members(arena, json_keys(arena, own), entry_axes, "axis", err));
+    return true;
 }
 
 static const Dataset *find_dataset(Expansion *expansion, const char *name, Error *err) {
@@ -180,7 +189,10 @@ static const Dataset *find_dataset(Expansion *expansion, const char *name, Error
         if (strcmp(known->typed, name) == 0)
             return known->dataset;
     const char *samples = arena_format(arena, "%s/datasets", params->catalog->home);
-    const char *path = folder_exists(name) ? name : arena_format(arena, "%s/%s", samples, name);
+    const char *path = arena_format(arena, "%s/%s", samples, name);
+    /* A folder that only shares a sample's name, such as the results', must not hide the sample. */
+    if (file_exists(arena_format(arena, "%s/dataset.json", name)) || !folder_exists(path))
+        path = name;
     if (!folder_exists(path)) {
         json_t *known = dataset_generator_names(arena);
         const json_t *shipped = folder_list(arena, samples);
@@ -366,8 +378,8 @@ bool sweep_expand(const SweepParams *params, const json_t *entries, Sweep *sweep
     for (size_t i = 0; ok && i < count; i++)
         ok = add_entry(&expansion, json_array_get(entries, i), err) ||
              (count > 1 && FAIL_IN(err, "entry %zu", i + 1));
-    ok = ok && check_members(arena, params->methods, expansion.known_methods, "method", err) &&
-         check_members(arena, json_keys(arena, params->axes), expansion.known_axes, "axis", err) &&
+    ok = ok && text_check_members("method", params->methods, expansion.known_methods, err) &&
+         text_check_members("axis", json_keys(arena, params->axes), expansion.known_axes, err) &&
          expand_blocks(&expansion, err);
     free(expansion.blocks);
     return ok;
