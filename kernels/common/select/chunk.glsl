@@ -1,0 +1,10 @@
+// The part of the input that is bound. It is all of it, unless that is more than a binding holds.
+#ifndef SELECT_CHUNK_GLSL
+#define SELECT_CHUNK_GLSL
+
+layout(push_constant) uniform Chunk {
+    uint first; // the index of its first feature in the whole input
+    uint count;
+} chunk;
+
+#endif

@@ -1,0 +1,161 @@
+-- Selection in order, through a bit mask. No workgroup waits for another, and nothing is reset.
+--
+--   ranks             how a workgroup shares its bits and counts: by ballots, or in shared memory
+--   offsets           where an expanding workgroup starts: it sums the earlier counts itself, or one
+--                     pass does so for all, or the general scan does
+--   expand_workgroup  the expanding pass's workgroup, and expand_items, its bits an invocation
+--   writes            staged in shared memory, or straight to the list
+local dispatch = use("dispatch")
+local passes = use("select/passes")
+local scan = use("scan")
+local tuning = use("select/tuning")
+
+local mask = {}
+
+local WORD_BITS = 32
+local WORKGROUP, EXPAND_WORKGROUP, OFFSETS_WORKGROUP = 256, 128, 512
+-- Summing earlier counts over and over is quadratic, so it beats a further pass only up to a point.
+local MOST_SUMMED_PARTS, MOST_ONE_PASS_PARTS = 4096, 131072
+
+function mask.tunables(features)
+  return {
+    workgroup = dispatch.workgroups(WORKGROUP),
+    items = tuning.items(features),
+    ranks = { "ballot", "shared" },
+    offsets = { "summed", "pass", "scan" },
+    expand_workgroup = dispatch.default_first(EXPAND_WORKGROUP, { 64, 128, 256, 512 }),
+    expand_items = { 32, 16, 8 },
+    writes = { "staged", "direct" },
+  }
+end
+
+-- The features that share a count: both a marking block and an expanding span are whole parts.
+local function part_size(tune)
+  return passes.gcd(tune.workgroup * tune.items, tune.expand_workgroup * tune.expand_items)
+end
+
+function mask.defaults(features)
+  return function(job, given, device)
+    local tune = dispatch.merge({
+      workgroup = math.min(WORKGROUP, device.max_workgroup),
+      items = features.items,
+      expand_workgroup = math.min(EXPAND_WORKGROUP, device.max_workgroup),
+    }, given)
+    tune.ranks = tune.ranks or tuning.ranks(tune.workgroup, device)
+    if not tune.expand_items then
+      tune.expand_items = WORD_BITS
+      while
+        tune.writes ~= "direct"
+        and tune.expand_items > 1
+        and not tuning.can_stage(tune.expand_workgroup, tune.expand_items, tune.ranks, device)
+      do
+        tune.expand_items = tune.expand_items // 2
+      end
+    end
+    local parts = job.n // math.max(part_size(tune), 1)
+    tune.offsets = parts <= MOST_SUMMED_PARTS and "summed"
+      or parts <= MOST_ONE_PASS_PARTS and "pass"
+      or "scan"
+    return tune
+  end
+end
+
+-- Ballots serve the later passes too, wherever their workgroups can have them.
+local function later_defines(workgroup, items, tune, device)
+  local ranks = tune.ranks == "ballot" and tuning.ranks(workgroup, device)
+  return tuning.defines(workgroup, items, ranks, device)
+end
+
+local function add_offsets(plan, parts, tune, device)
+  plan.scratch.offsets = plan.scratch.counts
+  if tune.offsets == "scan" then
+    scan.add(plan, { name = "offsets", input = "counts", output = "offsets", count = parts }, device)
+    return
+  end
+  local workgroup = math.min(OFFSETS_WORKGROUP, device.max_workgroup)
+  local defines = later_defines(workgroup, 1, tune, device)
+  table.insert(plan.passes, {
+    name = "offsets",
+    shader = "select/offsets.comp",
+    defines = defines,
+    subgroup = defines.SUBGROUP,
+    groups = dispatch.fold(dispatch.divide_up(parts, 4 * workgroup), device),
+    push = { parts },
+    bind = { "offsets", "counts" },
+    cost = { bytes = 8 * parts },
+  })
+end
+
+local function expand_pass(job, tune, device)
+  local defines = later_defines(tune.expand_workgroup, tune.expand_items, tune, device)
+  local spans = dispatch.divide_up(job.n, tune.expand_workgroup * tune.expand_items)
+  local summed = tune.offsets == "summed"
+  return {
+    name = "expand",
+    shader = "select/expand.comp",
+    defines = dispatch.merge(defines, {
+      PART = part_size(tune),
+      HAS_OFFSETS = not summed,
+      STAGED = tune.writes == "staged",
+    }),
+    subgroup = defines.SUBGROUP,
+    groups = dispatch.fold(math.max(spans, 1), device), -- one writes the total of no features
+    push = { job.n },
+    bind = { "mask", summed and "counts" or "offsets", "total", "survivors" },
+    cost = { bytes = job.n // 8 + 4 * passes.survivors(job, job.n) },
+  }
+end
+
+local function objection(job, tune, device)
+  for _, workgroup in ipairs({ tune.workgroup, tune.expand_workgroup }) do
+    if workgroup < WORD_BITS or workgroup % WORD_BITS ~= 0 then
+      return ("a workgroup must be a multiple of %d, the bits of a mask word"):format(WORD_BITS)
+    end
+  end
+  if not dispatch.is_power_of_two(tune.expand_items) or tune.expand_items > WORD_BITS then
+    return ("expand_items must be a power of two up to %d"):format(WORD_BITS)
+  end
+  -- share_of_counts takes an iteration for four counts an invocation; half is left for other loops.
+  local iterations = job.n // part_size(tune) // (4 * tune.expand_workgroup)
+  if tune.offsets ~= "scan" and iterations > device.max_iterations // 2 then
+    return "summing so many counts would pass the device's limit on loops; use offsets=scan"
+  end
+  return nil
+end
+
+-- The last pass of the plan is the expanding one.
+function mask.plan(features)
+  return function(job, tune, device)
+    local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
+    why = why or objection(job, tune, device)
+    if why then
+      return nil, why
+    end
+    local block, part = tune.workgroup * tune.items, part_size(tune)
+    local chunks, why_not = passes.chunks(job, features, block, device)
+    if not chunks then
+      return nil, why_not
+    end
+    local marked = dispatch.round_up(job.n, block)
+    local plan = {
+      scratch = { mask = marked // 8, counts = 4 * dispatch.round_up(marked // part, 4) },
+      passes = {},
+    }
+    for i, chunk in ipairs(chunks) do
+      plan.passes[i] = passes.test(features, chunk, {
+        name = "mark",
+        shader = "select/mark.comp",
+        defines = dispatch.merge(defines, { PART = part }),
+        outputs = { "mask", "counts" },
+        cost = { bytes = chunk.count // 8 + 4 * (chunk.count // part) },
+      }, device)
+    end
+    if tune.offsets ~= "summed" then
+      add_offsets(plan, marked // part, tune, device)
+    end
+    table.insert(plan.passes, expand_pass(job, tune, device))
+    return plan
+  end
+end
+
+return mask

@@ -1,0 +1,16 @@
+#version 450
+// Tests a block of features, and reserves room for its survivors with one global atomic.
+#include "append.glsl"
+layout(local_size_x = WORKGROUP) in;
+layout(binding = 4) buffer Total { uint total; };
+
+uint reserve(uint count) {
+    return atomicAdd(total, count);
+}
+
+void main() {
+    if (block_start() >= chunk.count)
+        return;
+    uint places[ITEMS] = item_places(chunk.count);
+    append(test_items(places, chunk.count), places);
+}

@@ -1,0 +1,78 @@
+-- Selection in any order, with one global atomic for each workgroup.
+--
+--   ranks   how a workgroup numbers its survivors: by ballots, or in shared memory alone
+--   writes  straight to the list, or staged in shared memory first
+--   reset   how the counter is zeroed
+local dispatch = use("dispatch")
+local passes = use("select/passes")
+local tuning = use("select/tuning")
+
+local private = {}
+
+local WORKGROUP = 256
+
+function private.tunables(features)
+  return {
+    workgroup = dispatch.workgroups(WORKGROUP),
+    items = tuning.items(features),
+    ranks = { "ballot", "shared" },
+    writes = { "direct", "staged" },
+    reset = { "shader", "fill" },
+  }
+end
+
+function private.defaults(features)
+  return function(_, tune, device)
+    local workgroup = tune.workgroup or math.min(WORKGROUP, device.max_workgroup)
+    local ranks = tune.ranks or tuning.ranks(workgroup, device)
+    -- Without ballots, only staging puts neighbouring invocations' writes side by side.
+    local staged = ranks == "shared"
+      and tuning.can_stage(workgroup, tune.items or features.items, ranks, device)
+    return { workgroup = workgroup, ranks = ranks, writes = staged and "staged" or "direct" }
+  end
+end
+
+-- The defines of a shader that includes append.glsl, or nil and the reason.
+function private.defines(tune, device)
+  local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
+  return defines and dispatch.merge(defines, { STAGED = tune.writes == "staged" }), why
+end
+
+-- A pass that zeroes the first word of `buffer`.
+function private.reset(buffer, tune)
+  local counter = { buffer, size = 4 }
+  if tune.reset == "fill" then
+    return { name = "reset", fill = counter, value = 0 }
+  end
+  local cost = { bytes = 4 }
+  return { name = "reset", shader = "select/reset.comp", groups = 1, bind = { counter }, cost = cost }
+end
+
+-- The cost of appending `survivors` out of `tested` features.
+function private.cost(tested, survivors, tune)
+  local blocks = dispatch.divide_up(tested, tune.workgroup * tune.items)
+  return { bytes = 4 * survivors, atomics = blocks, addresses = 1 }
+end
+
+function private.plan(features)
+  return function(job, tune, device)
+    local defines, why = private.defines(tune, device)
+    local chunks, why_not = passes.chunks(job, features, 1, device)
+    if not (defines and chunks) then
+      return nil, why or why_not
+    end
+    local list = { private.reset("total", tune) }
+    for _, chunk in ipairs(chunks) do
+      list[#list + 1] = passes.test(features, chunk, {
+        name = "select",
+        shader = "select/private.comp",
+        defines = defines,
+        outputs = { "survivors", "total" },
+        cost = private.cost(chunk.count, passes.survivors(job, chunk.count), tune),
+      }, device)
+    end
+    return { passes = list }
+  end
+end
+
+return private
