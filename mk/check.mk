@@ -1,4 +1,4 @@
-# Tests, fuzzers and linters.
+# Tests and fuzzers.
 
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 10
@@ -31,7 +31,15 @@ $(BUILD)/libfaults.so: $(call objects,$(BUILD)/faults,$(wildcard tests/faults/*.
 	$(call announce,LD)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(C_RUNTIME)
 
-.PHONY: sanitize unit fuzz $(FUZZERS:%=fuzz-%)
+.PHONY: test test-programs sanitize unit fuzz $(FUZZERS:%=fuzz-%)
+
+test: ## Run the C and Python tests on a CPU driver; PYTEST_FLAGS go to pytest
+	$(SETUP) build run test
+	$(MAKE) $(PARALLEL) test-programs
+	$(MAKE) unit
+	TILESWEEP_TEST_BINARY=$(abspath $(BUILD))/tilesweep $(VENV_PYTHON) -m pytest -n 2 $(PYTEST_FLAGS)
+
+test-programs: all sanitize $(BUILD)/sanitize/unit $(BUILD)/libfaults.so
 
 sanitize: $(BUILD)/sanitize/tilesweep ## Build build/sanitize/tilesweep, with ASan and UBSan
 

@@ -14,6 +14,7 @@ LIBRARIES := $(call package_query,--libs $(PACKAGES)) -lcsv
 # Debian's libshaderc.so has undefined symbols, so there everything is linked from archives. That
 # also makes a program that can be copied to a machine with nothing installed.
 LINK ?= $(if $(VULKAN_SDK),shared,$(if $(wildcard /etc/debian_version),static,shared))
+export LINK PKG_CONFIG
 
 ifdef VULKAN_SDK
 INCLUDES += $(addprefix -I$(VULKAN_SDK)/,include include/volk include/spirv_cross)
