@@ -33,7 +33,7 @@ static json_t *without_warnings(Arena *arena, const json_t *lines) {
     bool in_warning = false;
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const char *line = json_text_at(lines, i);
-        if (strstr(line, "warning: ") && !strstr(line, GUTTER))
+        if (after(line, "[WARN"))
             in_warning = true;
         else if (isalpha((unsigned char)*line))
             in_warning = false;
