@@ -40,7 +40,7 @@ shared uint run_start;
 void append(uint kept, uint places[ITEMS]) {
     uint count, rank = workgroup_scan(uint(bitCount(kept)), count);
     if (local_index() == 0u)
-        run_start = count > 0u ? reserve(count) : 0u;
+        run_start = reserve(count);
 #if STAGED
     put_items(rank, kept, places);
     barrier();

@@ -1,9 +1,9 @@
 -- What each selection reads.
 --
---   define  picks the file in features/ that loads and tests a feature
---   arrays  the buffers with an element for each feature, and its bytes; bound from binding 1 up
---   whole   optional: a further buffer, which is never cut into chunks
---   items   how many features an invocation of a tuned method takes by default
+--   define   picks the file in features/ that loads and tests a feature
+--   arrays   the buffers with an element for each feature, and its bytes; bound from binding 1 up
+--   polygon  optional: the buffer of vertices that each feature is tested against
+--   items    how many features an invocation of a tuned method takes by default
 local BOXES, ATTRS, POINTS = { "boxes", 16 }, { "attrs", 4 }, { "points", 8 }
 
 return {
@@ -15,7 +15,7 @@ return {
   points_in_polygon = {
     define = "FEATURES_POINTS_IN_POLYGON",
     arrays = { POINTS },
-    whole = "polygon",
-    items = 1,
+    polygon = "polygon",
+    items = 4,
   },
 }

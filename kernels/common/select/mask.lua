@@ -1,8 +1,8 @@
 -- Selection in order, through a bit mask. No workgroup waits for another, and nothing is reset.
 --
 --   ranks             how a workgroup shares its bits and counts: by ballots, or in shared memory
---   offsets           where an expanding workgroup starts: it sums the earlier counts itself, or one
---                     pass does so for all, or the general scan does
+--   offsets           where an expanding workgroup starts: it sums the earlier counts itself, or
+--                     one pass does so for all, or the general scan does
 --   expand_workgroup  the expanding pass's workgroup, and expand_items, its bits an invocation
 --   writes            staged in shared memory, or straight to the list
 local dispatch = use("dispatch")
@@ -69,7 +69,8 @@ end
 local function add_offsets(plan, parts, tune, device)
   plan.scratch.offsets = plan.scratch.counts
   if tune.offsets == "scan" then
-    scan.add(plan, { name = "offsets", input = "counts", output = "offsets", count = parts }, device)
+    local spec = { name = "offsets", input = "counts", output = "offsets", count = parts }
+    scan.add(plan, spec, device)
     return
   end
   local workgroup = math.min(OFFSETS_WORKGROUP, device.max_workgroup)
@@ -86,7 +87,7 @@ local function add_offsets(plan, parts, tune, device)
   })
 end
 
-local function expand_pass(job, tune, device)
+function mask.expand(job, output, tune, device)
   local defines = later_defines(tune.expand_workgroup, tune.expand_items, tune, device)
   local spans = dispatch.divide_up(job.n, tune.expand_workgroup * tune.expand_items)
   local summed = tune.offsets == "summed"
@@ -101,7 +102,7 @@ local function expand_pass(job, tune, device)
     subgroup = defines.SUBGROUP,
     groups = dispatch.fold(math.max(spans, 1), device), -- one writes the total of no features
     push = { job.n },
-    bind = { "mask", summed and "counts" or "offsets", "total", "survivors" },
+    bind = { "mask", summed and "counts" or "offsets", "total", output },
     cost = { bytes = job.n // 8 + 4 * passes.survivors(job, job.n) },
   }
 end
@@ -123,38 +124,45 @@ local function objection(job, tune, device)
   return nil
 end
 
--- The last pass of the plan is the expanding one.
+-- A plan with all but the expanding pass, or nil and the reason.
+function mask.mark(features, job, tune, device)
+  local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
+  why = why or objection(job, tune, device)
+  if why then
+    return nil, why
+  end
+  local block, part = tune.workgroup * tune.items, part_size(tune)
+  local chunks, why_not = passes.chunks(job, features, block, device)
+  if not chunks then
+    return nil, why_not
+  end
+  local marked = dispatch.round_up(job.n, block)
+  local plan = {
+    scratch = { mask = marked // 8, counts = 4 * dispatch.round_up(marked // part, 4) },
+    passes = {},
+  }
+  for i, chunk in ipairs(chunks) do
+    plan.passes[i] = passes.test(features, chunk, {
+      name = "mark",
+      shader = "select/mark.comp",
+      defines = dispatch.merge(defines, { PART = part }),
+      outputs = { "mask", "counts" },
+      cost = { bytes = chunk.count // 8 + 4 * (chunk.count // part) },
+    }, device)
+  end
+  if tune.offsets ~= "summed" then
+    add_offsets(plan, marked // part, tune, device)
+  end
+  return plan
+end
+
 function mask.plan(features)
   return function(job, tune, device)
-    local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
-    why = why or objection(job, tune, device)
-    if why then
-      return nil, why
+    local plan, why = mask.mark(features, job, tune, device)
+    if plan then
+      table.insert(plan.passes, mask.expand(job, "survivors", tune, device))
     end
-    local block, part = tune.workgroup * tune.items, part_size(tune)
-    local chunks, why_not = passes.chunks(job, features, block, device)
-    if not chunks then
-      return nil, why_not
-    end
-    local marked = dispatch.round_up(job.n, block)
-    local plan = {
-      scratch = { mask = marked // 8, counts = 4 * dispatch.round_up(marked // part, 4) },
-      passes = {},
-    }
-    for i, chunk in ipairs(chunks) do
-      plan.passes[i] = passes.test(features, chunk, {
-        name = "mark",
-        shader = "select/mark.comp",
-        defines = dispatch.merge(defines, { PART = part }),
-        outputs = { "mask", "counts" },
-        cost = { bytes = chunk.count // 8 + 4 * (chunk.count // part) },
-      }, device)
-    end
-    if tune.offsets ~= "summed" then
-      add_offsets(plan, marked // part, tune, device)
-    end
-    table.insert(plan.passes, expand_pass(job, tune, device))
-    return plan
+    return plan, why
   end
 end
 

@@ -6,7 +6,7 @@ layout(binding = 3) writeonly buffer Survivors { uint survivors[]; };
 
 #ifdef PAGED
 // Only one page of the list is bound.
-layout(binding = 6) uniform Page {
+layout(binding = 5) uniform Page {
     uint first;
     uint size;
 } page;

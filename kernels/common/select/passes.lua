@@ -7,7 +7,7 @@ local FIRST_OUTPUT_BINDING = 3
 
 -- Passes are planned before the survivors are counted, so costs go by the share that was asked for.
 function passes.survivors(job, count)
-  return math.floor(count * (job.survival or 1))
+  return math.floor(count * job.survival)
 end
 
 function passes.gcd(a, b)
@@ -17,8 +17,8 @@ function passes.gcd(a, b)
   return a
 end
 
--- Cuts the input into chunks of { first, count } that fit a binding, each but the last a multiple of
--- `step`. Returns nil and the reason where no cutting helps.
+-- Cuts the input into chunks of { first, count } that fit a binding, each but the last a multiple
+-- of `step`. Returns nil and the reason where no cutting helps.
 function passes.chunks(job, features, step, device)
   local limit = device.max_binding_bytes
   local room = job.room or job.n
@@ -39,14 +39,15 @@ function passes.chunks(job, features, step, device)
     end
   end
   local chunks = {}
-  for first = 0, job.n - 1, size do
+  for first = 0, job.n - 1, math.max(size, 1) do
     chunks[#chunks + 1] = { first = first, count = math.min(size, job.n - first) }
   end
   return chunks
 end
 
--- A pass that tests one chunk. `spec` has a pass's `name`, `shader`, `defines`, `subgroup` and
--- `cost`, to which the features' bytes are added; and `outputs`, bound from binding 3 up.
+-- A pass that tests one chunk. `spec` has a pass's `name`, `shader`, `defines`, `cost` and perhaps
+-- `indirect`; and `outputs`, which are bound from binding 3 up. The cost gains the bytes of the
+-- features that are read, which are all of the chunk unless `reads` says how many.
 function passes.test(features, chunk, spec, device)
   local bind, bytes = { "query" }, spec.cost.bytes
   for _, array in ipairs(features.arrays) do
@@ -54,7 +55,7 @@ function passes.test(features, chunk, spec, device)
     bind[#bind + 1] = { name, offset = stride * chunk.first, size = stride * chunk.count }
     bytes = bytes + stride * (spec.reads or chunk.count)
   end
-  bind[#bind + 1] = features.whole
+  bind[#bind + 1] = features.polygon
   for i, output in ipairs(spec.outputs) do
     local range = type(output) == "string" and { output } or output
     bind[#bind + 1] = dispatch.merge({ binding = FIRST_OUTPUT_BINDING + i - 1 }, range)

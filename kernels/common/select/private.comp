@@ -5,7 +5,7 @@ layout(local_size_x = WORKGROUP) in;
 layout(binding = 4) buffer Total { uint total; };
 
 uint reserve(uint count) {
-    return atomicAdd(total, count);
+    return count > 0u ? atomicAdd(total, count) : 0u;
 }
 
 void main() {

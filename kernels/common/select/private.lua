@@ -10,6 +10,7 @@ local tuning = use("select/tuning")
 local private = {}
 
 local WORKGROUP = 256
+local OTHER_ITERATIONS = 1024 -- more than an invocation takes outside the test
 
 function private.tunables(features)
   return {
@@ -33,19 +34,27 @@ function private.defaults(features)
 end
 
 -- The defines of a shader that includes append.glsl, or nil and the reason.
-function private.defines(tune, device)
+function private.defines(features, job, tune, device)
+  if features.polygon and job.vertices * tune.items > device.max_iterations - OTHER_ITERATIONS then
+    return nil, "so many vertices and items would pass the device's limit on loops"
+  end
   local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
   return defines and dispatch.merge(defines, { STAGED = tune.writes == "staged" }), why
 end
 
--- A pass that zeroes the first word of `buffer`.
-function private.reset(buffer, tune)
-  local counter = { buffer, size = 4 }
+-- A pass that zeroes `counters`, a range with a size.
+function private.reset(counters, tune)
   if tune.reset == "fill" then
-    return { name = "reset", fill = counter, value = 0 }
+    return { name = "reset", fill = counters, value = 0 }
   end
-  local cost = { bytes = 4 }
-  return { name = "reset", shader = "select/reset.comp", groups = 1, bind = { counter }, cost = cost }
+  return {
+    name = "reset",
+    shader = "select/reset.comp",
+    defines = { COUNTERS = counters.size // 4 },
+    groups = 1,
+    bind = { counters },
+    cost = { bytes = counters.size },
+  }
 end
 
 -- The cost of appending `survivors` out of `tested` features.
@@ -56,12 +65,12 @@ end
 
 function private.plan(features)
   return function(job, tune, device)
-    local defines, why = private.defines(tune, device)
+    local defines, why = private.defines(features, job, tune, device)
     local chunks, why_not = passes.chunks(job, features, 1, device)
     if not (defines and chunks) then
       return nil, why or why_not
     end
-    local list = { private.reset("total", tune) }
+    local list = { private.reset({ "total", size = 4 }, tune) }
     for _, chunk in ipairs(chunks) do
       list[#list + 1] = passes.test(features, chunk, {
         name = "select",

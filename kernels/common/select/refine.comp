@@ -1,0 +1,24 @@
+#version 450
+// Tests a block of the candidates that an earlier pass listed, and appends those that survive.
+#include "append.glsl"
+layout(local_size_x = WORKGROUP) in;
+// One buffer for the three, because a device need only offer four storage buffers.
+layout(binding = 4) buffer Candidates {
+    uint candidate_count;
+    uint total;
+    layout(offset = HEADER_BYTES) uint candidates[];
+};
+
+uint reserve(uint count) {
+    return atomicAdd(total, count);
+}
+
+void main() {
+    uint count = candidate_count;
+    if (block_start() >= count)
+        return;
+    uint places[ITEMS] = item_places(count);
+    [[unroll]] for (uint item = 0u; item < ITEMS; item++)
+        places[item] = candidates[places[item]] - chunk.first;
+    append(test_items(places, count), places);
+}

@@ -1,0 +1,16 @@
+-- 1. reset   zero the total
+-- 2. select  read 8 bytes a feature and write 4 a survivor; one global atomic a subgroup
+local dispatch = use("dispatch")
+local features = use("select/features").points
+local plain = use("select/plain")
+
+return {
+  summary = "Rank survivors by ballot, one global atomic per subgroup",
+  atomics = "subgroup",
+  ordered = false,
+  tunables = { workgroup = dispatch.workgroups(256), subgroup = dispatch.SUBGROUPS },
+  defaults = function(_, tune, device)
+    return { workgroup = dispatch.subgroup_workgroup(256, tune, device) }
+  end,
+  plan = plain.subgroup(features),
+}
