@@ -34,6 +34,27 @@ local function part_size(tune)
   return passes.gcd(tune.workgroup * tune.items, tune.expand_workgroup * tune.expand_items)
 end
 
+-- Ballots serve the later passes too, wherever their workgroups can have them.
+local function later_ranks(workgroup, tune, device)
+  return tune.ranks == "ballot" and tuning.ranks(workgroup, device) or "shared"
+end
+
+local function later_defines(workgroup, items, tune, device)
+  return tuning.defines(workgroup, items, later_ranks(workgroup, tune, device), device)
+end
+
+local function most_expand_items(tune, device)
+  if tune.writes == "direct" then
+    return WORD_BITS
+  end
+  local workgroup, items = tune.expand_workgroup, WORD_BITS
+  local ranks = later_ranks(workgroup, tune, device)
+  while items > 1 and not tuning.can_stage(workgroup, items, ranks, device) do
+    items = items // 2
+  end
+  return items
+end
+
 function mask.defaults(features)
   return function(job, given, device)
     local tune = dispatch.merge({
@@ -42,28 +63,13 @@ function mask.defaults(features)
       expand_workgroup = math.min(EXPAND_WORKGROUP, device.max_workgroup),
     }, given)
     tune.ranks = tune.ranks or tuning.ranks(tune.workgroup, device)
-    if not tune.expand_items then
-      tune.expand_items = WORD_BITS
-      while
-        tune.writes ~= "direct"
-        and tune.expand_items > 1
-        and not tuning.can_stage(tune.expand_workgroup, tune.expand_items, tune.ranks, device)
-      do
-        tune.expand_items = tune.expand_items // 2
-      end
-    end
+    tune.expand_items = tune.expand_items or most_expand_items(tune, device)
     local parts = job.n // math.max(part_size(tune), 1)
     tune.offsets = parts <= MOST_SUMMED_PARTS and "summed"
       or parts <= MOST_ONE_PASS_PARTS and "pass"
       or "scan"
     return tune
   end
-end
-
--- Ballots serve the later passes too, wherever their workgroups can have them.
-local function later_defines(workgroup, items, tune, device)
-  local ranks = tune.ranks == "ballot" and tuning.ranks(workgroup, device)
-  return tuning.defines(workgroup, items, ranks, device)
 end
 
 local function add_offsets(plan, parts, tune, device)
