@@ -1,0 +1,24 @@
+-- Binning with a general sort: a 32-bit key of the tile id above the position within the tile. The
+-- output is the same on every run, but is not in input order.
+--
+-- 1. keys   read 8 bytes a feature and write 4, counting the first digit
+-- 2. sort   four 8-bit digits, as sort/radix: 68 bytes a feature
+-- 3. table  search for each tile's start
+local dispatch = use("dispatch")
+local sort = use("radix/sort")
+local sorted = use("bin/sorted")
+
+local BITS = 8
+
+return {
+  summary = "A four-pass radix sort on a 32-bit key of tile and position",
+  atomics = "workgroup",
+  ordered = false,
+  tunables = { workgroup = dispatch.workgroups(512), items = { 16, 4, 8, 12, 20, 24, 32 } },
+  defaults = function(_, tune, device)
+    return sort.defaults({ workgroup = 512, items = 16 }, BITS, tune, device, true)
+  end,
+  plan = function(job, tune, device)
+    return sorted.plan(job, { count = 32 // BITS, bits = BITS, by_position = true }, tune, device)
+  end,
+}

@@ -1,0 +1,20 @@
+#version 450
+#include "grid.glsl"
+#include "subgroup.glsl"
+layout(local_size_x = WORKGROUP) in;
+layout(binding = 1) readonly buffer Points { vec2 points[]; };
+layout(binding = 2) buffer Cursor { uint cursor[]; };
+layout(binding = 3) writeonly buffer Binned { uint binned[]; };
+
+void main() {
+    uint feature = group_index() * WORKGROUP + local_index();
+    bool exists = feature < grid.n;
+    uint tile = exists ? tile_of(points[feature]) : 0u;
+    Lanes peers = lanes_matching(tile, TILE_BITS) & lanes_where(exists);
+    uint rank = rank_among(peers), run_start = 0u;
+    if (exists && rank == 0u)
+        run_start = atomicAdd(cursor[tile], count_lanes(peers));
+    run_start = subgroupShuffle(run_start, exists ? first_lane(peers) : 0u);
+    if (exists)
+        binned[run_start + rank] = feature;
+}

@@ -1,0 +1,18 @@
+#version 450
+// Zeroes up to three buffers in one pass.
+#include "dispatch.glsl"
+layout(local_size_x = WORKGROUP) in;
+layout(binding = 0) writeonly buffer First { uint first[]; };
+layout(binding = 1) writeonly buffer Second { uint second[]; };
+layout(binding = 2) writeonly buffer Third { uint third[]; };
+layout(push_constant) uniform Push { uint first_length, second_length, third_length; };
+
+void main() {
+    uint at = group_index() * WORKGROUP + gl_LocalInvocationIndex;
+    if (at < first_length)
+        first[at] = 0u;
+    if (at < second_length)
+        second[at] = 0u;
+    if (at < third_length)
+        third[at] = 0u;
+}

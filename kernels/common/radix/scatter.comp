@@ -1,0 +1,111 @@
+#version 450
+// One stable pass of a radix sort over one block: rank, sort in shared memory, write runs. Where
+// each run goes is already known, so no workgroup waits for another.
+#include "rank.glsl"
+layout(local_size_x = WORKGROUP) in;
+layout(binding = 0) readonly buffer Earlier { uint earlier[]; };
+layout(binding = 1) readonly buffer Offsets { uint offsets[]; };
+layout(binding = 2) readonly buffer KeysIn { uint keys_in[]; };
+layout(binding = 3) writeonly buffer KeysOut { uint keys_out[]; };
+layout(binding = 4) readonly buffer ValuesIn { uint values_in[]; };
+layout(binding = 5) writeonly buffer ValuesOut { uint values_out[]; };
+layout(push_constant) uniform Push { uint n, shift, span_blocks, index_bits; };
+
+// What a key carries; CARRIES is one of these.
+#define VALUE 0  // a value, in a buffer of its own
+#define NUMBER 1 // as its value, its position in the input
+#define PLACE 2  // below `shift`, its place in the block, which becomes its position in the input
+#define INDEX 3  // below `shift`, an index, which is all that is written
+
+const uint PADDING = ~0u;
+
+shared uint run_offsets[RADIX]; // for each digit, its output position less its first slot
+
+uint block_start, count;
+uint words[ITEMS], slots[ITEMS], positions[ITEMS];
+
+uint input_at(uint item) {
+    return block_start + min(place_in_block(item), count - 1u);
+}
+
+uint outgoing(uint key) {
+#if CARRIES == PLACE
+    uint higher_digits = key >> shift >> BITS;
+    return higher_digits << index_bits | (block_start + (key & ((1u << shift) - 1u)));
+#elif CARRIES == INDEX
+    return key & ((1u << shift) - 1u);
+#else
+    return key;
+#endif
+}
+
+void find_slots() {
+    uint run_starts[DIGITS_EACH], first_slots[DIGITS_EACH];
+    [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++) {
+        uint digit = min(own_digit(k), RADIX - 1u), block = group_index();
+        run_starts[k] = offsets[block / span_blocks * RADIX + digit] + earlier[block * RADIX + digit];
+    }
+    clear_counters();
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        slots[i] = rank_in_team(digit_of(words[i], shift));
+    barrier();
+    scan_counters(first_slots);
+    [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++)
+        if (own_digit(k) < RADIX)
+            run_offsets[own_digit(k)] = run_starts[k] - first_slots[k];
+    barrier();
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        slots[i] += stage[counter_for(digit_of(words[i], shift))];
+}
+
+void stage_words() {
+    barrier();
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        stage[slots[i]] = words[i];
+}
+
+void write_keys() {
+    barrier();
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
+        uint slot = i * WORKGROUP + local_index(), key = stage[slot];
+        positions[i] = run_offsets[digit_of(key, shift)] + slot;
+        if (WRITES_KEYS != 0 && slot < count)
+            keys_out[positions[i]] = outgoing(key);
+    }
+}
+
+void write_values() {
+    barrier();
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
+        uint slot = i * WORKGROUP + local_index(), value = stage[slot];
+        if (slot < count)
+            values_out[positions[i]] = value;
+    }
+}
+
+void main() {
+    block_start = group_index() * BLOCK;
+    if (block_start >= n)
+        return;
+    count = min(n - block_start, BLOCK);
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
+        uint key = keys_in[input_at(i)];
+        words[i] = place_in_block(i) < count ? key : PADDING;
+    }
+    find_slots();
+    stage_words();
+#if CARRIES == VALUE
+    // Asked for now, so that they arrive while the keys are written.
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        words[i] = values_in[input_at(i)];
+#endif
+    write_keys();
+#if CARRIES == NUMBER
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        words[i] = block_start + place_in_block(i);
+#endif
+#if CARRIES == VALUE || CARRIES == NUMBER
+    stage_words();
+    write_values();
+#endif
+}
