@@ -177,9 +177,7 @@ bool gpu_submit(Gpu *gpu, Error *err) {
     }
     VK_CHECK(vkGetFenceStatus(gpu->device, gpu->fence)); /* a wait can succeed on a lost device */
     process_heartbeat();
-    unsigned complaints = atomic_exchange(&gpu->instance.complaints, 0);
-    return !complaints ||
-           FAIL(err, ERROR_FAILED, "the validation layer reported %u problems", complaints);
+    return validation_passed(err);
 done:
     return false;
 }

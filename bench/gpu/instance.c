@@ -6,6 +6,16 @@
 
 #define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
 
+/* The layer calls back on the calling thread, so a pipeline that is being built for a later row
+ * cannot fail the current one. */
+static _Thread_local unsigned complaints;
+
+bool validation_passed(Error *err) {
+    unsigned count = complaints;
+    complaints = 0;
+    return !count || FAIL(err, ERROR_FAILED, "the validation layer reported %u problems", count);
+}
+
 void vk_describe_failure(VkResult result, const char *call, const char *file, int line,
                          Error *err) {
     static const struct {
@@ -35,8 +45,8 @@ static VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlagBitsEXT sev
                                       void *context) {
     (void)severity;
     (void)type;
-    Instance *instance = context;
-    instance->complaints++;
+    (void)context;
+    complaints++;
     note("Vulkan validation: %s", data->pMessage);
     return VK_FALSE;
 }
@@ -99,7 +109,6 @@ bool instance_open(Instance *instance, bool validate, Error *err) {
                            VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
         .pfnUserCallback = on_message,
-        .pUserData = instance,
     };
     if (validate)
         VK_CHECK(vkCreateDebugUtilsMessengerEXT(instance->handle, &messenger, NULL,

@@ -121,8 +121,9 @@ static void *make_pipeline(void *context) {
     const Request *request = context;
     Pipeline *pipeline = allocate(1, sizeof *pipeline);
     pipeline->gpu = request->gpu;
-    if (create_layout(pipeline, request->pass->shader, request->err) &&
-        create_pipeline(pipeline, request, request->err))
+    bool built = create_layout(pipeline, request->pass->shader, request->err) &&
+                 create_pipeline(pipeline, request, request->err);
+    if (validation_passed(request->err) && built)
         return pipeline;
     error_prefix(request->err, "pass '%s'", request->pass->name);
     pipeline_release(pipeline);

@@ -4,7 +4,6 @@
 #include "base/memo.h"
 #include "gpu/gpu.h"
 
-#include <stdatomic.h>
 #include <volk.h>
 
 enum { MOST_SETS = 8 };
@@ -25,11 +24,12 @@ typedef struct {
     VkInstance handle;
     VkDebugUtilsMessengerEXT messenger;
     bool has_labels;
-    atomic_uint complaints; /* from the validation layer */
 } Instance;
 
 bool instance_open(Instance *instance, bool validate, Error *err);
 void instance_close(Instance *instance);
+/* Fails if the validation layer has objected to this thread's calls since it last asked. */
+bool validation_passed(Error *err);
 
 /* A physical device, and the chain of features to create a device with. It points into itself. */
 typedef struct {

@@ -27,7 +27,9 @@ bool steady_start(Steady *steady, Error *err) {
 static bool take_reading(Steady *steady, bool load, double *slowdown, Error *err) {
     if (!steady->canary(steady->context, load, &steady->last_us, err))
         return false;
-    if (steady->last_us > 0 && steady->last_us * (1 + steady->tolerance) < steady->reference_us)
+    if (!(steady->last_us > 0))
+        return FAIL(err, ERROR_FAILED, "the device's timestamps do not advance");
+    if (steady->last_us * (1 + steady->tolerance) < steady->reference_us)
         steady->reference_us = steady->last_us;
     *slowdown = steady->last_us / steady->reference_us - 1;
     return true;
