@@ -42,6 +42,13 @@ bool text_ends_with(const char *text, const char *ending) {
     return length >= tail && strcmp(text + length - tail, ending) == 0;
 }
 
+const char *text_after_mark(const char *text, size_t *size) {
+    static const char MARK[] = "\xef\xbb\xbf";
+    size_t length = *size >= strlen(MARK) && !memcmp(text, MARK, strlen(MARK)) ? strlen(MARK) : 0;
+    *size -= length;
+    return text + length;
+}
+
 const char *text_printable(Arena *arena, const char *text) {
     char *line = arena_format(arena, "%s", json_string_value(arena_json(arena, json_text(text))));
     for (char *c = line; *c; c++)

@@ -7,6 +7,8 @@
 json_t *text_split(Arena *arena, const char *text, char separator);
 const char *text_join(Arena *arena, const json_t *list, const char *separator);
 bool text_ends_with(const char *text, const char *ending);
+/* Skips the byte order mark that some editors put first, and takes it off `size`. */
+const char *text_after_mark(const char *text, size_t *size);
 /* One line of UTF-8, with a space for each control character. */
 const char *text_printable(Arena *arena, const char *text);
 /* `word`, quoted where a shell would otherwise split or expand it. */

@@ -54,6 +54,7 @@ static bool read_description(Arena *arena, Dataset *set, Error *err) {
     const char *text = file_read(arena, path, 16 * MIB, &size, err);
     if (!text)
         return false;
+    text = text_after_mark(text, &size);
     set->description = arena_json(arena, json_loadb(text, size, 0, &syntax));
     if (!set->description)
         return FAIL(err, ERROR_USAGE, "%s:%d: %s", path, syntax.line, syntax.text);

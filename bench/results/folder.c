@@ -1,6 +1,6 @@
 #include "results/folder.h"
 
-#include "base/json.h"
+#include "base/text.h"
 #include "platform/file.h"
 #include "results/table.h"
 
@@ -101,6 +101,7 @@ static bool carry_over_run(Results *results, Error *err) {
                *text = file_read(arena, path, 64 * MIB, &size, err);
     if (!text)
         return FAIL_IN(err, "cannot resume");
+    text = text_after_mark(text, &size);
     json_t *before = arena_json(arena, json_loadb(text, size, 0, NULL));
     if (json_get_number(before, "format") != RESULTS_FORMAT)
         return FAIL(err, ERROR_USAGE, "cannot resume: %s is not of format %d", path,

@@ -101,12 +101,14 @@ bool table_read(const Table *table, const char *text, size_t size,
                 void (*visit)(void *context, json_t *row), void *context, Error *err) {
     Reading reading = {table, visit, context, json_object(), .ok = true, .err = err};
     struct csv_parser parser;
+    bool empty = size == 0;
+    text = text_after_mark(text, &size);
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
     if ((csv_parse(&parser, text, size, on_cell, on_row_end, &reading) != size ||
          csv_fini(&parser, on_cell, on_row_end, &reading) != 0) &&
         reading.ok)
         reading.ok = FAIL(err, ERROR_USAGE, "row %zu: its quotes do not pair up", reading.line);
-    if (reading.ok && size && !reading.line)
+    if (reading.ok && !empty && !reading.line)
         reading.ok = FAIL(err, ERROR_USAGE, "it has no header");
     csv_free(&parser);
     json_decref(reading.row);

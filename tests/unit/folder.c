@@ -1,0 +1,106 @@
+/* Writing and resuming a results folder. */
+#include "unit.h"
+
+#include "platform/file.h"
+#include "results/folder.h"
+
+#include <stdio.h>
+
+static const char *const FILES[] = {"samples.csv", "passes.csv", "results.csv"};
+
+static const char *content(const char *name) {
+    return file_read(&arena, arena_format(&arena, "%s/%s", test_folder(), name), MIB, NULL, &err);
+}
+
+/* Opens the folder, adds a row unless `config` is NULL, and returns the rows that it found. */
+static json_t *visit(bool resume, const char *config, const char *key) {
+    Results *results = results_open(test_folder(), resume, parsed("{'seed': 1}"), &err);
+    remove(arena_format(&arena, "%s/.lock", test_folder()));
+    if (!results)
+        return NULL;
+    json_t *found = arena_json(&arena, json_deep_copy(results_finished(results)));
+    json_t *row = parsed("{'status': 'ok', 'raw_us': [1.5, 2.5], 'passes': [{'pass': 'only'}]}");
+    if (config) {
+        json_set_text(row, "config", config);
+        json_set_text(row, "key", key);
+        assert_ok(results_add(results, row, &err));
+    }
+    results_close(&results);
+    return found;
+}
+
+TEST(results_are_only_added_to_by_resuming) {
+    assert_ok(visit(false, "a", "k1"));
+    const char *before = content("results.csv");
+    assert_refused(visit(false, "b", "k2"), ERROR_USAGE, "already holds results");
+    assert_string_equal(content("results.csv"), before);
+    assert_non_null(json_object_get(visit(true, "b", "k2"), "k1"));
+    assert_string_equal(content("samples.csv"),
+                        "row,key,sample,us\n1,k1,0,1.5\n1,k1,1,2.5\n2,k2,0,1.5\n2,k2,1,2.5\n");
+    assert_says(content("run.json"), "\"earlier\"");
+}
+
+TEST(only_the_last_row_of_a_configuration_is_finished) {
+    assert_ok(visit(true, "a", "old") && visit(true, "a", "new"));
+    const json_t *found = visit(true, NULL, NULL);
+    assert_int_equal(json_object_size(found), 1);
+    assert_non_null(json_object_get(found, "new"));
+}
+
+/* The files are written in turn, so a kill leaves earlier ones whole and later ones untouched. */
+TEST(a_kill_at_any_byte_costs_only_the_unfinished_row) {
+    const char *before[COUNT_OF(FILES)], *after[COUNT_OF(FILES)];
+    assert_ok(visit(false, "a", "k1"));
+    for (size_t i = 0; i < COUNT_OF(FILES); i++)
+        before[i] = content(FILES[i]);
+    assert_ok(visit(true, "b", "k2"));
+    for (size_t i = 0; i < COUNT_OF(FILES); i++)
+        after[i] = content(FILES[i]);
+    for (size_t torn = 0; torn < COUNT_OF(FILES); torn++)
+        for (size_t size = strlen(before[torn]); size < strlen(after[torn]); size++) {
+            test_file("run.json", "{\"format\": 1}");
+            for (size_t i = 0; i < COUNT_OF(FILES); i++)
+                test_file(FILES[i], i < torn ? after[i] : before[i]);
+            test_file(FILES[torn], arena_format(&arena, "%.*s", (int)size, after[torn]));
+            assert_int_equal(json_object_size(visit(true, "b", "k2")), 1);
+            for (size_t i = 0; i < COUNT_OF(FILES); i++)
+                assert_string_equal(content(FILES[i]), after[i]);
+        }
+}
+
+TEST(a_torn_header_is_written_again) {
+    assert_ok(visit(false, NULL, NULL));
+    const char *header = content("results.csv");
+    test_file("results.csv", "row,conf");
+    assert_ok(visit(true, NULL, NULL));
+    assert_string_equal(content("results.csv"), header);
+}
+
+TEST(a_file_that_is_not_ours_is_left_as_it_is) {
+    static const char *const FOREIGN[] = {"row,config\r1,a\r", "row;key\n7;x\n", "notes"};
+    assert_ok(visit(false, "a", "k1"));
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        const char *own = content(FILES[i]);
+        for (size_t k = 0; k < COUNT_OF(FOREIGN); k++) {
+            test_file(FILES[i], FOREIGN[k]);
+            assert_refused(visit(true, NULL, NULL), ERROR_USAGE, FILES[i]);
+            assert_string_equal(content(FILES[i]), FOREIGN[k]);
+        }
+        test_file(FILES[i], own);
+    }
+    test_file("run.json", "{\"format\": 2}");
+    assert_refused(visit(true, NULL, NULL), ERROR_USAGE, "not of format 1");
+}
+
+TEST(a_table_saved_with_a_byte_order_mark_resumes) {
+    assert_ok(visit(false, "a", "k1"));
+    for (size_t i = 0; i < COUNT_OF(FILES); i++)
+        test_file(FILES[i], arena_format(&arena, "\xef\xbb\xbf%s", content(FILES[i])));
+    assert_non_null(json_object_get(visit(true, NULL, NULL), "k1"));
+}
+
+SUITE(folder, CASE(results_are_only_added_to_by_resuming),
+      CASE(only_the_last_row_of_a_configuration_is_finished),
+      CASE(a_kill_at_any_byte_costs_only_the_unfinished_row), CASE(a_torn_header_is_written_again),
+      CASE(a_file_that_is_not_ours_is_left_as_it_is),
+      CASE(a_table_saved_with_a_byte_order_mark_resumes))
