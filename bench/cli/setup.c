@@ -5,6 +5,7 @@
 #include "cli/python.h"
 #include "platform/file.h"
 #include "platform/system.h"
+#include "results/density.h"
 
 #include <string.h>
 
@@ -135,5 +136,8 @@ Results *setup_results(const Setup *setup, Error *err) {
                                   "precision", params->rule.precision, "max_time_s",
                                   params->rule.extra_s));
     json_object_set_new(run, "datasets", describe_datasets(&params->sweep));
-    return results_open(options->output, options->resume, run, err);
+    Results *results = results_open(options->output, options->resume, run, err);
+    if (results && !density_write(options->output, &params->sweep, options->resume, err))
+        results_close(&results);
+    return results;
 }

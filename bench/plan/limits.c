@@ -138,12 +138,13 @@ json_t *limits_to_json(const Limits *limits) {
     for (size_t i = 0; i < COUNT_OF(FEATURE_NAMES); i++)
         json_set_flag(features, FEATURE_NAMES[i], limits->features >> i & 1);
     json_set_flag(object, "subgroup_ops", (limits->features & SUBGROUP_OPS) == SUBGROUP_OPS);
+    json_set_flag(object, "cpu", limits->cpu);
     json_object_set_new(object, "features", features);
     return object;
 }
 
 Limits limits_from_json(const json_t *object) {
-    Limits limits = {0};
+    Limits limits = {.cpu = json_is_true(json_object_get(object, "cpu"))};
     for (size_t i = 0; i < COUNT_OF(FIELDS); i++)
         *field(&limits, i) = json_get_count(object, FIELDS[i].name);
     for (size_t i = 0; i < COUNT_OF(FEATURE_NAMES); i++)

@@ -41,6 +41,7 @@ typedef struct {
     uint64_t subgroup_size, min_subgroup, max_subgroup;
     uint64_t spirv_version; /* the newest, as a module's header has it */
     uint64_t features;
+    bool cpu; /* a CPU driver */
 } Limits;
 
 /* Narrows `limits` by a comma-separated list of `native`, `webgpu`, `vulkan-min` and NAME=VALUE. */

@@ -56,7 +56,7 @@ TEST(limits_only_narrow) {
     assert_int_equal(limits.max_groups_yz, 4);
     assert_int_equal(limits.max_workgroup, limits_assumed().max_workgroup);
     Limits copy = limits_from_json(arena_json(&arena, limits_to_json(&limits)));
-    assert_memory_equal(&copy, &limits, sizeof limits);
+    assert_memory_equal(&copy, &limits, offsetof(Limits, cpu) + sizeof limits.cpu);
     assert_refused(limits_narrow(&limits, "max_groups=0", &err), ERROR_USAGE, "at least 1");
     assert_refused(limits_narrow(&limits, "webgl", &err), ERROR_USAGE, "mean 'webgpu'");
 }
