@@ -1,0 +1,1 @@
+"""Turns results into a page, its Markdown twin and charts. `command` is the way in."""

@@ -1,0 +1,1 @@
+"""Draws charts. `model` says what one can hold, and `picture.draw` makes its files."""

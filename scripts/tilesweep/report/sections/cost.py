@@ -1,0 +1,107 @@
+"""The cost comparison, and each method's passes."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from tilesweep.report.charts.model import Group, Stack, Stacks
+from tilesweep.report.charts.picture import HEADLINE
+from tilesweep.report.document import Block
+from tilesweep.report.sections.common import arranged, charted_problems, per_device
+from tilesweep.verdicts import Evidence, jobs, wording
+from tilesweep.verdicts.rows import Row, Rows
+
+ROLES = {
+    "global": "plain",
+    "private": "privatised",
+    "staged": "tuned",
+    "scan": "plain",
+    "mask": "tuned",
+    "radix32": "tuned",
+}
+REMARKS = {
+    jobs.COUNT_AND_SCATTER: "groups the points by tile, in any order",
+    jobs.COMPACTION: "lists the points in a viewport, in order",
+    jobs.RADIX_SORT: "groups the points by tile, with a stable sort of 32-bit keys",
+}
+MOST_DATASETS = 3
+MOST_METHODS = 16
+
+
+def _slowest_first(rows: Rows) -> list[Row]:
+    bests = [best for own in rows.by_method().values() if (best := own.best)]
+    return sorted(bests, key=lambda row: -row.time.value)
+
+
+def _stacks(costs: jobs.Costs | None) -> Stacks | None:
+    if costs is None:
+        return None
+    groups = []
+    for job, rows in costs.jobs.items():
+        shown = [row for row in _slowest_first(rows) if row.method in ROLES or row is rows.best]
+        stacks = [
+            Stack(
+                row.method,
+                ROLES.get(row.method, ""),
+                row.method,
+                costs.passes(row),
+                row.pass_shares,
+                wording.quantity(row.time.value, "µs"),
+            )
+            for row in shown
+        ]
+        groups.append(Group(job, REMARKS[job], stacks))
+    stream = wording.quantity(costs.stream_us, "µs")
+    measure = f"time, in streaming passes (1× = {stream}: read each point, write one word for it)"
+    return Stacks(measure, "×", groups, costs.workload, guide=1)
+
+
+def _on_dataset(dataset: str, evidence: Evidence) -> Stacks | None:
+    """Only where it compares jobs, and is not the headline already."""
+    costs = jobs.costs(evidence.rows.where(lambda row: row.job.dataset == dataset))
+    headline = jobs.costs(evidence.rows)
+    if not costs or not headline or headline.model.job.dataset == dataset:
+        return None
+    return _stacks(costs) if sum(map(bool, costs.jobs.values())) > 1 else None
+
+
+def comparison(evidence: Sequence[Evidence]) -> list[Block]:
+    title = "What binning, compaction and sorting cost on the same points"
+    sets = [per_device(evidence, HEADLINE, title, lambda each: _stacks(jobs.costs(each.rows)))]
+    for dataset in sorted({row.job.dataset for each in evidence for row in each.rows}):
+        name = f"{HEADLINE}-data{len(sets)}"
+        if charts := per_device(evidence, name, title, partial(_on_dataset, dataset)):
+            sets.append(charts)
+    return arranged(
+        "A streaming pass reads each point once and writes as much as binning does, in order. "
+        "It is about the least that any of these jobs could cost, so all are divided by it.",
+        sets,
+        1 + MOST_DATASETS,
+    )
+
+
+def _passes(problem: str, evidence: Evidence) -> Stacks:
+    rows = evidence.rows.of(problem).where(lambda row: row.pass_shares)
+    rows = rows.usual(*rows.by_method().values())
+    stacks = [
+        Stack(
+            row.name,
+            "ordered" * (row.ordered and row.name == row.method),
+            row.method,
+            row.time,
+            row.pass_shares,
+        )
+        for row in _slowest_first(rows)[-MOST_METHODS:]
+    ]
+    return Stacks("time", "µs", [Group("", "", stacks)], rows.describe())
+
+
+def passes(evidence: Sequence[Evidence]) -> list[Block]:
+    return arranged(
+        "Where each method's time goes. Passes of one name are added up.",
+        (
+            per_device(
+                evidence, f"passes-{problem}", f"{problem}: time by pass", partial(_passes, problem)
+            )
+            for problem in charted_problems(evidence)
+        ),
+    )

@@ -1,0 +1,129 @@
+"""The kernels beside CUB, and WGSL beside GLSL."""
+
+from collections.abc import Iterator, Sequence
+
+from tilesweep.report.charts.model import device_label
+from tilesweep.report.charts.palette import WGSL
+from tilesweep.report.document import Block, Table
+from tilesweep.report.sections.common import arranged, per_device
+from tilesweep.verdicts import Evidence, wording
+from tilesweep.verdicts.plot import Bar, Bars
+from tilesweep.verdicts.rows import Row, Rows
+
+PEER = "cub"
+MOST_BARS = 24
+
+Pair = tuple[Row, Row]  # a row, and the one that it is compared with
+
+
+def _by_job(rows: Rows) -> Iterator[Rows]:
+    return (own for _, own in sorted(rows.grouped(lambda row: row.job).items()))
+
+
+def _peer_pairs(evidence: Evidence) -> list[Pair]:
+    """The fastest any-order kernel and the fastest ordered one, each with CUB's fastest."""
+    pairs = []
+    for rows in _by_job(evidence.rows):
+        if peer := rows.using(PEER).best:
+            kinds = sorted(rows.kernels.grouped(lambda row: row.ordered).items())
+            pairs += [(best, peer) for _, own in kinds if (best := own.best)]
+    return pairs
+
+
+def _language_pairs(evidence: Evidence) -> list[Pair]:
+    """Where GLSL ran with the same workgroup and items, only those rows count, so that a wider
+    sweep of tunables does not pass for a better language."""
+
+    def sizes(row: Row) -> tuple[float | None, float | None]:
+        return row.number("workgroup"), row.number("items")
+
+    pairs = []
+    for rows in _by_job(evidence.rows):
+        methods = rows.by_method()
+        for method, own in methods.items():
+            glsl = methods.get(method.removeprefix(WGSL)) if method.startswith(WGSL) else None
+            if glsl and (best := own.best):
+                rival = glsl.grouped(sizes).get(sizes(best), glsl).best
+                pairs += [(best, rival)] if rival else []
+    return pairs
+
+
+def _order(row: Row) -> str:
+    return "ordered" if row.ordered else "any order"
+
+
+def _speeds(pairs: list[Pair], measure: str, *, with_order: bool = False) -> Bars:
+    """Labels name only the axes in which a problem's workloads differ."""
+    pairs = sorted(pairs, key=lambda pair: pair[0].oddness)[:MOST_BARS]
+    pairs.sort(key=lambda pair: (pair[0].job, pair[0].ordered))
+    values: dict[str, set[str]] = {}
+    for row, _ in pairs:
+        for name, value in row.job.axes.items():
+            values.setdefault(name, set()).add(value)
+    fixed = [name for name, found in values.items() if len(found) == 1]
+    bars = []
+    for row, rival in pairs:
+        place = ", ".join(filter(None, [row.job.problem, row.describe(*fixed)]))
+        label = f"{place}: {row.method}" + f" ({_order(row)})" * with_order
+        bars.append(Bar(label, row.method, rival.time / row.time))
+    varying = set(values) - set(fixed)
+    shared = dict.fromkeys(part for row, _ in pairs for part in row.describe(*varying).split(", "))
+    return Bars(measure, "×", bars, ", ".join(filter(None, shared)), (1,))
+
+
+def _tables(evidence: Sequence[Evidence], pairs: list[list[Pair]], rival: str) -> list[Block]:
+    header = ("Problem", "Workload", "Method", "Time", rival, "Time", "Speed")
+    return [
+        Table(
+            header,
+            [
+                [
+                    row.job.problem,
+                    row.describe(),
+                    f"{row.method} ({_order(row)})",
+                    wording.figure(row.time, "µs"),
+                    f"{other.candidate} ({_order(other)})",
+                    wording.figure(other.time, "µs"),
+                    wording.figure(other.time / row.time, "×"),
+                ]
+                for row, other in own
+            ],
+            (3, 5, 6),
+            device_label(each.device),
+        )
+        for each, own in zip(evidence, pairs, strict=True)
+        if own
+    ]
+
+
+def peers(evidence: Sequence[Evidence]) -> list[Block]:
+    ordered = (
+        "CUB's binning and filtering are ordered, so they do more than the any-order methods "
+        "beside them."
+    )
+    charts = per_device(
+        evidence,
+        "peers",
+        "Speed relative to CUB",
+        lambda each: _speeds(_peer_pairs(each), "CUB's time over ours", with_order=True),
+        f"Above 1× is faster than CUB. {ordered}",
+    )
+    introduction = f"Each workload's fastest kernels against its fastest CUB row. {ordered}"
+    tables = _tables(evidence, list(map(_peer_pairs, evidence)), "CUB's fastest")
+    return arranged(introduction, [charts]) + tables
+
+
+def languages(evidence: Sequence[Evidence]) -> list[Block]:
+    charts = per_device(
+        evidence,
+        "wgsl",
+        "WGSL's speed relative to GLSL",
+        lambda each: _speeds(_language_pairs(each), "GLSL's time over WGSL's"),
+        "Above 1× the WGSL is faster.",
+    )
+    introduction = (
+        "Each WGSL method beside its GLSL counterpart, at the same workgroup and items where both "
+        "ran with them. Both run on Vulkan, not in a browser."
+    )
+    tables = _tables(evidence, list(map(_language_pairs, evidence)), "GLSL counterpart")
+    return arranged(introduction, [charts]) + tables

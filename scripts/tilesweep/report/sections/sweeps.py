@@ -1,0 +1,70 @@
+"""Time along one axis: size, tiles, survival and workgroup."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from tilesweep.report.document import Block
+from tilesweep.report.sections.common import arranged, charted_problems, per_device
+from tilesweep.verdicts import Evidence
+from tilesweep.verdicts.common import time_curves
+from tilesweep.verdicts.plot import Curves
+from tilesweep.verdicts.rows import Rows
+
+
+def _along_axis(rows: Rows, axis: str) -> Curves:
+    return time_curves(rows.sweep(axis), axis)
+
+
+def _along_workgroup(rows: Rows, axis: str) -> Curves:
+    swept = [
+        own
+        for own in rows.grouped(lambda row: (row.method, row.job)).values()
+        if len(own.along(axis)) > 1
+    ]
+    rows = sum(swept, Rows())
+    return time_curves(rows.usual(*rows.by_method().values()), axis)
+
+
+def _section(
+    evidence: Sequence[Evidence],
+    axis: str,
+    words: str,
+    introduction: str,
+    curves_of: Callable[[Rows, str], Curves] = _along_axis,
+) -> list[Block]:
+    def content(problem: str, each: Evidence) -> Curves:
+        return curves_of(each.rows.of(problem), axis)
+
+    sets = (
+        per_device(
+            evidence,
+            f"{axis}-{problem}",
+            f"{problem}: time over {words}",
+            partial(content, problem),
+        )
+        for problem in charted_problems(evidence)
+    )
+    return arranged(introduction, sets)
+
+
+def sizes(evidence: Sequence[Evidence]) -> list[Block]:
+    introduction = "Where a curve is flat, the time is that of launching passes, not of the work."
+    return _section(evidence, "n", "the number of features", introduction)
+
+
+def tiles(evidence: Sequence[Evidence]) -> list[Block]:
+    introduction = (
+        "Few tiles make atomics collide, and many make writes scatter. A curve ends where its "
+        "method declines, or was not measured."
+    )
+    return _section(evidence, "tiles", "the number of tiles", introduction)
+
+
+def survival(evidence: Sequence[Evidence]) -> list[Block]:
+    introduction = "Survival is the share of features that the query was fitted to let through."
+    return _section(evidence, "survival", "survival", introduction)
+
+
+def workgroups(evidence: Sequence[Evidence]) -> list[Block]:
+    introduction = "Each workgroup size with the fastest of the other tunables measured at it."
+    return _section(evidence, "workgroup", "workgroup size", introduction, _along_workgroup)
