@@ -84,8 +84,8 @@ add("filter-polygon", { "exact", "two-stage" }, {
 -- Rule 15: transfers.
 add("upload", { "copy" }, { n = either({ "16K", "256K", "1M", "4M" }, SIZES) })
 add("append", { "copy" }, { chunk = { "4K", "64K", "256K", gpu and "1M" or nil } })
-add("read-count", { "copy" }, {})
-add("read-survivors", { "copy" }, { survival = SURVIVAL })
+entries[#entries + 1] = { problem = "read-count", axes = { n = N } }
+entries[#entries + 1] = { problem = "read-survivors", axes = { n = N, survival = SURVIVAL } }
 
 -- Rule 17: a plain C loop, at the rule's own size on any device.
 add("bin", { "cpu" }, { n = either({ "16K", "256K", "1M", "4M" }, { N, "4M" }) })
