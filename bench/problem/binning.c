@@ -55,8 +55,7 @@ typedef struct {
     atomic_bool bad;
 } Sweep;
 
-/* The last tile that starts at or before `slot`. */
-static uint32_t tile_holding(const Bins *bins, uint32_t tiles, uint64_t slot) {
+uint32_t binning_tile_holding(const Bins *bins, uint32_t tiles, uint64_t slot) {
     uint32_t tile = 0;
     for (uint32_t step = UINT32_C(1) << 30; step; step >>= 1)
         if (tile + step < tiles && bins->starts[tile + step] <= slot)
@@ -69,7 +68,7 @@ static void sweep_slots(void *context, Slice slice) {
     const Binning *binning = sweep->binning;
     const Bins *bins = sweep->bins;
     Grid grid = *binning->grid;
-    uint32_t tile = tile_holding(bins, grid.cols * grid.rows, slice.begin);
+    uint32_t tile = binning_tile_holding(bins, grid.cols * grid.rows, slice.begin);
     for (uint64_t slot = slice.begin; slot < slice.end; slot++) {
         while (slot - bins->starts[tile] >= bins->counts[tile])
             tile++;

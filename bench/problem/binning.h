@@ -20,6 +20,9 @@ bool binning_check(const Binning *binning, const Bins *bins, Error *err);
 /* Checks that `starts` is the exclusive sum of `counts`, and returns that sum. */
 bool binning_check_starts(const Bins *bins, uint32_t tiles, uint64_t *total, Error *err);
 
+/* The last tile that starts at or before `slot`. */
+uint32_t binning_tile_holding(const Bins *bins, uint32_t tiles, uint64_t slot);
+
 /* Each tile's count, on the heap. */
 uint32_t *binning_count(const Binning *binning, Error *err);
 

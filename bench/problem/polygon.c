@@ -1,5 +1,7 @@
 #include "problem/polygon.h"
 
+#include "problem/vector.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,18 +12,8 @@ enum { LOBES = 5, MOST_SAMPLES = 1 << 16, SLABS = 1024 };
 /* At this scale every outline covers the bounds. */
 #define LARGEST_SCALE 16.0
 
-typedef struct {
-    double x, y;
-} Vector;
-
 static double cross(Vector a, Vector b) {
     return a.x * b.y - a.y * b.x;
-}
-
-/* Rises from -1 to 1 and falls back, once for each unit of `phase`. Unlike a sine from the C
- * library, it is the same on every machine. */
-static double triangle_wave(double phase) {
-    return 1 - 4 * fabs(phase - floor(phase) - 0.5);
 }
 
 static Vector lobed_corner(double turn) {

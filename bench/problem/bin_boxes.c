@@ -1,0 +1,182 @@
+/* bin-boxes: lists each box in every tile that it touches. */
+#include "problem/footprint.h"
+
+#include "base/json.h"
+#include "data/generate.h"
+#include "platform/thread.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { GRID, BOXES, STARTS, COUNTS, BINNED };
+
+/* 4 GiB of indices, the most that a Vulkan binding can hold. */
+#define MOST_ENTRIES GIB
+
+typedef struct {
+    Grid grid;
+    Point half; /* of a box's sides, where it is made around a point */
+    Features features;
+    Generator generator; /* makes the points where `features` has no array */
+} Source;
+
+static void aim_source(Source *source, const Workload *workload) {
+    source->grid = grid_over(source->features.bounds, workload->cols, workload->rows, workload->n);
+    source->half = (Point){(float)(workload->box / 2 / source->grid.inv_size.x),
+                           (float)(workload->box / 2 / source->grid.inv_size.y)};
+}
+
+/* The caller frees both arrays. */
+static bool read_source(const Work *work, Source *source, Error *err) {
+    Features *features = &source->features;
+    if (work->workload.dataset->has_boxes)
+        features->boxes = allocate_data(work->workload.n, sizeof(Box), err);
+    else
+        features->points = allocate_data(work->workload.n, sizeof(Point), err);
+    if ((!features->boxes && !features->points) || !work_features(work, 1, features, err))
+        return false;
+    aim_source(source, &work->workload);
+    return true;
+}
+
+static Box box_at(const Source *source, uint64_t i) {
+    if (source->features.boxes)
+        return source->features.boxes[i];
+    Point centre = source->features.points ? source->features.points[i]
+                                           : generate_point(&source->generator, i);
+    return (Box){{centre.x - source->half.x, centre.y - source->half.y},
+                 {centre.x + source->half.x, centre.y + source->half.y}};
+}
+
+typedef struct {
+    Source source;
+    atomic_uint_least64_t entries, capacity;
+} Census;
+
+/* Stops once past the limit, so that a refusal is quick. */
+static void count_slice(void *context, Slice slice) {
+    Census *census = context;
+    uint64_t entries = 0, capacity = 0;
+    for (uint64_t i = slice.begin; i < slice.end && capacity <= MOST_ENTRIES; i++) {
+        Box box = box_at(&census->source, i);
+        entries += box_tile_count(&census->source.grid, box);
+        capacity += footprint_room(footprint_of(&census->source.grid, box));
+    }
+    census->entries += entries;
+    census->capacity += capacity;
+}
+
+/* The sums do not depend on the order, so generated boxes are counted without being stored. */
+static bool take_census(const Work *work, Census *census, Error *err) {
+    const Workload *workload = &work->workload;
+    Source *source = &census->source;
+    bool ok = true;
+    if (workload->dataset->kind == DATASET_FOLDER) {
+        ok = read_source(work, source, err);
+    } else {
+        source->generator = (Generator){workload->dataset->kind, workload->seed,
+                                        .cols = workload->cols, .rows = workload->rows};
+        source->features.bounds = generate_bounds(&source->generator);
+        aim_source(source, workload);
+    }
+    if (ok)
+        parallel_for(workload->n, count_slice, census);
+    free(source->features.boxes);
+    free(source->features.points);
+    return ok;
+}
+
+static bool shape(Work *work, Error *err) {
+    Census census = {0};
+    if (!take_census(work, &census, err))
+        return false;
+    if (census.capacity > MOST_ENTRIES)
+        return FAIL(err, ERROR_UNSUPPORTED,
+                    "the boxes touch more tiles than the limit of %" PRIu64
+                    " entries; use fewer or smaller boxes, or fewer tiles",
+                    MOST_ENTRIES);
+    uint32_t tiles = work->workload.cols * work->workload.rows;
+    work_input(work, "grid", 1, sizeof(Grid))->stream_bytes = 0;
+    work_input(work, "boxes", work->workload.n, sizeof(Box));
+    work_output(work, "starts", tiles, sizeof(uint32_t));
+    work_output(work, "counts", tiles, sizeof(uint32_t));
+    work_output(work, "binned", census.capacity, sizeof(uint32_t))->stream_bytes =
+        census.entries * sizeof(uint32_t);
+    json_set_count(work->job, "capacity", census.capacity);
+    json_set_count(work->facts, "entries", census.entries);
+    return true;
+}
+
+typedef struct {
+    const Source *source;
+    Box *boxes;
+} Filling;
+
+static void fill_slice(void *context, Slice slice) {
+    const Filling *filling = context;
+    for (uint64_t i = slice.begin; i < slice.end; i++)
+        filling->boxes[i] = box_at(filling->source, i);
+}
+
+/* The decoy's boxes must fit the real ones' capacity. Those that do not shrink to one tile. */
+static void fit_decoy(const Grid *grid, Box *boxes, uint64_t capacity) {
+    Point first_tile = {grid->origin.x + 0.5F / grid->inv_size.x,
+                        grid->origin.y + 0.5F / grid->inv_size.y};
+    uint64_t spare = capacity - grid->n;
+    for (uint32_t i = 0; i < grid->n; i++) {
+        uint64_t extra = footprint_room(footprint_of(grid, boxes[i])) - 1;
+        if (extra <= spare)
+            spare -= extra;
+        else
+            boxes[i] = (Box){first_tile, first_tile};
+    }
+}
+
+static bool fill(Work *work, Error *err) {
+    Source source = {0};
+    Box *boxes = work->buffers[BOXES].data;
+    bool ok = read_source(work, &source, err);
+    if (ok) {
+        *(Grid *)work->buffers[GRID].data = source.grid;
+        parallel_for(work->workload.n, fill_slice, &(Filling){&source, boxes});
+        if (work->is_decoy)
+            fit_decoy(&source.grid, boxes, json_get_count(work->job, "capacity"));
+    }
+    free(source.features.boxes);
+    free(source.features.points);
+    return ok;
+}
+
+static bool expect(Work *work, Error *err) {
+    const Grid *grid = work->buffers[GRID].data;
+    BoxBinning *binning = box_binning_create(&work->arena, grid, work->buffers[BOXES].data, err);
+    if (!binning)
+        return false;
+    if (binning->capacity != json_get_count(work->job, "capacity"))
+        return FAIL(err, ERROR_FAILED, "the dataset changed during the run");
+    uint32_t *counts = box_binning_count(binning, err);
+    if (!counts)
+        return false;
+    binning_note_occupancy(work, counts, (uint64_t)grid->cols * grid->rows);
+    free(counts);
+    json_set_count(work->job, "largest_box", binning->largest);
+    work->reference = binning;
+    return true;
+}
+
+static bool check(const Work *work, const Output *output, Error *err) {
+    Bins bins = {output->buffers[STARTS], output->buffers[COUNTS], output->buffers[BINNED],
+                 output->ordered};
+    return box_binning_check(work->reference, &bins, err);
+}
+
+const Problem PROBLEM_BIN_BOXES = {
+    .name = "bin-boxes",
+    .summary = "List each box in every tile that it touches",
+    .axes = AXES_OF_FEATURES | AXIS(TILES) | AXIS(BOX),
+    .shape = shape,
+    .fill = fill,
+    .expect = expect,
+    .check = check,
+};

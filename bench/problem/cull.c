@@ -1,0 +1,241 @@
+/* cull: copies the primitives in a viewport, from input that is grouped by tile. */
+#include "problem/binning.h"
+#include "problem/selection.h"
+
+#include "base/json.h"
+#include "data/viewport.h"
+#include "platform/thread.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { VIEW, TILE_BOUNDS, TILE_RANGES, PRIMITIVES, SURVIVORS, TOTAL };
+enum { HALF_WORD = 1 << 16 };
+
+typedef struct {
+    uint32_t cols, rows, n, padding;
+    Box viewport;
+} View;
+
+typedef struct {
+    uint32_t start, count;
+} TileRange;
+
+/* zw holds the primitive's index, as two whole numbers that float32 keeps exactly. */
+typedef struct {
+    Point position;
+    float index_low, index_high;
+} Primitive;
+
+/* Over all layers. */
+static uint64_t tile_count(const Work *work) {
+    return (uint64_t)work->workload.cols * work->workload.rows * work->workload.layers;
+}
+
+static bool shape(Work *work, Error *err) {
+    if (tile_count(work) > MOST_TILES)
+        return FAIL(err, ERROR_UNSUPPORTED,
+                    "its layers hold %" PRIu64 " tiles; the limit is %" PRIu64, tile_count(work),
+                    MOST_TILES);
+    work_input(work, "view", 1, sizeof(View))->stream_bytes = 0;
+    work_input(work, "tile_bounds", tile_count(work), sizeof(Box))->stream_bytes = 0;
+    work_input(work, "tile_ranges", tile_count(work), sizeof(TileRange))->stream_bytes = 0;
+    work_input(work, "primitives", work->workload.n, sizeof(Primitive));
+    work_output(work, "survivors", work->workload.n, sizeof(Primitive));
+    work_output(work, "total", 1, sizeof(uint32_t));
+    return true;
+}
+
+typedef struct {
+    const Work *work;
+    const Point *points;
+    Grid grid;
+} Grouping;
+
+/* Features are dealt to the layers in turn, so that each layer covers the whole extent. */
+static uint32_t tile_of(const Grouping *grouping, uint32_t feature) {
+    const Grid *grid = &grouping->grid;
+    uint32_t layer = feature % grouping->work->workload.layers;
+    return layer * grid->cols * grid->rows + grid_tile(grid, grouping->points[feature]);
+}
+
+static void group_by_tile(const Grouping *grouping) {
+    TileRange *ranges = grouping->work->buffers[TILE_RANGES].data;
+    Primitive *primitives = grouping->work->buffers[PRIMITIVES].data;
+    for (uint32_t i = 0; i < grouping->grid.n; i++)
+        ranges[tile_of(grouping, i)].count++;
+    for (uint32_t tile = 0, start = 0; tile < tile_count(grouping->work); tile++) {
+        ranges[tile].start = start;
+        start += ranges[tile].count;
+        ranges[tile].count = 0;
+    }
+    for (uint32_t i = 0; i < grouping->grid.n; i++) {
+        TileRange *range = &ranges[tile_of(grouping, i)];
+        uint32_t index = range->start + range->count++, high = index / HALF_WORD;
+        primitives[index] =
+            (Primitive){grouping->points[i], (float)(index % HALF_WORD), (float)high};
+    }
+}
+
+static Point corner_of(const Grid *grid, uint32_t col, uint32_t row) {
+    return (Point){grid->origin.x + (float)col / grid->inv_size.x,
+                   grid->origin.y + (float)row / grid->inv_size.y};
+}
+
+/* A NaN makes the bounds endless, so that its tile is never wholly visible. */
+static void stretch(float *min, float *max, float value) {
+    *min = isnan(value) ? -INFINITY : MIN(*min, value);
+    *max = isnan(value) ? INFINITY : MAX(*max, value);
+}
+
+/* A tile's bounds are its cell, stretched over whatever was clamped or rounded into it. */
+static void bound_tiles(void *context, Slice slice) {
+    const Grouping *grouping = context;
+    const Grid *grid = &grouping->grid;
+    const WorkBuffer *buffers = grouping->work->buffers;
+    const TileRange *ranges = buffers[TILE_RANGES].data;
+    Box *bounds = buffers[TILE_BOUNDS].data;
+    for (uint32_t tile = (uint32_t)slice.begin; tile < slice.end; tile++) {
+        uint32_t col = tile % grid->cols, row = tile / grid->cols % grid->rows;
+        Box box = {corner_of(grid, col, row), corner_of(grid, col + 1, row + 1)};
+        const Primitive *first = (const Primitive *)buffers[PRIMITIVES].data + ranges[tile].start;
+        for (const Primitive *p = first; p < first + ranges[tile].count; p++) {
+            stretch(&box.min.x, &box.max.x, p->position.x);
+            stretch(&box.min.y, &box.max.y, p->position.y);
+        }
+        bounds[tile] = box;
+    }
+}
+
+static bool fill(Work *work, Error *err) {
+    const Workload *workload = &work->workload;
+    Features features = {.points = allocate_data(workload->n, sizeof(Point), err)};
+    bool ok = features.points && work_features(work, 1, &features, err);
+    if (ok) {
+        View *view = work->buffers[VIEW].data;
+        *view = (View){workload->cols, workload->rows, workload->n,
+                       .viewport = viewport_fit(&features, workload->n, workload->survival)};
+        Grouping grouping = {work, features.points,
+                             grid_over(features.bounds, view->cols, view->rows, view->n)};
+        group_by_tile(&grouping);
+        parallel_for(tile_count(work), bound_tiles, &grouping);
+    }
+    free(features.points);
+    return ok;
+}
+
+static Verdict judge(const void *context, uint32_t index) {
+    const Work *work = context;
+    const View *view = work->buffers[VIEW].data;
+    const Primitive *primitives = work->buffers[PRIMITIVES].data;
+    return box_holds(view->viewport, primitives[index].position) ? VERDICT_KEEP : VERDICT_DROP;
+}
+
+static bool expect(Work *work, Error *err) {
+    const View *view = work->buffers[VIEW].data;
+    const Box *bounds = work->buffers[TILE_BOUNDS].data;
+    const TileRange *ranges = work->buffers[TILE_RANGES].data;
+    Selection *selection = selection_judge(&work->arena, view->n, judge, work, err);
+    uint32_t *counts = selection ? allocate_data(tile_count(work), sizeof *counts, err) : NULL;
+    if (!counts)
+        return false;
+    uint64_t visible = 0;
+    for (uint32_t tile = 0; tile < tile_count(work); tile++) {
+        counts[tile] = ranges[tile].count;
+        visible += boxes_meet(view->viewport, bounds[tile]) ? counts[tile] : 0;
+    }
+    binning_note_occupancy(work, counts, tile_count(work));
+    free(counts);
+    selection_note_survival(work, selection->total, SURVIVORS, sizeof(Primitive));
+    work->buffers[PRIMITIVES].stream_bytes = visible * sizeof(Primitive);
+    json_set_count(work->job, "visible", visible);
+    work->reference = selection;
+    return true;
+}
+
+static bool check_total(const Selection *selection, uint32_t total, Error *err) {
+    if (total == POISON || total > 2 * (uint64_t)selection->n + KIB || total == selection->total)
+        return selection_check_total(selection, total, err);
+    return FAIL(err, ERROR_WRONG, "total is %u, expected %u; likely cause: %s", total,
+                selection->total,
+                total > selection->total
+                    ? "a tile handled twice (overlapping ranges, or a padded dispatch guarded only "
+                      "by its flattened index), a missing tail guard, a partly visible tile copied "
+                      "untested, or a counter that is not reset"
+                    : "survivors were lost: a group count rounded down (the last row of tiles, or "
+                      "the end of a tile), a layer left out, or partly visible tiles skipped");
+}
+
+/* Finds which primitive each survivor is a copy of. */
+typedef struct {
+    const Primitive *primitives, *survivors;
+    uint32_t n;
+    uint32_t *indices; /* n where there is none */
+    atomic_bool has_stranger;
+} Tracing;
+
+static bool is_half_word(float value) {
+    return value >= 0 && value < HALF_WORD && value == floorf(value);
+}
+
+static uint32_t origin_of(const Tracing *tracing, Primitive copy) {
+    if (!is_half_word(copy.index_low) || !is_half_word(copy.index_high))
+        return tracing->n;
+    uint32_t index = (uint32_t)copy.index_high * HALF_WORD + (uint32_t)copy.index_low;
+    if (index >= tracing->n)
+        return tracing->n;
+    Point position = tracing->primitives[index].position;
+    return position.x == copy.position.x && position.y == copy.position.y ? index : tracing->n;
+}
+
+static void trace_slice(void *context, Slice slice) {
+    Tracing *tracing = context;
+    for (uint64_t slot = slice.begin; slot < slice.end; slot++) {
+        tracing->indices[slot] = origin_of(tracing, tracing->survivors[slot]);
+        if (tracing->indices[slot] == tracing->n)
+            tracing->has_stranger = true;
+    }
+}
+
+static bool explain_stranger(const Tracing *tracing, Error *err) {
+    uint32_t slot = 0;
+    while (tracing->indices[slot] < tracing->n)
+        slot++;
+    Primitive copy = tracing->survivors[slot];
+    return FAIL(err, ERROR_WRONG,
+                "survivors[%u] is (%.9g, %.9g, %.9g, %.9g), expected a copy of a primitive in the "
+                "viewport; likely cause: a slot that was never written or is left from the "
+                "previous frame, a read at the wrong stride, or only part of it copied",
+                slot, copy.position.x, copy.position.y, copy.index_low, copy.index_high);
+}
+
+static bool check(const Work *work, const Output *output, Error *err) {
+    uint32_t total = *(const uint32_t *)output->buffers[TOTAL];
+    if (!check_total(work->reference, total, err))
+        return false;
+    Tracing tracing = {.primitives = work->buffers[PRIMITIVES].data,
+                       .survivors = output->buffers[SURVIVORS],
+                       .n = work->workload.n,
+                       .indices = allocate_data(total, sizeof(uint32_t), err)};
+    if (!tracing.indices)
+        return false;
+    parallel_for(total, trace_slice, &tracing);
+    Survivors survivors = {.first = tracing.indices, .total = total, .ordered = output->ordered};
+    bool ok = tracing.has_stranger ? explain_stranger(&tracing, err)
+                                   : selection_check(work->reference, &survivors, err) ||
+                                         FAIL_IN(err, "by index in primitives");
+    free(tracing.indices);
+    return ok;
+}
+
+const Problem PROBLEM_CULL = {
+    .name = "cull",
+    .summary = "Copy the primitives in a viewport, from input grouped by tile",
+    .axes = AXIS(N) | AXIS(DATASET) | AXIS(TILES) | AXIS(SURVIVAL) | AXIS(LAYERS),
+    .shape = shape,
+    .fill = fill,
+    .expect = expect,
+    .check = check,
+};

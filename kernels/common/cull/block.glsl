@@ -1,0 +1,109 @@
+// A workgroup culls one block of primitives, and appends its survivors with one global atomic.
+#ifndef CULL_BLOCK_GLSL
+#define CULL_BLOCK_GLSL
+#include "dispatch.glsl"
+#include "view.glsl"
+#ifdef SUBGROUP
+#include "subgroup.glsl"
+#else
+uint local_index() {
+    return gl_LocalInvocationIndex;
+}
+#endif
+
+layout(binding = 1) readonly buffer Primitives { vec4 primitives[]; };
+layout(binding = 2) writeonly buffer Survivors { vec4 survivors[]; };
+layout(binding = 3) buffer Total { uint total; };
+
+const uint BLOCK = WORKGROUP * ITEMS;
+const uint PER_CACHE_LINE = ALIGNED != 0 ? 8u : 1u;
+
+shared uint block_kept, block_output;
+#if STAGED
+shared vec4 stage[BLOCK];
+#endif
+
+vec4 mine[ITEMS];
+bool kept[ITEMS];
+uint ranks[ITEMS];
+
+// Neighbouring invocations take neighbouring places. A block that starts at `address` may start in
+// the middle of a cache line, so the places are rotated until each subgroup's begin on a line.
+uint place_of(uint item, uint address) {
+    return (item * WORKGROUP + local_index() + BLOCK - address % PER_CACHE_LINE) % BLOCK;
+}
+
+// Places past the end repeat the last one. With no branch, all the loads are in flight together.
+void load_items(uint first, uint count, uint aligned_to) {
+    [[unroll]] for (uint item = 0u; item < ITEMS; item++)
+        mine[item] = primitives[first + min(place_of(item, aligned_to), count - 1u)];
+}
+
+// Numbers the block's survivors, so that neighbouring lanes get neighbouring ranks.
+#ifdef SUBGROUP
+void rank_items() {
+    uint count = 0u, before = 0u;
+    [[unroll]] for (uint item = 0u; item < ITEMS; item++) {
+        Lanes keepers = lanes_where(kept[item]);
+        ranks[item] = count + rank_among(keepers);
+        count += count_lanes(keepers);
+    }
+    if (subgroupElect())
+        before = atomicAdd(block_kept, count);
+    before = subgroupBroadcastFirst(before);
+    [[unroll]] for (uint item = 0u; item < ITEMS; item++)
+        ranks[item] += before;
+}
+#else
+void rank_items() {
+    [[unroll]] for (uint item = 0u; item < ITEMS; item++)
+        ranks[item] = kept[item] ? atomicAdd(block_kept, 1u) : 0u;
+}
+#endif
+
+// Returns how many survive, and leaves where they go in `block_output`.
+uint reserve_output() {
+    barrier();
+    uint count = block_kept;
+    if (local_index() == 0u && count > 0u)
+        block_output = atomicAdd(total, count);
+    barrier();
+    return count;
+}
+
+#if STAGED
+void append_items() {
+    [[unroll]] for (uint item = 0u; item < ITEMS; item++)
+        if (kept[item])
+            stage[ranks[item]] = mine[item];
+    uint count = reserve_output(), first = block_output;
+    [[unroll]] for (uint item = 0u; item < ITEMS; item++) {
+        uint rank = place_of(item, first);
+        if (rank < count)
+            survivors[first + rank] = stage[rank];
+    }
+}
+#else
+void append_items() {
+    reserve_output();
+    uint first = block_output;
+    [[unroll]] for (uint item = 0u; item < ITEMS; item++)
+        if (kept[item])
+            survivors[first + ranks[item]] = mine[item];
+}
+#endif
+
+// All invocations call this together, with a `count` from 1 to BLOCK.
+void cull_block(uint first, uint count) {
+    if (local_index() == 0u)
+        block_kept = 0u;
+    barrier();
+    load_items(first, count, first);
+    // && would be a branch, into which a compiler may move a load.
+    [[unroll]] for (uint item = 0u; item < ITEMS; item++)
+        kept[item] = all(bvec2(place_of(item, first) < count, survives(mine[item])));
+    rank_items();
+    append_items();
+}
+
+#endif

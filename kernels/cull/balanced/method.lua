@@ -1,0 +1,94 @@
+-- Cuts the visible tiles into pieces of equal size, and dispatches one workgroup for each.
+--
+-- 1. reset  zero the total and the queue; left out where one workgroup plans all the tiles
+-- 2. plan   read 24 bytes a tile, write 16 a piece, and reserve the output of wholly visible tiles
+-- 3. cull   indirect. Read 16 bytes a primitive of a visible tile, and write 16 a survivor. Only
+--           pieces of partly visible tiles are tested, at one global atomic each
+--
+--   whole    whether wholly visible tiles are copied, or tested like the rest
+--   planner  the largest workgroup of the plan pass, which takes as many tiles
+--
+-- cull/block.lua explains the other tunables.
+local block = use("cull/block")
+local dispatch = use("dispatch")
+local indirect = use("indirect")
+local tiles = use("cull/tiles")
+local tuning = use("select/tuning")
+
+local PIECE_BYTES, QUEUE_BYTES = 16, 16
+local SMALL_PLANNER, PLANNER_BYTES_EACH = 256, 24
+local PLANNER_ATOMICS, PLANNER_OTHER_LOOPS = 3, 256
+
+local function planner_size(job, tune, device)
+  local size = tiles.count(job) <= SMALL_PLANNER and SMALL_PLANNER or tune.planner
+  local room = dispatch.power_of_two_below(device.max_shared_bytes // PLANNER_BYTES_EACH)
+  return math.min(size, tune.planner, room, device.max_workgroup)
+end
+
+-- An invocation of the plan pass searches the runs for each of its pieces.
+local function planner_loops(pieces, planner)
+  local searches = dispatch.divide_up(pieces, planner)
+  return searches * (dispatch.bits_for(planner) + 3) + PLANNER_OTHER_LOOPS
+end
+
+return {
+  summary = "Equal pieces of the visible tiles, with wholly visible tiles copied untested",
+  atomics = "workgroup",
+  ordered = false,
+  tunables = dispatch.merge(block.tunables(), {
+    whole = { "copied", "tested" },
+    planner = { 1024, 256 },
+  }),
+  defaults = block.defaults,
+  plan = function(job, tune, device)
+    local size, planner = tune.workgroup * tune.items, planner_size(job, tune, device)
+    local planners = dispatch.divide_up(tiles.count(job), planner)
+    -- Each run may end in a short piece.
+    local most_pieces = job.n // size + math.min(tiles.count(job), job.n)
+    local most_groups, why = indirect.most(most_pieces, device)
+    local cull, why_not = block.pass(tune, device)
+    if not (most_groups and cull) then
+      return nil, why or why_not
+    elseif planner_loops(job.n // size + planner, planner) >= device.max_iterations then
+      return nil, "so many pieces would pass the device's limit on loops"
+    end
+
+    local passes = {}
+    if planners > 1 then
+      passes[1] = {
+        name = "reset",
+        shader = "reset.comp",
+        groups = 1,
+        bind = { "total", "queue" },
+        cost = { bytes = 4 + QUEUE_BYTES },
+      }
+    end
+    local pieces = dispatch.divide_up(tiles.visible(job), size)
+    local copies = tune.whole == "copied"
+    local subgroup = tune.ranks == "ballot" and tuning.subgroup(planner, device) or nil
+    table.insert(passes, {
+      name = "plan",
+      shader = "plan.comp",
+      defines = { WORKGROUP = planner, SUBGROUP = subgroup, ALONE = planners == 1, COPIES = copies },
+      subgroup = subgroup,
+      groups = dispatch.fold(planners, device),
+      bind = { "view", "queue", "pieces", "total", "tile_bounds", "tile_ranges" },
+      push = { most_groups[1], most_groups[2], size },
+      cost = {
+        bytes = tiles.TILE_BYTES * tiles.count(job) + PIECE_BYTES * pieces,
+        atomics = planners > 1 and PLANNER_ATOMICS * planners or 0,
+        addresses = PLANNER_ATOMICS,
+      },
+    })
+    cull.indirect = "queue"
+    cull.bind = { "view", "primitives", "survivors", "total", "pieces", "queue" }
+    cull.cost = {
+      bytes = tiles.primitive_bytes(job) + PIECE_BYTES * pieces,
+      atomics = pieces, -- at most: when no tile is wholly visible
+      addresses = 1,
+    }
+    table.insert(passes, cull)
+    local scratch = { queue = QUEUE_BYTES, pieces = PIECE_BYTES * most_pieces }
+    return { scratch = scratch, passes = passes }
+  end,
+}
