@@ -1,0 +1,131 @@
+"""The selections against numpy, with the input cut into chunks or the output into pages."""
+
+import json
+
+import numpy as np
+import pytest
+
+N = 40009
+ONE_OUTPUT = "max_binding_bytes=160K"  # holds N indices, but not N boxes or points
+QUERY = np.dtype([("viewport", "<f4", 4), ("class_mask", "<u4"), ("n", "<u4"), ("rest", "<u4", 2)])
+RECORD = np.dtype([("box", "<f4", 4), ("attr", "<u4"), ("rest", "<u4", 3)])
+
+
+def options(axes):
+    return [word for name, value in axes.items() for word in ("-a", f"{name}={value}")]
+
+
+@pytest.fixture
+def dump(tilesweep, tmp_path):
+    """Runs one configuration, and returns a function that reads its buffers."""
+
+    def run(problem, method, limits, **axes):
+        arguments = ("run", problem, "-m", method, "--limits", limits, *options({"n": N, **axes}))
+        tilesweep(*arguments, "--dump", tmp_path, code=0)
+        return lambda name, dtype="<u4": np.fromfile(tmp_path / f"{name}.bin", dtype)
+
+    return run
+
+
+@pytest.fixture
+def planned(tilesweep):
+    """The rows of a dry run, by method."""
+
+    def plan(problem, methods, limits, **axes):
+        arguments = ("run", problem, "-m", methods, "--limits", limits, *options(axes))
+        done = tilesweep(*arguments, "--dry-run", "--json", code=0, validate=False)
+        return {row["method"]: row for row in json.loads(done.stdout)}
+
+    return plan
+
+
+def passing(read, boxes, attrs=0xFFFFFFFF):
+    query = read("query", QUERY)[0]
+    low, high = query["viewport"][:2], query["viewport"][2:]
+    meets = (boxes[:, :2] <= high).all(axis=1) & (boxes[:, 2:] >= low).all(axis=1)
+    return np.flatnonzero(meets & (attrs & query["class_mask"] != 0))
+
+
+def passing_boxes(read):
+    return passing(read, read("boxes", "<f4").reshape(-1, 4), read("attrs"))
+
+
+def assert_lists(slots, total, expected, ordered):
+    assert N // 4 < len(expected) < N  # or the case proves little
+    assert total.tolist() == [len(expected)]
+    listed = slots[: len(expected)]
+    np.testing.assert_array_equal(listed if ordered else np.sort(listed), expected)
+
+
+@pytest.mark.parametrize(
+    ("method", "limits"), [("mask", "native"), ("private", "vulkan-min"), ("two-pass", "native")]
+)
+def test_boxes_past_one_binding(dump, method, limits):
+    read = dump("filter", method, f"{limits},{ONE_OUTPUT}")
+    assert_lists(read("survivors"), read("total"), passing_boxes(read), method == "mask")
+
+
+def test_points_past_one_binding(dump):
+    read = dump("compact", "scan", ONE_OUTPUT)
+    expected = passing(read, np.tile(read("points", "<f4").reshape(-1, 2), 2))
+    assert_lists(read("survivors"), read("total"), expected, ordered=True)
+
+
+def test_records_past_one_binding(dump):
+    read = dump("filter-records", "mask", f"webgpu,{ONE_OUTPUT}", offsets="pass")
+    records = read("records", RECORD)
+    expected = passing(read, records["box"], records["attr"])
+    assert_lists(read("survivors"), read("total"), expected, ordered=True)
+
+
+@pytest.mark.parametrize("method", ["private", "mask"])
+def test_survivors_continue_in_the_overflow(dump, method):
+    read = dump("filter-paged", method, f"{ONE_OUTPUT},max_groups=4", capacity=0.1)
+    assert len(read("survivors")) == N // 10
+    slots = np.concatenate([read("survivors"), read("overflow")])
+    assert_lists(slots, read("total"), passing_boxes(read), method == "mask")
+
+
+def test_two_stages_find_the_points_in_the_polygon(dump):
+    read = dump("filter-polygon", "two-stage", f"vulkan-min,{ONE_OUTPUT},max_groups=4", vertices=17)
+    points, corners = (read(name, "<c8").astype(complex) for name in ("points", "polygon"))
+    # The angles that the edges subtend add up to a whole turn around a point inside.
+    angles = np.angle((np.roll(corners, -1) - points[:, None]) / (corners - points[:, None]))
+    inside = np.abs(angles.sum(axis=1)) > np.pi
+    on_an_edge = (np.abs(angles) > np.pi - 1e-4).any(axis=1)
+    listed = np.bincount(read("survivors")[: read("total")[0]], minlength=N)
+    assert on_an_edge.sum() < 20
+    assert inside.sum() > N // 4
+    np.testing.assert_array_equal(listed[~on_an_edge], inside[~on_an_edge])
+
+
+def test_the_input_is_cut_only_where_it_must_be(planned):
+    def marks(limits):
+        passes = planned("filter", "mask", limits, n=N)["mask"]["plan"]["passes"]
+        return [step["name"] for step in passes].count("mark")
+
+    assert marks("native") == 1
+    assert marks(ONE_OUTPUT) == 4
+
+
+def test_an_output_past_one_binding_is_declined(planned):
+    methods = "global,subgroup,private,scan,mask,two-pass"
+    rows = planned("filter", methods, "max_binding_bytes=128K", n=N)
+    assert set(rows) == set(methods.split(","))
+    for row in rows.values():
+        assert row["status"] == "unsupported"
+        assert f"the output needs {4 * N} bytes" in row["detail"]
+
+
+def test_a_polygon_past_the_limit_on_loops_is_declined(planned):
+    rows = planned("filter-polygon", "exact,two-stage", "max_iterations=8K", n=N, vertices=4096)
+    assert [row["status"] for row in rows.values()] == ["unsupported"] * 2
+    assert all("limit on loops" in row["detail"] for row in rows.values())
+
+
+def test_tuned_filters_take_under_a_byte_of_scratch_a_feature(planned):
+    n = 32 << 20
+    rows = planned("filter", "private,mask", "webgpu", n=n)
+    assert [row["status"] for row in rows.values()] == ["ok"] * 2
+    assert rows["private"]["scratch_bytes"] == 0
+    assert n // 8 <= rows["mask"]["scratch_bytes"] < n // 7
