@@ -14,8 +14,8 @@ RADIX_SORT = "Radix sort"
 
 
 def count_and_scatter(rows: Rows) -> Rows:
-    """Binning kernels that promise no order, and so need no sort."""
-    return rows.of("bin").kernels.where(lambda row: not row.ordered)
+    """Binning kernels that neither sort nor keep the input's order."""
+    return rows.of("bin").kernels.where(lambda row: not row.ordered and row.method != FULL_SORT)
 
 
 def is_about_4m(row: Row) -> bool:

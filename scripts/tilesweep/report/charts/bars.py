@@ -17,19 +17,15 @@ FARTHEST_WHISKER = 1.5  # times the longest bar, so that one wide interval does 
 CLEAR = {"facecolor": PAPER, "edgecolor": "none", "pad": 1}
 
 
-def bar_axes(
-    canvas: Canvas, left: float, right: float, height: float, most: float, unit: str
-) -> Axes:
-    """x runs from 0 to `most`, and y is the canvas's own."""
-    top = canvas.y
-    axes = canvas.axes(left, right, height)
+def bar_axes(canvas: Canvas, left: float, right: float, most: float, unit: str) -> Axes:
+    """x runs from 0 to `most`. The caller places them, and makes their y the canvas's own."""
+    axes = canvas.loose_axes()
     count = max(2, int((right - left) / 65))
     ticks = [tick for tick in scales.linear_ticks(most, count) if tick <= most]
     labels = [wording.quantity(tick, unit, plain=True) if tick else "0" for tick in ticks]
     kept = scales.thinned([t / most * (right - left) for t in ticks], list(map(width_of, labels)))
     axes.set_xticks([ticks[i] for i in kept], [labels[i] for i in kept])
-    axes.set(xlim=(0, most), ylim=(top + height, top), yticks=[])
-    axes.grid(axis="x", color=LINE, linewidth=0.8)
+    axes.set(xlim=(0, most), yticks=[])
     return axes
 
 
@@ -37,7 +33,7 @@ def whisker(axes: Axes, estimate: Estimate, y: float) -> float:
     """Returns where it ends."""
     end = min(estimate.high, axes.get_xlim()[1])
     if estimate.low < estimate.high:
-        axes.plot([estimate.low, end], [y, y], color=INK, linewidth=1.2, solid_capstyle="butt")
+        axes.plot([estimate.low, end], [y, y], "|-", color=INK, lw=0.8, mew=0.8, clip_on=False)
     return max(end, estimate.value)
 
 
@@ -55,7 +51,11 @@ def draw_bars(chart: Chart, content: Bars, palette: Palette) -> Figure:
     right = NARROW - MARGIN - max(map(width_of, figures)) - 12
     claims = [bar.claimed for bar in bars if bar.claimed]
     most = max([reach([bar.value for bar in bars]), *content.guides, *claims]) * 1.01 or 1
-    axes = bar_axes(canvas, left, right, ROW * len(bars) + 4, most, content.unit)
+    axes = bar_axes(canvas, left, right, most, content.unit)
+    canvas.y += ROW * len(bars) + 4
+    axes.set_ylim(canvas.y, top)
+    axes.grid(axis="x", color=LINE, linewidth=0.8)
+    canvas.place(axes, left, right, top)
     for guide in content.guides:
         axes.axvline(guide, color=INK, linewidth=1, linestyle=(0, (2, 2)))
     for index, (bar, label, figure) in enumerate(zip(bars, labels, figures, strict=True)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -68,7 +68,7 @@ class Canvas:
         self.from_top_left = (
             Affine2D().scale(1 / POINTS_PER_INCH, -1 / POINTS_PER_INCH)
             + self.figure.dpi_scale_trans
-            + ScaledTranslation(0, 1, self.figure.transFigure)
+            + ScaledTranslation(0, 1, cast("Affine2D", self.figure.transFigure))
         )
         self._boxes: list[tuple[Axes, float, float, float, float]] = []
         self.paragraph(chart.title, TITLE if width == NARROW else TITLE + 3, INK, bold=True)
@@ -88,16 +88,29 @@ class Canvas:
             self.text(MARGIN, self.y + size, line, size, color=colour, weight=weight, va="baseline")
             self.y += size * LEADING
 
+    def place(self, axes: Axes, left: float, right: float, top: float) -> None:
+        """Gives `axes` the room from `top` down to `y`."""
+        self._boxes.append((axes, left, top, right - left, self.y - top))
+
     def axes(self, left: float, right: float, height: float) -> Axes:
-        """Takes the next `height` points, between two distances from the left edge."""
-        axes = self.figure.add_axes((0, 0, 1, 1), facecolor="none")
-        self._boxes.append((axes, left, self.y, right - left, height))
+        """Takes the next `height` points."""
+        axes, top = self.loose_axes(), self.y
         self.y += height
+        self.place(axes, left, right, top)
+        return axes
+
+    def loose_axes(self) -> Axes:
+        """To be placed once their height is known."""
+        axes = self.figure.add_axes((0, 0, 1, 1), facecolor="none")
         axes.spines[["top", "right", "left"]].set_visible(False)
         axes.spines["bottom"].set_color(LINE)
         axes.tick_params(length=0, pad=5, labelsize=SMALL + 0.5, labelcolor=FAINT)
         axes.set_axisbelow(True)
         return axes
+
+    def label_beside(self, text: str, middle: float) -> None:
+        """Names the vertical axis."""
+        self.text(MARGIN + 5, middle, text, rotation=90, rotation_mode="anchor", ha="center")
 
     def label_below(self, text: str, left: float, right: float) -> None:
         """Leaves room for the ticks, then names the horizontal axis."""

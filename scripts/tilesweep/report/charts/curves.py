@@ -58,7 +58,7 @@ def _legend(canvas: Canvas, curves: list[Curve], palette: Palette) -> None:
 
 def _place_across(axes: Axes, axis: str, values: list[float]) -> tuple[dict[float, float], bool]:
     """Where each value stands, from 0 to 1, and whether that is by its logarithm."""
-    logarithmic = values[0] > 0 and values[-1] / values[0] > LOG_BEYOND
+    logarithmic = values[0] > 0 and (values[-1] / values[0] > LOG_BEYOND or axis == "workgroup")
     spread = [math.log(value) if logarithmic else value for value in values]
     span = spread[-1] - spread[0]
     places = [(each - spread[0]) / span if span else 0.5 for each in spread]
@@ -91,7 +91,11 @@ def _trace(axes: Axes, curve: Curve, places: dict[float, float], look: dict[str,
     ys = [each for _, p in points for each in (p.low, min(p.high, top), math.nan)]
     axes.plot(xs, ys, color=look["color"], linewidth=1)
     if unstable := [(x, point.value) for x, point in points if UNSTABLE in point.marks]:
-        hollow = look | {"linestyle": "none", "markerfacecolor": PAPER, "markersize": 5.5}
+        hollow: dict[str, Any] = look | {
+            "linestyle": "none",
+            "markerfacecolor": PAPER,
+            "markersize": 5.5,
+        }
         axes.plot([x for x, _ in unstable], [y for _, y in unstable], clip_on=False, **hollow)
 
 
@@ -111,8 +115,7 @@ def draw_curves(chart: Chart, content: Curves, palette: Palette) -> Figure:
         _trace(axes, curve, places, _look(curve, palette))
 
     up = content.measure + " (log scale)" * log_y
-    style = {"rotation": 90, "rotation_mode": "anchor", "ha": "center"}
-    canvas.text(MARGIN + 5, middle, up, **style)
+    canvas.label_beside(up, middle)
     name = AXIS_NAMES.get(content.axis, content.axis)
     canvas.label_below(name + " (log scale)" * log_x, LEFT, RIGHT)
     marks = {mark for point in points for mark in point.marks}

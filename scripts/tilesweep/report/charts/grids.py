@@ -24,7 +24,7 @@ from tilesweep.report.charts.palette import FAINT, Palette, ink_on
 ROW, GAP = 36, 2
 MOST_LABEL = 240
 LEAST_CELL, MOST_CELL = 68, 120
-DARKEST_SLOWDOWN = 3
+DARKEST_SLOWDOWN = 2
 EMPTY = "#f3f5f7"
 
 
@@ -45,10 +45,7 @@ def draw_grid(chart: Chart, content: Grid, palette: Palette) -> Figure:
     canvas = Canvas(chart, NARROW if left + columns * LEAST_CELL <= NARROW - MARGIN else WIDE)
     step = min((canvas.width - MARGIN - left) / columns, MOST_CELL)
     if content.down:
-        middle = canvas.y + ROW * len(labels) / 2
-        canvas.text(
-            MARGIN + 5, middle, content.down, rotation=90, rotation_mode="anchor", ha="center"
-        )
+        canvas.label_beside(content.down, canvas.y + ROW * len(labels) / 2)
     marks = set()
     for label, (_, patches) in zip(labels, content.lines, strict=True):
         top = canvas.y

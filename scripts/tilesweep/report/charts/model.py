@@ -42,7 +42,6 @@ class Stacks:
     unit: str
     groups: list[Group]
     workload: str
-    guide: float | None = None
 
     def __bool__(self) -> bool:
         return any(group.stacks for group in self.groups)

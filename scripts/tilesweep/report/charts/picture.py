@@ -26,6 +26,7 @@ from tilesweep.verdicts.plot import Bars, Curves
 STYLE = {
     "font.family": FONT,
     "text.parse_math": False,  # a name with dollar signs is not a formula
+    "text.hinting": "no_hinting",  # so that text is as wide as it was measured, at any scale
     "svg.fonttype": "none",
     "svg.hashsalt": "tilesweep",
 }
@@ -33,8 +34,8 @@ STYLE = {
 SVG_FONTS = f"font-family:'{FONT}',Verdana,sans-serif"
 SVG = "http://www.w3.org/2000/svg"
 HEADLINE = "cost"
-PNG_SCALE, HEADLINE_PNG_SCALE = 1.25, 2
-PNG_COLOURS = 64
+PNG_SCALE, HEADLINE_PNG_SCALE = 1.5, 2
+PNG_COLOURS = 160
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def _cells(choice: Choice, results: Results) -> list[str | Cell]:
     best = choice.best
     if best is None:
         return ["none", choice.why_none, "–", "–", "–", "–"]
-    host = results.rows.at[best.id, "clock"] == "host"
+    host = str(results.rows.at[best.id, "clock"]) == "host"
     own = best.candidate.method
     ties = dict.fromkeys(
         ("other tunables" if tie.candidate.method == own else tie.candidate.method)

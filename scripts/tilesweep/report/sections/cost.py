@@ -8,6 +8,7 @@ from tilesweep.report.charts.picture import HEADLINE
 from tilesweep.report.document import Block
 from tilesweep.report.sections.common import arranged, charted_problems, per_device
 from tilesweep.verdicts import Evidence, jobs, wording
+from tilesweep.verdicts.estimate import Estimate
 from tilesweep.verdicts.rows import Row, Rows
 
 ROLES = {
@@ -35,7 +36,8 @@ def _slowest_first(rows: Rows) -> list[Row]:
 def _stacks(costs: jobs.Costs | None) -> Stacks | None:
     if costs is None:
         return None
-    groups = []
+    stream = Stack("stream", "", "", Estimate.exact(1), {}, wording.quantity(costs.stream_us, "µs"))
+    groups = [Group("Streaming pass", "reads each point and writes one word for it", [stream])]
     for job, rows in costs.jobs.items():
         shown = [row for row in _slowest_first(rows) if row.method in ROLES or row is rows.best]
         stacks = [
@@ -50,9 +52,7 @@ def _stacks(costs: jobs.Costs | None) -> Stacks | None:
             for row in shown
         ]
         groups.append(Group(job, REMARKS[job], stacks))
-    stream = wording.quantity(costs.stream_us, "µs")
-    measure = f"time, in streaming passes (1× = {stream}: read each point, write one word for it)"
-    return Stacks(measure, "×", groups, costs.workload, guide=1)
+    return Stacks("time, in streaming passes", "×", groups, costs.workload)
 
 
 def _on_dataset(dataset: str, evidence: Evidence) -> Stacks | None:

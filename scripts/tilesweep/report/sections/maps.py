@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from tilesweep.report.charts.model import Grid, Patch
+from tilesweep.report.charts.model import Chart, Grid, Patch
 from tilesweep.report.document import Block
 from tilesweep.report.sections.common import arranged, charted_problems, per_device
 from tilesweep.verdicts import Evidence, wording
@@ -57,8 +57,8 @@ def _heat_map(problem: str, method: str, evidence: Evidence) -> Grid | None:
 
 
 def heat_maps(evidence: Sequence[Evidence]) -> list[Block]:
-    note = "Yellow is the best time, and dark blue 3× or more. ±: the 95% interval."
-    sets = []
+    note = "Yellow is the best time, and dark blue twice that or more. ±: the 95% interval."
+    sets: list[list[Chart]] = []
     for problem in charted_problems(evidence):
         methods = sorted({row.method for each in evidence for row in each.rows.of(problem)})
         for method in methods:
@@ -67,7 +67,12 @@ def heat_maps(evidence: Sequence[Evidence]) -> list[Block]:
                 evidence, name, title, partial(_heat_map, problem, method), note
             ):
                 sets.append(charts)
-    return arranged("Items are the features that one invocation takes.", sets, MOST_HEAT_MAPS)
+    return arranged(
+        "Items are the features that one invocation takes. Each cell has the fastest of the other "
+        "tunables measured there.",
+        sets,
+        MOST_HEAT_MAPS,
+    )
 
 
 def _winner(rows: Rows) -> Patch | None:

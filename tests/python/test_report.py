@@ -1,0 +1,267 @@
+"""`tilesweep report`: what it says, what it draws, and which files it touches."""
+
+import base64
+import itertools
+import json
+import random
+import re
+from dataclasses import replace
+from html.parser import HTMLParser
+from xml.etree import ElementTree as ET
+
+import matplotlib.style
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+import made_up_claims
+from made_up_claims import HYPERFINE, binning, selection
+from tilesweep.__main__ import main
+from tilesweep.report.charts.palette import Palette
+from tilesweep.report.charts.picture import STYLE, figure_of
+from tilesweep.report.document import Table
+from tilesweep.report.sections import compose
+from tilesweep.results import load
+
+ODD = r"""<script>x</script> $\frac{$ | *b* [a](http://a.example) &amp; "q" {{7*7}} 東京""" + "\x01"
+DENSITY = {"side": 2, "counts": [0, 1, 20, 300], "bounds": [0, 0, 2, 1]}
+CPU = {"device": "llvmpipe", "device_type": "cpu"}
+
+
+def folder(path, rows, density=None, **info):
+    made_up_claims.write(path, rows, **info)
+    if density:
+        (path / "density.json").write_text(json.dumps(density))
+    return path
+
+
+def report(source, target):
+    assert main(["report", str(source), "-o", str(target)]) == 0
+    return contents(target)
+
+
+def contents(target):
+    return {str(p.relative_to(target)): p.read_bytes() for p in target.rglob("*") if p.is_file()}
+
+
+def named(document):
+    return {chart.name: chart for chart in document.charts}
+
+
+def cells(document, title):
+    blocks = next(section.blocks for section in document.sections if section.title == title)
+    tables = [block for block in blocks if isinstance(block, Table)]
+    return [[cell.text for cell in row] for table in tables for row in table.cells]
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    rows = [*made_up_claims.rows(), binning("mine", 1, status="wrong", detail="a lost feature")]
+    info = {
+        "hyperfine": HYPERFINE,
+        "command": ["/home/me/tilesweep", "run", "claims", "--data=/home/me/roads"],
+        "calibration": {"copy_gb_per_s": 4012.5},
+        "canary": {"drift": -0.012},
+    }
+    return load([folder(tmp_path_factory.mktemp("all"), rows, {"uniform": DENSITY}, **info)])
+
+
+@pytest.fixture(scope="module")
+def document(results):
+    return compose(results)
+
+
+def test_sections_come_in_order(document):
+    assert [section.title for section in document.sections] == [
+        *("Recommendation", "Cost comparison", "Passes", "Scaling with n", "Tiles", "Survival"),
+        *("Workgroup and items", "Which method wins", "Peers", "WGSL beside GLSL", "Frames"),
+        *("Transfers", "Whole processes", "Verdicts", "Datasets", "Rows that failed", "Runs"),
+    ]
+    assert {f"rule{number:02}" for number in range(1, 20)} <= set(named(document))
+
+
+def test_the_headline_divides_all_by_bins_streaming_pass(document):
+    groups = named(document)["cost"].content.groups
+    totals = {stack.label: stack.total.value for group in groups for stack in group.stacks}
+    expected = {"global": 25.05, "private": 6.05, "staged": 2.4, "scan": 4, "mask": 2.1}
+    assert totals == pytest.approx({"stream": 1, **expected, "radix32": 9.2})
+
+
+def test_passes_are_added_by_name_and_scaled_to_the_total(tmp_path):
+    row = binning("global", 50) | {"passes": {"count": 20, "scatter": 60}}
+    stack = named(compose(load([folder(tmp_path, [row])])))["cost"].content.groups[1].stacks[0]
+    assert stack.total.value == 5
+    assert stack.shares == {"count": 0.25, "scatter": 0.75}
+
+
+def test_tables_give_the_rows_figures(document):
+    assert cells(document, "Recommendation")[0][2:6] == [
+        "staged",
+        "workgroup=256",
+        "24.0 µs",
+        "10.4×",
+    ]
+    peers = [row[2:] for row in cells(document, "Peers") if "1,024" in row[1]]
+    assert peers == [
+        ["staged (any order)", "24.0 µs", "cub (ordered)", "100 µs", "4.17×"],
+        ["stable (ordered)", "40.0 µs", "cub (ordered)", "100 µs", "2.50×"],
+    ]
+    assert cells(document, "WGSL beside GLSL")[0][-1] == "0.800×"
+    assert cells(document, "Frames")[0][2:] == ["90.0 µs", "140 µs", "0.875%"]
+    assert cells(document, "Transfers")[0][2] == "262 µs‡"
+    assert ["The same, DuckDB", "200 ms‡", "190 ms to 210 ms"] in cells(document, "Whole processes")
+    assert cells(document, "Rows that failed")[0][::2] == ["wrong", "a lost feature"]
+    runs = dict(cells(document, "Runs"))
+    assert (runs["Device copy"], runs["Canary, drift"]) == ("4,012 GB/s", "-1.20%")
+    assert runs["Command"] == "tilesweep run claims --data=roads"
+
+
+def test_cub_is_called_ordered_beside_other_methods(document):
+    assert "cub (ordered)" in [c.label for c in named(document)["tiles-bin"].content.curves]
+
+
+def test_each_device_gets_its_own_charts_and_a_cpu_driver_is_marked(tmp_path):
+    rows = [binning("global", 5000, **CPU), binning("global", 50)]
+    charts = named(compose(load([folder(tmp_path, rows)])))
+    assert charts["cost"].subtitle.startswith("Test GPU ·")
+    assert charts["cost-2"].subtitle.startswith("llvmpipe (CPU driver) ·")
+    assert charts["cost-2"].content.groups[1].stacks[0].total.value == 500
+
+
+def test_any_subset_makes_a_document(results):
+    chance = random.Random(1)
+    for size in (1, 1, 1, 2, 3, 5, 8, 13, 21, 34):
+        rows = results.rows.loc[sorted(chance.sample(list(results.rows.index), size))]
+        made = compose(replace(results, rows=rows))
+        assert made.sections[0].title == "Recommendation"
+        assert len(named(made)) == len(made.charts)
+
+
+def assert_legible(chart, palette):
+    with matplotlib.style.context(["default", STYLE]):
+        figure = figure_of(chart, palette)
+        renderer = FigureCanvasAgg(figure).get_renderer()
+        ticks = [
+            label
+            for axes in figure.axes
+            if axes.axison
+            for label in (*axes.get_xticklabels(), *axes.get_yticklabels())
+        ]
+        texts = [text for text in (*figure.texts, *ticks) if text.get_text()]
+        boxes = [(text, text.get_window_extent(renderer).padded(-1)) for text in texts]
+    for text, box in boxes:
+        assert figure.bbox.contains(*box.min), (chart.name, text)
+        assert figure.bbox.contains(*box.max), (chart.name, text)
+    for (one, box), (other, rival) in itertools.combinations(boxes, 2):
+        assert not box.overlaps(rival), (chart.name, one, other)
+
+
+def test_no_label_overlaps_another_or_leaves_its_chart(document, tmp_path):
+    long = "a-very-long-name-" * 8
+    rows = [
+        binning(long + name, {long: us, "b": us}, tiles=tiles, dataset=long, device=long)
+        for name, us in (("x", 3), ("y", 9e5))
+        for tiles in (1, 1000, 1024)
+    ]
+    for each in (document, compose(load([folder(tmp_path, rows)]))):
+        for chart in each.charts:
+            assert_legible(chart, Palette(each.methods))
+
+
+def test_methods_that_share_a_chart_differ_in_colour():
+    shared = ["global", "subgroup", "private", "cpu", "cub", "wgsl-global", "mine", "yours"]
+    for own in (["staged", "split", "stable", "radix", "radix32"], ["scan", "mask", "two-pass"]):
+        assert len(set(map(Palette(shared + own).colour, shared + own))) == len(shared + own)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text, self.links = set(), "", []
+        self.feed(html.decode())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.links += [value for name, value in attrs if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_users_names_stay_text(tmp_path):
+    names = {"dataset": ODD, "device": ODD, "status": "unstable"}
+    rows = [
+        binning(ODD, {ODD: 40, "b": 9}, **names),
+        binning("b", 1, **names | {"status": "failed", "detail": ODD}),
+    ]
+    files = report(folder(tmp_path / "in", rows, {ODD: DENSITY}), tmp_path / "out")
+
+    page = Page(files["index.html"])
+    assert "script" not in page.tags
+    assert ODD[:-1] in page.text
+    assert all(link.startswith(("#", "data:image/svg+xml;base64,")) for link in page.links)
+    embedded = {base64.b64decode(link.partition(",")[2]) for link in page.links if "," in link}
+    assert embedded == {content for name, content in files.items() if name.endswith(".svg")}
+
+    markdown = files["README.md"].decode()
+    assert not re.search(r"(?<!\\)<script", markdown)
+    prose = "\n".join(line for line in markdown.splitlines() if not line.startswith("<"))
+    assert not re.search(r"(?<!\\)(\$|\*b|\[a\]|://|&amp)", prose)
+    for table in re.findall(r"(?:^\|.*\n)+", markdown, re.MULTILINE):
+        assert len({len(re.findall(r"(?<!\\)\|", line)) for line in table.splitlines()}) == 1
+
+    words = " ".join(ET.fromstring(files["charts/cost.svg"]).itertext())
+    assert r"<script>x</script> $\frac{$" in words
+    assert "† unstable" in words
+
+
+def test_a_report_is_repeatable_and_replaces_only_its_own_files(tmp_path):
+    out = tmp_path / "out"
+    single = folder(
+        tmp_path / "one", [selection("filter", "global", 50, buffer_bytes=None, passes={"a": 1})]
+    )
+    first = report(single, out)
+    assert set(first) == {
+        "index.html",
+        "README.md",
+        *(f"charts/passes-filter.{k}" for k in ("svg", "png")),
+    }
+    with Image.open(out / "charts/passes-filter.png") as image:
+        assert image.mode == "P"
+        assert image.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
+    assert report(single, out) == first
+
+    mine = {"notes.txt": b"mine", "charts/kept.svg": first["charts/passes-filter.svg"]}
+    for name, content in mine.items():
+        (out / name).write_bytes(content)
+    after = report(folder(tmp_path / "bad", [binning("global", 1, status="failed")]), out)
+    assert set(after) == {"index.html", "README.md", *mine}
+    assert all(after[name] == content for name, content in mine.items())
+    assert b"Nothing can be advised" in after["README.md"]
+
+
+@pytest.mark.parametrize("name", ["README.md", "index.html", "charts/cost.png", "charts"])
+def test_a_users_file_in_the_way_is_refused(name, tmp_path, capsys):
+    source, out = folder(tmp_path / "in", [binning("global", 50)]), tmp_path / "out"
+    (out / name).parent.mkdir(parents=True)
+    (out / name).write_bytes(b"mine")
+    assert main(["report", str(source), "-o", str(out)]) == 2
+    assert name in capsys.readouterr().err
+    assert contents(out) == {name: b"mine"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("density.json", "[1]"),
+        ("density.json", json.dumps({"uniform": DENSITY | {"side": 3}})),
+        ("hyperfine.json", "{"),
+        ("hyperfine.json", '{"format": 2}'),
+    ],
+)
+def test_a_damaged_extra_file_is_named(name, content, tmp_path, capsys):
+    source = folder(tmp_path / "in", [binning("global", 50)])
+    (source / name).write_text(content)
+    assert main(["report", str(source), "-o", str(tmp_path / "out")]) == 2
+    assert name in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
