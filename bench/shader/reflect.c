@@ -131,6 +131,16 @@ static bool read_shared_bytes(Shader *shader, spvc_compiler cross, Error *err) {
                 "them with 'spirv-opt --freeze-spec-const --fold-spec-const-op-composite'");
 }
 
+/* 0 where the block does not end in an array of open length. */
+static unsigned open_array_stride(spvc_compiler cross, spvc_type block) {
+    unsigned last = spvc_type_get_num_member_types(block) - 1, stride = 0;
+    spvc_type member = spvc_compiler_get_type_handle(cross, spvc_type_get_member_type(block, last));
+    unsigned dimensions = spvc_type_get_num_array_dimensions(member);
+    if (dimensions && spvc_type_get_array_dimension(member, dimensions - 1) == 0)
+        spvc_compiler_type_struct_member_array_stride(cross, block, last, &stride);
+    return stride;
+}
+
 static bool add_resource(Shader *shader, spvc_compiler cross, spvc_resource_type kind,
                          const spvc_reflected_resource *resource, Error *err) {
     const char *name = spvc_compiler_get_name(cross, resource->id);
@@ -142,10 +152,11 @@ static bool add_resource(Shader *shader, spvc_compiler cross, spvc_resource_type
         spvc_type_get_num_array_dimensions(type))
         return FAIL(err, ERROR_FAILED, "'%s' is not a single uniform or storage buffer", name);
     size_t bytes = 0;
+    spvc_type block = spvc_compiler_get_type_handle(cross, resource->base_type_id);
+    spvc_compiler_get_declared_struct_size(cross, block, &bytes);
     /* WebGPU wants room for one element of an open array, and naga's clamp counts on it. */
-    size_t elements = strcmp(shader->language, "wgsl") == 0;
-    spvc_compiler_get_declared_struct_size_runtime_array(
-        cross, spvc_compiler_get_type_handle(cross, resource->base_type_id), elements, &bytes);
+    if (strcmp(shader->language, "wgsl") == 0)
+        bytes += open_array_stride(cross, block);
     if (push) {
         shader->push_bytes = bytes;
         return true;

@@ -120,6 +120,8 @@ static bool compile(Arena *arena, Shader *shader, const ShaderSource *source, Er
             return FAIL(err, ERROR_FAILED, "%s wrote no SPIR-V module", naga);
         cache_store("spirv", key, module, bytes);
     }
+    if (!entry)
+        return FAIL_IN(err, "%s", source->path);
     keep_without_source(shader, module, bytes);
     wgsl_share_zeroing(shader);
     return true;

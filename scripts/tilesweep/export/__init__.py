@@ -1,0 +1,1 @@
+"""Writes one configuration as standalone shaders and a JSON plan."""

@@ -1,0 +1,42 @@
+-- Lists each point's index in its tile's range.
+--
+--   inputs   grid; points, vec2[n]
+--   outputs  counts, u32[tiles]; starts, their exclusive sum; binned, u32[n]
+local dispatch = use("dispatch")
+local scan = use("$scan")
+
+return {
+  summary = "Count and scatter with global atomics",
+  atomics = "global", -- or "subgroup", "workgroup" or "none": a label for charts
+  ordered = false, -- true promises output in input order, and that is then checked
+  tunables = { workgroup = { 256, 64, 128, 512 } }, -- the first is the default
+  defaults = dispatch.fit_workgroup(256), -- or smaller, on a device that needs it
+  plan = function(job, tune, device)
+    local defines = { WORKGROUP = tune.workgroup }
+    -- One invocation for each point. fold spreads the groups over y and z where x is too short.
+    local groups = dispatch.fold(dispatch.divide_up(job.n, tune.workgroup), device)
+    local plan = {
+      scratch = { cursor = 4 * job.tiles }, -- bytes
+      passes = {
+        { name = "reset", fill = "counts", value = 0 }, -- no buffer starts as zeros
+        {
+          name = "count",
+          shader = "count$ending",
+          defines = defines,
+          groups = groups,
+          bind = { "grid", "points", "counts" }, -- bindings 0, 1 and 2
+        },
+      },
+    }
+    local starts = { input = "counts", output = "starts", copy = "cursor", count = job.tiles }
+    scan.add(plan, starts, device)
+    table.insert(plan.passes, {
+      name = "scatter",
+      shader = "scatter$ending",
+      defines = defines,
+      groups = groups,
+      bind = { "grid", "points", "cursor", "binned" },
+    })
+    return plan
+  end,
+}

@@ -1,0 +1,23 @@
+#version 450
+// Tests one feature, and appends its index if it survives.
+#include "dispatch.glsl" // group_index()
+layout(local_size_x = WORKGROUP) in; // from the plan's defines
+
+layout(binding = 0) uniform Query {
+    vec4 viewport; // min x, min y, max x, max y
+    uint class_mask;
+    uint n;
+} query;
+layout(binding = 1) readonly buffer Points { vec2 points[]; };
+layout(binding = 2) writeonly buffer Survivors { uint survivors[]; };
+layout(binding = 3) buffer Total { uint total; };
+
+void main() {
+    uint feature = group_index() * WORKGROUP + gl_LocalInvocationIndex;
+    if (feature >= query.n)
+        return;
+    vec2 point = points[feature];
+    if (all(greaterThanEqual(point, query.viewport.xy)) &&
+        all(lessThanEqual(point, query.viewport.zw)))
+        survivors[atomicAdd(total, 1u)] = feature;
+}
