@@ -15,7 +15,7 @@ COMMANDS = {
     "report": "tilesweep.report.command",
     "recommend": "tilesweep.recommend.command",
     "tune": "tilesweep.tune",
-    "compare": "tilesweep.compare",
+    "compare": "tilesweep.compare.command",
     "new": "tilesweep.new",
     "export": "tilesweep.export.command",
 }

@@ -122,11 +122,10 @@ def read_rows(run: Run) -> pd.DataFrame:
 
     def refuse(bad: "pd.Series[bool]", name: str, expected: str) -> None:
         if bad.any():
-            line = bad.idxmax()
-            found = cells.get(name, blank)[line]
+            line, found = next(iter(cells.get(name, blank)[bad].items()))
             raise UsageError(f"{path}, line {line}: {name} is '{found}', not {expected}")
 
-    columns: dict[str, pd.Series[Any]] = {name: _unguard(cells[name]) for name in cells}
+    columns: dict[str, pd.Series[Any]] = {name: _unguard(cells[name]) for name in cells.columns}
     columns |= {name: blank for name in TEXT_COLUMNS if name not in cells}
     for name in FLAG_COLUMNS:
         text = cells.get(name, blank).str.lower()

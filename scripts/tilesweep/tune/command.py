@@ -1,0 +1,181 @@
+"""The `tilesweep tune` command."""
+
+import argparse
+import json
+import re
+import signal
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tilesweep import console
+from tilesweep.errors import UsageError
+from tilesweep.recommend import recommend
+from tilesweep.recommend.command import add_shared_options, axes_of, constraints_of, show
+from tilesweep.recommend.document import document
+from tilesweep.results import load
+from tilesweep.results.model import SUFFIXES
+from tilesweep.tune import harness, schedule
+from tilesweep.tune.space import Point, Space
+
+DEFAULT_BUDGET_S = 30
+MOST_BUDGET_S = 86_400
+CLOSING_S = 0.5  # for the last round to stop, and the advice to be written
+IMPORT_SHARE = 0.1  # of the budget; an import, which happens once, is not charged beyond it
+_EXAMPLES = """\
+examples:
+  tilesweep tune bin --data buildings.gpkg -a tiles=64x64 -o tuned
+  tilesweep tune filter -a n=1M --ordered --webgpu --budget 60 --format wgsl -o tuned"""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = console.Parser(
+        "tune", "Go from a dataset to a recommendation within a time budget.", _EXAMPLES
+    )
+    add = parser.add_argument
+    add("problem", metavar="PROBLEM", help="as 'tilesweep list' names it")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="for the rounds' results")
+    add(
+        "--data",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a dataset folder, or a file to import; without it, data is generated",
+    )
+    add(
+        "--budget",
+        type=console.number_between(0, MOST_BUDGET_S),
+        default=DEFAULT_BUDGET_S,
+        metavar="SECONDS",
+        help=f"for the whole command ({DEFAULT_BUDGET_S})",
+    )
+    add("-m", "--methods", action="append", default=[], metavar="NAME,...", help="only these")
+    add("--kernels", action="append", default=[], metavar="DIR", help="more methods")
+    add("--device", metavar="INDEX|NAME", help="the device, if not the best GPU")
+    add("--limits", help="as for run; --webgpu implies webgpu")
+    add("--seed", metavar="N", help="of generated data")
+    add("--validate", action="store_true", help="run under Vulkan's validation layer")
+    add_shared_options(parser, "the workload, or the values to which a tunable is kept")
+    return parser
+
+
+def _split(typed: str) -> list[str]:
+    return [item.strip() for item in typed.split(",") if item.strip()]
+
+
+def _spelling(value: object) -> str:
+    """A tunable's value as a row spells it."""
+    if isinstance(value, bool):
+        return json.dumps(value)
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _space(method: dict[str, Any], axes: dict[str, str]) -> Space:
+    values = {name: list(map(_spelling, listed)) for name, listed in method["tunables"].items()}
+    pinned = {name: _split(axes[name]) for name in values if name in axes}
+    pinned = {name: typed for name, typed in pinned.items() if typed and "all" not in typed}
+    for name, typed in pinned.items():
+        counts = (re.fullmatch(r"(\d+)([KM]?)", text.upper()) for text in typed)
+        values[name] = [
+            str(int(count[1]) * SUFFIXES.get(count[2], 1))
+            if count and text not in values[name]
+            else text
+            for text, count in zip(typed, counts, strict=True)
+        ]
+    return Space(method["name"], method["ordered"], values, tuple(pinned))
+
+
+def _spaces(problems: dict[str, Any], options: argparse.Namespace) -> list[Space]:
+    if options.problem not in problems:
+        raise UsageError(f"no problem '{options.problem}'; choose from {', '.join(problems)}")
+    methods = {m["name"]: m for m in problems[options.problem]["methods"] if m["kind"] == "plan"}
+    names = _split(",".join(options.methods)) or [n for n in methods if methods[n]["available"]]
+    for name in names:
+        if name not in methods:
+            raise UsageError(f"no method '{name}' to tune; choose from {', '.join(methods)}")
+    spaces = [_space(methods[name], axes_of(options)) for name in dict.fromkeys(names)]
+    if not any(space.ordered or not options.ordered for space in spaces):
+        raise UsageError(f"there is no {'ordered ' * options.ordered}method to tune")
+    return spaces
+
+
+def _dataset(binary: str, path: str) -> str:
+    """A file is imported once, rather than at the start of every round."""
+    if not Path(path).is_file() or Path(path).name == "dataset.json":
+        return path
+    return harness.ask(binary, "import", "--cache", "--", path).splitlines()[0]
+
+
+def _run_arguments(binary: str, options: argparse.Namespace, spaces: list[Space]) -> list[str]:
+    tunables = {name for space in spaces for name in space.values}
+    chosen = {
+        "device": options.device,
+        "seed": options.seed,
+        "limits": options.limits or ("webgpu" if options.webgpu else None),
+    }
+    return [
+        *(f"--axis={name}={v}" for name, v in axes_of(options).items() if name not in tunables),
+        *(f"--{name}={value}" for name, value in chosen.items() if value is not None),
+        *(f"--data={_dataset(binary, path)}" for path in options.data),
+        *["--validate"] * options.validate,
+    ]
+
+
+def _advise(bench: harness.Harness, tuned: schedule.Tuned, options: argparse.Namespace) -> int:
+    if not bench.folders:
+        raise UsageError(f"a budget of {options.budget:g} s is too short to measure anything here")
+    results = load(bench.folders)
+    rows = results.rows
+    bad = rows[rows["status"].isin(["wrong", "failed"])]
+    notes = [f"{rows['timed'].sum()} configuration(s) were timed, in {options.output}"]
+    if tuned.shortfalls:
+        notes.append(
+            f"the budget of {options.budget:g} s was too short: {'; '.join(tuned.shortfalls)}"
+        )
+    if not bad.empty:
+        notes.append(f"{len(bad)} configuration(s) were wrong or failed")
+    if tuned.finalists:
+        # Of hundreds of single measurements the fastest is partly luck, so only these count.
+        final = [Point.of(candidate) in tuned.finalists for candidate in rows["candidate"]]
+        rows = rows[(rows["status"] == "wrong") | final]
+    results = replace(results, rows=rows, notes=(*results.notes, *notes))
+    recommendation = recommend(results, bench.constraints)
+    saved = json.dumps(document(recommendation), indent=2)
+    (options.output / "recommendation.json").write_text(f"{saved}\n", encoding="ascii")
+    for config, status, detail in zip(bad["config"], bad["status"], bad["detail"], strict=True):
+        console.note(f"{config}: {status}: {detail}")
+    if options.format != "text":
+        for note in notes:
+            console.note(note)
+    show(recommendation, options.format)
+    return 0 if bad.empty else harness.EXIT_BAD_ROWS
+
+
+def _tune(options: argparse.Namespace, started: float) -> int:
+    output: Path = options.output
+    if (output / "run.json").exists() or any(output.glob("*/run.json")):
+        raise UsageError(f"{output} already holds results; choose another folder")
+    binary = harness.find_binary()
+    kernels = [f"--kernels={folder}" for folder in options.kernels]
+    spaces = _spaces(harness.list_problems(binary, kernels), options)
+    before = time.monotonic()
+    arguments = [*kernels, *_run_arguments(binary, options, spaces)]
+    uncharged_s = max(0, time.monotonic() - before - IMPORT_SHARE * options.budget)
+    deadline = started + options.budget + uncharged_s - CLOSING_S
+    bench = harness.Harness(
+        binary, options.problem, arguments, constraints_of(options), output, deadline
+    )
+    return _advise(bench, schedule.tune(bench, spaces, options.ordered), options)
+
+
+def main(argv: list[str], started: float) -> int:
+    options = _parser().parse_args(argv)
+    # As after Ctrl-C, the round that is running must stop too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _tune(options, started)
+    except harness.HarnessError as error:
+        print(error.message, file=sys.stderr)
+        return error.code

@@ -1,0 +1,174 @@
+"""Has the C program list methods and measure rounds."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tilesweep import console
+from tilesweep.errors import UsageError
+from tilesweep.recommend import Constraints, recommend
+from tilesweep.results import load
+from tilesweep.tune.schedule import Round
+from tilesweep.tune.search import Outcome
+from tilesweep.tune.space import Point
+
+POLL_S = 0.02
+GRACE_S = 2.0  # for the program to stop by itself once it is interrupted
+EXIT_BAD_ROWS = 1
+SEARCH_SAMPLING = ("--samples", "10", "--max-time", "0.02")
+FINAL_SAMPLING = ("--samples", "20", "--max-time", "0.1")
+
+
+class HarnessError(Exception):
+    """The C program gave up, and has said why in `message`."""
+
+    def __init__(self, code: int, message: str) -> None:
+        super().__init__(message)
+        self.code = code if code > 0 else EXIT_BAD_ROWS
+        self.message = message.strip() or f"tilesweep: the harness ended with status {code}"
+
+
+def find_binary() -> str:
+    name = os.environ.get("TILESWEEP_BINARY", "")
+    if binary := shutil.which(name):
+        return binary
+    raise UsageError("start this as 'tilesweep tune', or set TILESWEEP_BINARY to that program")
+
+
+def ask(binary: str, *arguments: str) -> str:
+    """What a short command prints."""
+    done = subprocess.run(
+        [binary, *arguments], capture_output=True, encoding="utf-8", errors="replace", check=False
+    )
+    if done.returncode:
+        raise HarnessError(done.returncode, done.stderr)
+    return done.stdout
+
+
+def list_problems(binary: str, arguments: list[str]) -> dict[str, Any]:
+    listing = json.loads(ask(binary, "list", "--json", *arguments))
+    return {problem["name"]: problem for problem in listing["problems"]}
+
+
+def _lua_text(text: str) -> str:
+    escaped = re.sub(rb"[^\w .-]", lambda found: b"\\%03d" % found[0][0], os.fsencode(text))
+    return f'"{escaped.decode()}"'
+
+
+def sweep_text(problem: str, points: list[Point]) -> str:
+    entries = []
+    for point in points:
+        axes = ", ".join(f"[{_lua_text(n)}] = {_lua_text(v)}" for n, v in point.tunables)
+        names = f"problem = {_lua_text(problem)}, methods = {{ {_lua_text(point.method)} }}"
+        entries.append(f"  {{ {names}, axes = {{ {axes} }} }},\n")
+    return f"return {{\n{''.join(entries)}}}\n"
+
+
+def _has_rows(folder: Path) -> bool:
+    table = folder / "results.csv"
+    return table.is_file() and table.read_bytes().count(b"\n") > 1
+
+
+def _watch(process: "subprocess.Popen[bytes]", folder: Path, limit_s: float) -> tuple[float, bool]:
+    """Waits for the end, or brings it about. Returns the time to the first row, and if it cut."""
+    started = time.monotonic()
+    first_row_s = None
+    try:
+        while process.poll() is None and time.monotonic() - started < limit_s:
+            if first_row_s is None and _has_rows(folder):
+                first_row_s = time.monotonic() - started
+            time.sleep(POLL_S)
+    finally:
+        cut = process.poll() is None
+        process.send_signal(signal.SIGINT)
+        try:
+            process.wait(GRACE_S)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+    return first_row_s or time.monotonic() - started, cut and process.returncode != 0
+
+
+@dataclass
+class Harness:
+    """Measures each round into a results folder of its own, inside `output`."""
+
+    binary: str
+    problem: str
+    arguments: list[str]  # for every run
+    constraints: Constraints
+    output: Path
+    deadline: float  # on the monotonic clock
+    folders: list[Path] = field(default_factory=list)
+    _references: list[Point] = field(default_factory=list)
+
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def references(self) -> list[Point]:
+        return self._references
+
+    def measure(self, stage: str, points: list[Point], limit_s: float) -> Round:
+        folder = self.output / f"{len(self.folders) + 1}-{stage}"
+        folder.mkdir(parents=True)
+        console.note(f"{stage}: {len(points)} to try, {max(self.seconds_left(), 0):.0f} s left")
+        started = time.monotonic()
+        try:
+            first_row_s, cut = self._run(stage, points, folder, min(limit_s, self.seconds_left()))
+        finally:
+            if _has_rows(folder):
+                self.folders.append(folder)
+            else:
+                shutil.rmtree(folder)
+        total_s = time.monotonic() - started
+        return Round(self._read(folder) if folder.exists() else [], first_row_s, total_s, cut)
+
+    def _run(
+        self, stage: str, points: list[Point], folder: Path, limit_s: float
+    ) -> tuple[float, bool]:
+        sweep = folder.absolute() / "sweep.lua"
+        sweep.write_text(sweep_text(self.problem, points), encoding="ascii")
+        sampling = FINAL_SAMPLING if stage == "final" else SEARCH_SAMPLING
+        command = [self.binary, "run", str(sweep), f"--output={folder}", *sampling, *self.arguments]
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
+            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
+            first_row_s, cut = _watch(process, folder, limit_s)
+            log.seek(0)
+            said = "".join(line for line in log if not line.startswith("["))  # less its progress
+        if not cut and (process.returncode not in (0, EXIT_BAD_ROWS) or not _has_rows(folder)):
+            raise HarnessError(process.returncode, said)
+        if not self.folders:
+            for line in said.splitlines():
+                if "interrupted" not in line:
+                    console.note(line.removeprefix("tilesweep: "))
+        return first_row_s, cut
+
+    def _read(self, folder: Path) -> list[Outcome]:
+        results = load([folder])
+        # The frame budget rules nothing out here: the way to meet it is to find the fastest.
+        (advice,) = recommend(results, replace(self.constraints, frame_us=None)).advice
+        allowed = {timing.id: timing for choice in advice.choices for timing in choice.ranking}
+        if not self._references:
+            wanted = (t for c in advice.choices for t in (c.baseline, c.best_ordered) if t)
+            unordered = (c.best_any_order for c in advice.choices if self.constraints.ordered)
+            points = (Point.of(t.candidate) for t in (*wanted, *unordered) if t)
+            self._references = list(dict.fromkeys(points))
+        return [
+            Outcome(
+                Point.of(row["candidate"]),
+                row["job"],
+                allowed[row["id"]].ranked_us
+                if row["id"] in allowed
+                else (row["median_us"] if row["timed"] else None),
+                row["id"] in allowed,
+            )
+            for row in results.rows.reset_index().to_dict("records")
+        ]
