@@ -4,6 +4,7 @@
 #include "problem/selection.h"
 #include "problem/vector.h"
 
+#include "base/json.h"
 #include "data/generate.h"
 #include "platform/thread.h"
 
@@ -111,6 +112,7 @@ static bool expect(Work *work, Error *err) {
     }
     uint64_t median = ((uint64_t)totals[(FRAMES - 1) / 2] + totals[FRAMES / 2]) / 2;
     selection_note_survival(work, median, BINNED, sizeof(uint32_t));
+    json_set_count(work->job, "survivors", median);
     return true;
 }
 

@@ -50,6 +50,14 @@ local function add_workload_cases(add, has, quick)
     add({ n = { 1, 65537 }, survival = { 0, 1 } })
     add({ n = n, survival = { 0, 0.001, 0.999 }, dataset = { "edges", "hotspot" } })
   end
+  if has.layers then
+    -- Columns, rows and layers that fit the dispatch's axes exactly, and then do not.
+    add({ n = 1009, tiles = { "4x4", "5x3" }, layers = { 4, 3 } }, "max_groups=4")
+  end
+  if has.box then
+    -- Sides that fall on tile edges, where rounding decides.
+    add({ n = 1009, tiles = "7x5", box = { 1, 2 }, dataset = "edges" })
+  end
   if has.keys then
     add({ n = { 65, 256, 257, n }, keys = { "equal", "sorted", "reversed" } })
   end

@@ -1,0 +1,74 @@
+-- The plan that the frame methods share: reset, filter, prepare, count, scan, scatter, centroids.
+-- Each brings its own filter.comp, count.comp and scatter.comp.
+local dispatch = use("dispatch")
+local indirect = use("indirect")
+local scan = use("scan")
+
+local frame = {}
+
+frame.GRID = { "camera", size = 32 }
+local QUERY = { "camera", offset = 256, size = 32 }
+local TILE_WORKGROUP = 128
+local SUM_BYTES, LAUNCH_BYTES = 16, 16
+
+-- Those of the median frame, for the costs. A dry run has no data, and so no count.
+function frame.survivors(job)
+  return job.survivors or job.n
+end
+
+local function over_tiles(name, bind, bytes_each, job, device)
+  return {
+    name = name,
+    shader = "frame/" .. name .. ".comp",
+    defines = { WORKGROUP = TILE_WORKGROUP },
+    groups = dispatch.fold(dispatch.divide_up(job.tiles, TILE_WORKGROUP), device),
+    bind = bind,
+    cost = { bytes = bytes_each * job.tiles },
+  }
+end
+
+local function over_survivors(name, pass)
+  return dispatch.merge({ name = name, shader = name .. ".comp", indirect = "launch" }, pass)
+end
+
+-- `spec` has the method's own fields for the passes `filter`, `count` and `scatter`; the features
+-- of one workgroup, as `filter_block` and (for the other two) `block`; and optionally `scratch`.
+function frame.plan(job, spec, device)
+  local most_groups, why = indirect.most(dispatch.divide_up(job.n, spec.block), device)
+  if not most_groups then
+    return nil, why
+  end
+  local filter = {
+    name = "filter",
+    shader = "filter.comp",
+    groups = dispatch.fold(dispatch.divide_up(job.n, spec.filter_block), device),
+    bind = { QUERY, "points", "attrs", "survivors", "total" },
+  }
+  local zeroed = { frame.GRID, "sums", "counts", "total", "launch" }
+  local prepare = over_tiles("prepare", zeroed, SUM_BYTES + 4, job, device)
+  prepare.push = { most_groups[1], most_groups[2], spec.block }
+  local plan = {
+    scratch = dispatch.merge({
+      survivors = 4 * job.n,
+      launch = LAUNCH_BYTES,
+      sums = SUM_BYTES * job.tiles,
+      cursor = 4 * job.tiles,
+    }, spec.scratch),
+    passes = {
+      { name = "reset", fill = "total", value = 0 },
+      dispatch.merge(filter, spec.filter),
+      prepare,
+      over_survivors("count", spec.count),
+    },
+  }
+  local counts = { input = "counts", output = "starts", copy = "cursor", count = job.tiles }
+  scan.add(plan, counts, device)
+  local averaged = { frame.GRID, "sums", "counts", "centroids" }
+  dispatch.append(plan.passes, {
+    over_survivors("scatter", spec.scatter),
+    over_tiles("centroids", averaged, SUM_BYTES + 12, job, device),
+  })
+  return plan
+end
+
+return frame

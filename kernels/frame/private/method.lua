@@ -1,0 +1,88 @@
+-- The filter of filter/private, a count that also sums positions in shared memory, and the scatter
+-- of bin/staged. `workgroup` and `items` shape the passes over the survivors.
+--
+-- 1. reset      zero the total
+-- 2. filter     read 12 bytes a feature and write 4 a survivor; one global atomic a workgroup
+-- 3. prepare    size the indirect dispatches; zero the counts and the sums
+-- 4. count      indirect. Read 12 bytes a survivor, and save its tile in 4
+-- 5. scan       counts to starts and cursors
+-- 6. scatter    indirect. Read 8 bytes a survivor, group a block by tile, and write 4, in runs
+-- 7. centroids  divide each tile's sums by its count
+local dispatch = use("dispatch")
+local frame = use("frame/plan")
+local grouped = use("bin/grouped")
+local tuning = use("select/tuning")
+
+local FILTER_WORKGROUP = 256
+local FEWEST_COUNTERS = 256 -- so that small grids share one shader
+local TALLY_BYTES = 12 -- a count and two sums
+local LONGEST_BLOCK = 32768 -- whose sums still fit 32 bits
+
+local function filter_pass(job, tune, device)
+  local workgroup, items = math.min(FILTER_WORKGROUP, device.max_workgroup), tune.filter_items
+  local ranks = tuning.ranks(workgroup, device)
+  local defines, why = tuning.defines(workgroup, items, ranks, device)
+  if not defines then
+    return nil, why
+  end
+  defines.STAGED = ranks == "shared" and tuning.can_stage(workgroup, items, ranks, device)
+  return {
+    defines = defines,
+    subgroup = defines.SUBGROUP,
+    push = { 0, job.n },
+    cost = {
+      bytes = 12 * job.n + 4 * frame.survivors(job),
+      atomics = dispatch.divide_up(job.n, workgroup * items),
+      addresses = 1,
+    },
+  }
+end
+
+return {
+  summary = "Filter, count and scatter, each privatised per workgroup",
+  atomics = "workgroup",
+  ordered = false,
+  tunables = {
+    workgroup = dispatch.workgroups(512),
+    items = { 8, 16, 32 },
+    filter_items = { 8, 4, 16 },
+  },
+  defaults = dispatch.fit_workgroup(512),
+  plan = function(job, tune, device)
+    local room, block = device.max_shared_bytes // TALLY_BYTES, tune.workgroup * tune.items
+    if job.tiles > room then
+      return nil, ("shared memory holds counts and sums for only %d tiles"):format(room)
+    elseif block > LONGEST_BLOCK then
+      return nil, ("a workgroup can sum at most %d points"):format(LONGEST_BLOCK)
+    end
+    local filter, why = filter_pass(job, tune, device)
+    local shape, why_not = grouped.shape(job.tiles, false, tune, device)
+    if not (filter and shape) then
+      return nil, why or why_not
+    end
+    local counters = dispatch.power_of_two_above(math.max(job.tiles, FEWEST_COUNTERS))
+    local kept = frame.survivors(job)
+    local runs = dispatch.divide_up(kept, block) * math.min(job.tiles, block)
+    return frame.plan(job, {
+      filter_block = filter.defines.WORKGROUP * filter.defines.ITEMS,
+      block = block,
+      scratch = { tiles = 4 * job.n },
+      filter = filter,
+      count = {
+        defines = {
+          WORKGROUP = tune.workgroup,
+          ITEMS = tune.items,
+          COUNTERS = math.min(counters, room),
+        },
+        bind = { frame.GRID, "sums", "launch", "survivors", "points", "counts", "tiles" },
+        cost = { bytes = 16 * kept, atomics = 3 * runs, addresses = 3 * job.tiles },
+      },
+      scatter = {
+        defines = shape.defines,
+        subgroup = shape.subgroup,
+        bind = { "tiles", "cursor", "launch", "survivors", "binned" },
+        cost = { bytes = 12 * kept, atomics = runs, addresses = job.tiles, scattered = runs },
+      },
+    }, device)
+  end,
+}
