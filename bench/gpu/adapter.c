@@ -126,6 +126,7 @@ static Limits limits_of(const Survey *survey) {
         .spirv_version =
             adapter->properties.apiVersion >= VK_API_VERSION_1_2 ? SPIRV_1(5) : SPIRV_1(3),
         .features = feature_bits(survey),
+        .cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
     };
 }
 

@@ -10,7 +10,7 @@
 #define GPU_EVICT_BYTES (256 * MIB)
 #define CPU_EVICT_BYTES (64 * MIB)
 #define GPU_COPY_BYTES (512 * MIB)
-#define CPU_COPY_BYTES (16 * MIB)
+#define CPU_COPY_BYTES (4 * MIB)
 #define LOAD_US 4000.0
 
 enum { PROBE_LOOPS = 70000, CANARY_SAMPLES = 3, MOST_LOAD_SAMPLES = 32, FIXED_COST_SAMPLES = 9 };
@@ -111,9 +111,11 @@ static bool compare_clocks(Rig *rig, double *ratio, Error *err) {
 static bool measure_fixed_costs(Rig *rig, uint64_t memory, Error *err) {
     uint64_t copy_bytes =
         MIN(rig->cpu_driver ? CPU_COPY_BYTES : GPU_COPY_BYTES, memory / 8 / MIB * MIB);
-    double empty_us, copy_us, ratio;
+    double empty_us, transfer_us, shader_us, ratio;
     if (!time_fixture(rig, "empty", 0, &empty_us, err) ||
-        !time_fixture(rig, "copy", copy_bytes, &copy_us, err) || !compare_clocks(rig, &ratio, err))
+        !time_fixture(rig, "transfer_copy", copy_bytes, &transfer_us, err) ||
+        !time_fixture(rig, "shader_copy", copy_bytes, &shader_us, err) ||
+        !compare_clocks(rig, &ratio, err))
         return false;
     /* Other programs disturb a CPU driver too much for this to mean anything there. */
     if (!rig->cpu_driver && fabs(ratio - 1) > 0.25)
@@ -123,7 +125,8 @@ static bool measure_fixed_costs(Rig *rig, uint64_t memory, Error *err) {
                     ratio);
     json_t *out = rig->calibration = arena_json(&rig->arena, json_object());
     json_set_number(out, "empty_dispatch_us", empty_us);
-    json_set_number(out, "copy_gb_per_s", 2e-3 * (double)copy_bytes / copy_us);
+    json_set_number(out, "copy_gb_per_s", 2e-3 * (double)copy_bytes / MIN(transfer_us, shader_us));
+    json_set_number(out, "transfer_copy_gb_per_s", 2e-3 * (double)copy_bytes / transfer_us);
     json_set_count(out, "copy_bytes", copy_bytes);
     json_set_number(out, "clock_ratio", ratio);
     json_set_count(out, "evict_bytes", rig->evict_bytes);

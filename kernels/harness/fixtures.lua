@@ -34,28 +34,46 @@ function fixtures.canary(job)
   return single("canary", 4, groups, { STEPS = steps })
 end
 
-function fixtures.copy(job)
+function fixtures.transfer_copy(job)
   return {
     scratch = { source = job.bytes, target = job.bytes },
     passes = { { name = "copy", copy = { from = "source", to = "target" } } },
   }
 end
 
-function fixtures.evict(job, device)
-  local workgroup, loads = 128, 8
-  local stride = job.cpu and 4 or 1 -- a CPU fetches a whole line for one vector
-  local piece = math.min(job.bytes, dispatch.power_of_two_below(device.max_binding_bytes))
-  local passes = {}
-  for offset = 0, job.bytes - 1, piece do
-    local size = math.min(piece, job.bytes - offset)
+-- Passes over `bytes`, a whole number of MiB, in pieces that fit a binding and a dispatch.
+local function in_pieces(name, bytes, defines, bindings, device)
+  local group_bytes = VECTOR_BYTES * (defines.STRIDE or 1) * defines.WORKGROUP * defines.LOADS
+  local most = math.min(device.max_binding_bytes, device.max_groups * group_bytes)
+  local piece, passes = dispatch.power_of_two_below(most), {}
+  for offset = 0, bytes - 1, piece do
+    local size = math.min(piece, bytes - offset)
     passes[#passes + 1] = {
-      name = "evict",
-      shader = "evict.comp",
-      defines = { WORKGROUP = workgroup, LOADS = loads, STRIDE = stride },
-      groups = size // (VECTOR_BYTES * stride * workgroup * loads),
-      bind = { { "filler", offset = offset, size = size }, "sink" },
+      name = name,
+      shader = name .. ".comp",
+      defines = defines,
+      groups = size // group_bytes,
+      bind = bindings(function(buffer)
+        return { buffer, offset = offset, size = size }
+      end),
     }
   end
+  return passes
+end
+
+function fixtures.shader_copy(job, device)
+  local passes = in_pieces("copy", job.bytes, { WORKGROUP = 128, LOADS = 2 }, function(piece)
+    return { piece("source"), piece("target") }
+  end, device)
+  return { scratch = { source = job.bytes, target = job.bytes }, passes = passes }
+end
+
+function fixtures.evict(job, device)
+  local stride = job.cpu and 4 or 1 -- a CPU fetches a whole line for one vector
+  local defines = { WORKGROUP = 128, LOADS = 8, STRIDE = stride }
+  local passes = in_pieces("evict", job.bytes, defines, function(piece)
+    return { piece("filler"), "sink" }
+  end, device)
   return { scratch = { filler = job.bytes, sink = 4 }, passes = passes }
 end
 

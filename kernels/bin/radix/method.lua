@@ -21,7 +21,8 @@ return {
     items = { 16, 4, 8, 12, 20, 24, 32 },
     bits = { WIDEST, 4, 6 },
     subgroup = dispatch.SUBGROUPS,
-    ranking = { 1, 0, 2 },
+    ranking = { 1, 2 },
+    matching = { 1, 0 },
   },
   defaults = function(job, tune, device)
     local _, bits = sorted.digits(job, tune.bits or WIDEST)

@@ -14,9 +14,10 @@
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
 
-local COUNT_GROUPS = 512
+local COUNT_GROUPS = 256
+local MOST_TILES = 1 << 20
 local LEAST_FINE_BITS = 4
-local PIECE_BYTES = 16
+local PIECE_BYTES, PIECES_WORKGROUP = 16, 128
 
 local function tile_bits(job)
   return math.max(dispatch.bits_for(job.tiles), 2 * LEAST_FINE_BITS)
@@ -35,7 +36,9 @@ end
 
 local function plan(job, tune, device)
   local block = tune.workgroup * tune.items
-  if block > longest_block(job) or not dispatch.is_power_of_two(block) then
+  if job.tiles > MOST_TILES then
+    return nil, "takes at most 1M tiles"
+  elseif block > longest_block(job) or not dispatch.is_power_of_two(block) then
     return nil, ("workgroup times items must be a power of two, up to %d"):format(longest_block(job))
   end
   local fine_bits = tile_bits(job) // 2
@@ -44,9 +47,6 @@ local function plan(job, tune, device)
   local slabs = math.max(dispatch.divide_up(job.n, slab), 1)
   local segments = buckets * slabs
   local pieces = job.n // block + segments
-  if pieces > device.max_iterations // 2 then
-    return nil, "this driver would cut the loop over pieces short"
-  end
   local coarse, why = grouped.shape(buckets, false, tune, device)
   local fine, fine_why = grouped.shape(1 << fine_bits, true, tune, device)
   if not coarse or not fine then
@@ -71,10 +71,14 @@ local function plan(job, tune, device)
       {
         name = "scan pieces",
         shader = "pieces.comp",
-        defines = { WORKGROUP = math.min(256, device.max_workgroup) },
-        groups = 1,
+        defines = {
+          WORKGROUP = PIECES_WORKGROUP,
+          BUCKETS_EACH = dispatch.divide_up(1 << (tile_bits(job) - fine_bits), PIECES_WORKGROUP),
+          BLOCK = block,
+        },
+        groups = dispatch.fold(dispatch.divide_up(pieces, PIECES_WORKGROUP), device),
         bind = { "sizes", "segment_cursor", "pieces" },
-        push = { buckets, slabs, block, pieces },
+        push = { buckets, slabs, pieces },
         cost = { bytes = 8 * segments + PIECE_BYTES * pieces },
       },
       {
@@ -114,7 +118,7 @@ return {
   summary = "Groups by the tile id's high bits and then by its low ones, for up to 1M tiles",
   atomics = "workgroup",
   ordered = false,
-  tunables = { workgroup = dispatch.workgroups(512), items = { 16, 8, 32 } },
+  tunables = { workgroup = dispatch.workgroups(512), items = { 16, 8, 32 }, twice = { 0, 1 } },
   defaults = defaults,
   plan = plan,
 }

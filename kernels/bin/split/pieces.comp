@@ -1,49 +1,65 @@
 #version 450
-// One workgroup scans the segments' sizes into cursors, and cuts each segment into even pieces.
+// Cuts each segment into even pieces, one for each invocation to describe, and starts the segments'
+// cursors. Every workgroup scans the buckets for itself.
 #include "piece.glsl"
 #include "workgroup_scan.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 0) readonly buffer Sizes { uint sizes[]; };
 layout(binding = 1) writeonly buffer Cursor { uint cursor[]; };
 layout(binding = 2) writeonly buffer Pieces { Piece pieces[]; };
-layout(push_constant) uniform Push { uint buckets, slabs, block, most_pieces; };
+layout(push_constant) uniform Push { uint buckets, slabs, most_pieces; };
 
-uint pieces_in(uint size, uint slab) {
-    return max(DIVIDE_UP(size, block), slab == 0u ? 1u : 0u);
+const uint BUCKETS = WORKGROUP * BUCKETS_EACH;
+
+shared uvec2 before[BUCKETS]; // the features and the pieces of all earlier buckets
+
+// A segment's features and pieces. Each has at least one piece, which starts its cursor.
+uvec2 measure(uint bucket, uint slab) {
+    uint size = sizes[bucket * slabs + slab];
+    return uvec2(size, max(DIVIDE_UP(size, BLOCK), 1u));
 }
 
-void list_bucket(uint bucket, uint bucket_start, uint next_piece) {
-    uint begin = bucket_start;
-    for (uint slab = 0u; slab < slabs; slab++) {
-        uint size = sizes[bucket * slabs + slab], count = pieces_in(size, slab);
-        uint end = begin + size, step = DIVIDE_UP(size, max(count, 1u));
-        cursor[bucket * slabs + slab] = begin;
-        for (uint i = 0u; i < count; i++) {
-            uint taken = min(step, end - begin), flags = slab + i == 0u ? OPENS_BUCKET : 0u;
-            pieces[next_piece++] = Piece(begin, bucket_start, slab << HALF | bucket, taken | flags);
-            begin += taken;
-        }
+// Returns the number of pieces.
+uint scan_buckets() {
+    uvec2 own[BUCKETS_EACH], sum = uvec2(0u), start, total;
+    [[unroll]] for (uint k = 0u; k < BUCKETS_EACH; k++) {
+        uint bucket = local_index() * BUCKETS_EACH + k;
+        own[k] = sum;
+        for (uint slab = 0u; bucket < buckets && slab < slabs; slab++)
+            sum += measure(bucket, slab);
     }
+    start.x = workgroup_scan(sum.x, total.x);
+    barrier();
+    start.y = workgroup_scan(sum.y, total.y);
+    [[unroll]] for (uint k = 0u; k < BUCKETS_EACH; k++)
+        before[local_index() * BUCKETS_EACH + k] = start + own[k];
+    barrier();
+    return total.y;
+}
+
+Piece describe(uint number) {
+    uint bucket = 0u;
+    for (uint step = BUCKETS / 2u; step > 0u; step /= 2u)
+        bucket += before[bucket + step].y <= number ? step : 0u;
+
+    uint slab = 0u;
+    uvec2 start = before[bucket], segment = measure(bucket, 0u);
+    while (start.y + segment.y <= number) {
+        start += segment;
+        segment = measure(bucket, ++slab);
+    }
+    uint part = number - start.y, step = DIVIDE_UP(segment.x, segment.y);
+    uint skipped = min(part * step, segment.x), count = min(step, segment.x - skipped);
+    if (part == 0u)
+        cursor[bucket * slabs + slab] = start.x;
+    uint flags = slab + part == 0u ? OPENS_BUCKET : 0u;
+    return Piece(start.x + skipped, before[bucket].x, slab << HALF | bucket, count | flags);
 }
 
 void main() {
-    uint features_before = 0u, pieces_before = 0u;
-    for (uint first = 0u; first < buckets; first += WORKGROUP) {
-        uint bucket = first + local_index(), features = 0u, count = 0u;
-        for (uint slab = 0u; bucket < buckets && slab < slabs; slab++) {
-            features += sizes[bucket * slabs + slab];
-            count += pieces_in(sizes[bucket * slabs + slab], slab);
-        }
-        uint all_features, all_pieces;
-        uint bucket_start = features_before + workgroup_scan(features, all_features);
-        barrier();
-        uint first_piece = pieces_before + workgroup_scan(count, all_pieces);
-        barrier();
-        if (bucket < buckets)
-            list_bucket(bucket, bucket_start, first_piece);
-        features_before += all_features;
-        pieces_before += all_pieces;
-    }
-    for (uint spare = pieces_before + local_index(); spare < most_pieces; spare += WORKGROUP)
-        pieces[spare] = Piece(0u, 0u, 0u, 0u);
+    uint count = scan_buckets(), number = group_index() * WORKGROUP + local_index();
+    if (number < count)
+        pieces[number] = describe(number);
+    else if (number < most_pieces)
+        pieces[number] = Piece(0u, 0u, 0u, 0u);
 }

@@ -19,7 +19,8 @@ return {
     workgroup = dispatch.workgroups(256),
     items = { 32, 4, 8, 16, 24, 40 },
     subgroup = dispatch.SUBGROUPS,
-    ranking = { 1, 0, 2 },
+    ranking = { 1, 2 },
+    matching = { 1, 0 },
   },
   defaults = function(job, tune, device)
     local _, bits = sorted.digits(job, WIDEST)

@@ -19,9 +19,10 @@ return {
   tunables = {
     workgroup = dispatch.workgroups(512),
     items = { 16, 8, 24, 32, 48, 64 },
+    twice = { 0, 1 },
     scan = { "fused", "apart" },
-    count_groups = { 512, 128, 256, 1024, 4096 },
-    count_workgroup = { 512, 256, 1024 },
+    count_groups = { 256, 128, 512, 1024 },
+    count_workgroup = { 1024, 256, 512 },
   },
   defaults = dispatch.fit_workgroup(512),
   plan = function(job, tune, device)

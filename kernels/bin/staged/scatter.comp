@@ -16,15 +16,15 @@ uint reserve(uint tile, uint count) {
 }
 
 uint staged_word(uint item, uint tile) {
-    return tile << SLOT_BITS | place_in_block(item);
+    return place_in_block(item) << SLOT_SHIFT | tile;
 }
 
 uint key_in(uint word) {
-    return word >> SLOT_BITS;
+    return word & KEY_MASK;
 }
 
 void emit(uint position, uint word) {
-    binned[position] = block_start + (word & SLOT_MASK);
+    binned[position] = block_start + (word >> SLOT_SHIFT);
 }
 
 #if SCANS_TOTALS

@@ -27,43 +27,52 @@ const uint BLOCK = WORKGROUP * ITEMS;
 const uint BUNDLES = ITEMS / BUNDLE;
 const uint KEYS_EACH = KEYS / WORKGROUP;
 const uint NO_KEY = KEYS; // for items past the end, which are grouped last and never written
-const uint SLOT_BITS = 16u, SLOT_MASK = (1u << SLOT_BITS) - 1u;
+const uint SLOT_SHIFT = 16u, KEY_MASK = (1u << SLOT_SHIFT) - 1u;
+const uint ROWS_TOGETHER = 4u; // written in one step, so that their reads of shared memory overlap
 
 // For each key in turn: its count, its first slot in the block, and its output position less that.
+// The first two stand above the key itself, so that an atomic returns a finished item.
 shared uint runs[KEYS + 1u];
-shared uint stage[SCANS_TOTALS != 0 && KEYS > WINDOW ? KEYS : WINDOW];
+// The word past the window takes whatever lies outside it, and is never read.
+shared uint stage[SCANS_TOTALS != 0 && KEYS > WINDOW ? KEYS : WINDOW + 1u];
 
-// The including shader puts each item's key here. It becomes the key above the item's slot.
+// The including shader puts each item's key here. It gains the item's slot, above the key.
 uint items[ITEMS];
 
 uint bundle_in_block(uint index) {
-    return index * WORKGROUP + local_index();
+    return index * WORKGROUP + gl_LocalInvocationIndex;
 }
 
 uint place_in_block(uint item) {
-    return feature_in(bundle_in_block(item / BUNDLE), item % BUNDLE);
+    uint offset = item / BUNDLE * WORKGROUP * BUNDLE + item % BUNDLE * BUNDLE_STRIDE;
+    return feature_in(gl_LocalInvocationIndex, 0u) + offset;
 }
 
-// A bundle of one key takes eight slots in a row. This spreads those over the banks.
-uint staged_at(uint slot) {
-    return slot ^ (slot >> 5 & 7u);
-}
-
-void rank_items() {
+void rank_items(uint count) {
+    // Not a constant, since NVIDIA's compiler wraps an atomic that adds a constant in a test for
+    // equal addresses, which costs more than the atomic.
+    uint one_slot = place_in_block(0u) < count ? 1u << SLOT_SHIFT : 0u;
     [[unroll]] for (uint first = 0u; first < ITEMS; first += BUNDLE) {
         uint keys[BUNDLE];
         [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
             keys[i] = items[first + i];
         if (all_alike(keys)) {
-            uint ranked = keys[0] << SLOT_BITS | atomicAdd(runs[keys[0]], BUNDLE);
+            uint ranked = atomicAdd(runs[keys[0]], BUNDLE << SLOT_SHIFT);
             [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-                items[first + i] = ranked + i;
+                items[first + i] = ranked + (i << SLOT_SHIFT);
         } else {
             [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-                items[first + i] = keys[i] << SLOT_BITS | atomicAdd(runs[keys[i]], 1u);
+                items[first + i] = atomicAdd(runs[keys[i]], one_slot);
         }
     }
 }
+
+#if TWICE
+void tally_items() {
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        atomicAdd(runs[items[i]], 1u);
+}
+#endif
 
 #if SCANS_TOTALS
 // Leaves each key's start in `stage`.
@@ -88,57 +97,63 @@ void place_runs(uint count) {
     uint counts[KEYS_EACH], positions[KEYS_EACH], sum = 0u, unused;
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
         uint key = k * WORKGROUP + local_index();
-        counts[k] = runs[key];
+        counts[k] = TWICE != 0 ? runs[key] - key : runs[key] >> SLOT_SHIFT;
         positions[k] = counts[k] != 0u ? reserve(key, counts[k]) : 0u;
         sum += counts[k];
     }
-    uint slot = workgroup_scan(sum, unused);
+    uint first_slot = workgroup_scan(sum, unused), slot = first_slot;
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
-        runs[k * WORKGROUP + local_index()] = slot;
+        runs[k * WORKGROUP + local_index()] = slot << SLOT_SHIFT | (TWICE != 0 ? k * WORKGROUP + local_index() : 0u);
         slot += counts[k];
     }
     if (local_index() == 0u)
-        runs[NO_KEY] = count;
+        runs[NO_KEY] = count << SLOT_SHIFT;
     barrier();
 
+#if TWICE
+    rank_items(count);
+#else
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        items[i] += runs[items[i] >> SLOT_BITS];
+        items[i] += runs[items[i] & KEY_MASK];
+#endif
+    slot = first_slot;
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
-        uint key = k * WORKGROUP + local_index();
-        positions[k] += (SCANS_TOTALS != 0 ? stage[key] : 0u) - runs[key];
+        positions[k] += (SCANS_TOTALS != 0 ? stage[k * WORKGROUP + local_index()] : 0u) - slot;
+        slot += counts[k];
     }
     barrier();
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++)
         runs[k * WORKGROUP + local_index()] = positions[k];
 }
 
+void write_slot(uint first_slot, uint slot) {
+    uint word = stage[slot];
+    emit(runs[key_in(word)] + first_slot + slot, word);
+}
+
 void write_window(uint first_slot, uint count) {
     [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        uint slot = (items[i] & SLOT_MASK) - first_slot;
-        if (WINDOW >= BLOCK || slot < WINDOW)
-            stage[staged_at(slot)] = staged_word(i, items[i] >> SLOT_BITS);
+        uint item = items[i];
+        if (WINDOW < BLOCK)
+            item = min(item - (first_slot << SLOT_SHIFT), uint(WINDOW) << SLOT_SHIFT);
+        stage[item >> SLOT_SHIFT] = staged_word(i, item & KEY_MASK);
     }
     barrier();
-    // The common case has no branch, so its reads of shared memory overlap.
-    if (first_slot + WINDOW <= count) {
-        [[unroll]] for (uint row = 0u; row < WINDOW; row += WORKGROUP) {
-            uint slot = row + local_index(), word = stage[staged_at(slot)];
-            emit(runs[key_in(word)] + first_slot + slot, word);
-        }
-    } else {
-        for (uint slot = local_index(); first_slot + slot < count; slot += WORKGROUP) {
-            uint word = stage[staged_at(slot)];
-            emit(runs[key_in(word)] + first_slot + slot, word);
-        }
-    }
+    const uint STEP = ROWS_TOGETHER * WORKGROUP;
+    uint filled = min(count - first_slot, WINDOW), done = 0u;
+    [[dont_unroll]] for (; done + STEP <= filled; done += STEP)
+        [[unroll]] for (uint row = 0u; row < STEP; row += WORKGROUP)
+            write_slot(first_slot, done + row + gl_LocalInvocationIndex);
+    [[dont_unroll]] for (uint slot = done + gl_LocalInvocationIndex; slot < filled; slot += WORKGROUP)
+        write_slot(first_slot, slot);
 }
 
 // All invocations call this together. The block's first `count` places hold features.
 void write_grouped(uint count) {
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++)
-        runs[k * WORKGROUP + local_index()] = 0u;
+        runs[k * WORKGROUP + local_index()] = k * WORKGROUP + local_index();
     if (local_index() == 0u)
-        runs[NO_KEY] = 0u;
+        runs[NO_KEY] = NO_KEY;
 #if SCANS_TOTALS
     scan_totals();
 #else
@@ -148,15 +163,20 @@ void write_grouped(uint count) {
         [[unroll]] for (uint i = 0u; i < ITEMS; i++)
             items[i] = place_in_block(i) < count ? items[i] : NO_KEY;
     }
-    rank_items();
+#if TWICE
+    tally_items();
+#else
+    rank_items(count);
+#endif
     barrier();
     place_runs(count);
-    write_window(0u, count);
 #if WINDOW < WORKGROUP * ITEMS
-    for (uint first_slot = WINDOW; first_slot < count; first_slot += WINDOW) {
-        barrier();
+    [[dont_unroll]] for (uint first_slot = 0u; first_slot < count; first_slot += WINDOW) {
         write_window(first_slot, count);
+        barrier();
     }
+#else
+    write_window(0u, count);
 #endif
 }
 

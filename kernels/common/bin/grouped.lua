@@ -32,7 +32,7 @@ function grouped.shape(keys, scans_totals, tune, device)
   end
   local counters = workgroup * dispatch.power_of_two_above(dispatch.divide_up(keys, workgroup))
   local scan_words = subgroup and workgroup // subgroup or workgroup + workgroup // 4
-  local room = device.max_shared_bytes // 4 - (counters + 1) - scan_words
+  local room = device.max_shared_bytes // 4 - (counters + 1) - scan_words - 1
   if room < (scans_totals == true and counters or workgroup) then
     return nil, ("counters for %d keys leave no shared memory to stage in"):format(keys)
   end
@@ -44,6 +44,7 @@ function grouped.shape(keys, scans_totals, tune, device)
       ITEMS = tune.items,
       SUBGROUP = subgroup,
       KEYS = counters,
+      TWICE = tune.twice or 0,
       WINDOW = dispatch.divide_up(tune.items, windows) * workgroup,
       SCANS_TOTALS = scans_totals and room >= counters,
     },
@@ -74,7 +75,7 @@ end
 -- workgroups. `spec.fine_bits` low bits are left out of the count, and `spec.slab` features, a
 -- power of two, are counted together.
 function grouped.count(job, spec, device)
-  local workgroup = math.min(spec.workgroup or 512, device.max_workgroup)
+  local workgroup = math.min(spec.workgroup or 1024, device.max_workgroup)
   workgroup = dispatch.power_of_two_below(workgroup)
   local bundles = grouped.bundles(job.n)
   local keys = dispatch.divide_up(job.tiles, 1 << spec.fine_bits)

@@ -22,12 +22,20 @@ const uint COUNTER_WORDS = COUNTERS * WORDS_PER_COUNTER;
 // First the counters; once every key has its slot, the block in sorted order.
 shared uint stage[COUNTER_WORDS > BLOCK ? COUNTER_WORDS : BLOCK];
 
+#ifdef SUBGROUP
+#define TEAM gl_SubgroupID
+#define LANE gl_SubgroupInvocationID
+#else
+#define TEAM (local_index() / LANES)
+#define LANE (local_index() % LANES)
+#endif
+
 uint place_in_block(uint item) {
-    return (local_index() / LANES * ITEMS + item) * LANES + local_index() % LANES;
+    return (TEAM * ITEMS * LANES + LANE) + item * LANES;
 }
 
 uint counter_for(uint digit) {
-    return local_index() / LANES * RADIX + digit;
+    return TEAM * RADIX + digit;
 }
 
 void clear_counters() {
@@ -45,8 +53,7 @@ uint rank_in_team(uint digit) {
 #if RANKING == 2
     counted = stage[counter_for(digit)];
     subgroupBarrier();
-    if (rank == 0u)
-        stage[counter_for(digit)] = counted + count_lanes(peers);
+    stage[counter_for(digit)] = counted + count_lanes(peers);
     subgroupBarrier();
     return counted + rank;
 #else
@@ -60,7 +67,7 @@ uint rank_in_team(uint digit) {
 }
 #else
 uint rank_in_team(uint digit) {
-    uint counter = counter_for(digit), mask = COUNTERS + counter, me = 1u << local_index() % LANES;
+    uint counter = counter_for(digit), mask = COUNTERS + counter, me = 1u << LANE;
     atomicOr(stage[mask], me);
     barrier();
     uint peers = stage[mask], counted = stage[counter], rank = bitCount(peers & (me - 1u));

@@ -24,9 +24,17 @@ shared uint run_offsets[RADIX]; // for each digit, its output position less its 
 uint block_start, count;
 uint words[ITEMS], slots[ITEMS], positions[ITEMS];
 
-uint input_at(uint item) {
-    return block_start + min(place_in_block(item), count - 1u);
-}
+// Only the last block is short, and testing for that once keeps the tests out of the others' way.
+#define LOAD_WORDS(source)                                                            \
+    if (count == BLOCK) {                                                             \
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)                                  \
+            words[i] = source[block_start + place_in_block(0u) + i * LANES];          \
+    } else {                                                                          \
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++) {                                \
+            words[i] = source[block_start + min(place_in_block(i), count - 1u)];      \
+            words[i] |= place_in_block(i) < count ? 0u : PADDING;                     \
+        }                                                                             \
+    }
 
 uint outgoing(uint key) {
 #if CARRIES == PLACE
@@ -62,25 +70,28 @@ void stage_words() {
     barrier();
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         stage[slots[i]] = words[i];
+    barrier();
 }
 
-void write_keys() {
-    barrier();
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        uint slot = i * WORKGROUP + local_index(), key = stage[slot];
-        positions[i] = run_offsets[digit_of(key, shift)] + slot;
-        if (WRITES_KEYS != 0 && slot < count)
-            keys_out[positions[i]] = outgoing(key);
+#define FOR_EACH_SLOT(statement)                                  \
+    if (count == BLOCK) {                                         \
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)              \
+            statement(i, i * WORKGROUP + gl_LocalInvocationIndex); \
+    } else {                                                      \
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)              \
+            if (i * WORKGROUP + gl_LocalInvocationIndex < count)  \
+                statement(i, i * WORKGROUP + gl_LocalInvocationIndex); \
     }
+
+void write_key(uint item, uint slot) {
+    uint key = stage[slot];
+    positions[item] = run_offsets[digit_of(key, shift)] + slot;
+    if (WRITES_KEYS != 0)
+        keys_out[positions[item]] = outgoing(key);
 }
 
-void write_values() {
-    barrier();
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        uint slot = i * WORKGROUP + local_index(), value = stage[slot];
-        if (slot < count)
-            values_out[positions[i]] = value;
-    }
+void write_value(uint item, uint slot) {
+    values_out[positions[item]] = stage[slot];
 }
 
 void main() {
@@ -88,24 +99,19 @@ void main() {
     if (block_start >= n)
         return;
     count = min(n - block_start, BLOCK);
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        uint key = keys_in[input_at(i)];
-        words[i] = place_in_block(i) < count ? key : PADDING;
-    }
+    LOAD_WORDS(keys_in)
     find_slots();
     stage_words();
 #if CARRIES == VALUE
-    // Asked for now, so that they arrive while the keys are written.
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        words[i] = values_in[input_at(i)];
+    LOAD_WORDS(values_in) // now, so that they arrive while the keys are written
 #endif
-    write_keys();
+    FOR_EACH_SLOT(write_key)
 #if CARRIES == NUMBER
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         words[i] = block_start + place_in_block(i);
 #endif
 #if CARRIES == VALUE || CARRIES == NUMBER
     stage_words();
-    write_values();
+    FOR_EACH_SLOT(write_value)
 #endif
 }

@@ -88,6 +88,7 @@ function sort.start(spec, tune, device)
     spans = spans,
     subgroup = subgroup,
     ranking = tune.ranking or 1,
+    matching = tune.matching or 1,
     defines = { WORKGROUP = tune.workgroup, ITEMS = tune.items, BITS = spec.bits, SUBGROUP = subgroup },
   }
 end
@@ -140,6 +141,7 @@ local function scatter_pass(sorter, digit)
       CARRIES = CARRIES[digit.carries],
       WRITES_KEYS = digit.keys_out ~= nil,
       RANKING = sorter.ranking,
+      MATCHING = sorter.matching,
     }),
     subgroup = sorter.subgroup,
     groups = dispatch.fold(sorter.blocks, sorter.device),

@@ -11,7 +11,8 @@ return use("radix/pairs")({
     workgroup = dispatch.default_first(512, { 32, 64, 128, 256, 384, 1024 }),
     items = { 16, 4, 8, 12, 20, 24, 32 },
     subgroup = dispatch.SUBGROUPS,
-    ranking = { 1, 0, 2 },
+    ranking = { 1, 2 },
+    matching = { 1, 0 },
     spans = { 1024, 512, 2048 },
   },
 })
