@@ -21,7 +21,7 @@ typedef struct {
     json_t *overrides; /* "name=value" for each that the defines set */
 } WgslInterface;
 
-/* Also blanks the text's @id attributes, so that naga takes every override by name. */
+/* Also readies the text's overrides for naga, which then takes each by name, even with an @id. */
 bool wgsl_scan(Arena *arena, WgslText *wgsl, const json_t *defines, WgslInterface *found,
                Error *err);
 

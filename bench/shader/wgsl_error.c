@@ -74,6 +74,9 @@ static Report read_report(Arena *arena, const json_t *lines) {
 
 void wgsl_explain(Arena *arena, const WgslText *wgsl, char *output, Error *err) {
     remove_colours(output);
+    char *backtrace = strstr(output, "stack backtrace:");
+    if (backtrace)
+        *backtrace = '\0';
     const json_t *lines = without_warnings(arena, text_split(arena, output, '\n'));
     Report report = read_report(arena, lines);
     const char *place = wgsl_place(arena, wgsl, report.line);

@@ -89,9 +89,24 @@ static bool check_constant(Arena *arena, Token word, const json_t *defines, Erro
                 "defines set '%s', which is a const; declare it with 'override' instead", name);
 }
 
+/* naga 30 panics where an array length such as `2 * SIZE` comes before an override that a later one
+ * needs. It takes declarations in the order of their first use, so an unused function that opens
+ * the module and names every override puts them all first. No line changes its number. */
+static void mention_first(Arena *arena, WgslText *wgsl, const json_t *names) {
+    if (!json_array_size(names))
+        return;
+    Token first = next_token(wgsl->text);
+    while ((token_is(first, "enable") || token_is(first, "diagnostic")) && strchr(first.end, ';'))
+        first = next_token(strchr(first.end, ';') + 1);
+    wgsl->text = arena_format(arena, "%.*sfn tilesweep_overrides() { _ = %s; } %s",
+                              (int)(first.start - wgsl->text), wgsl->text,
+                              text_join(arena, names, "; _ = "), first.start);
+}
+
 bool wgsl_scan(Arena *arena, WgslText *wgsl, const json_t *defines, WgslInterface *found,
                Error *err) {
     *found = (WgslInterface){arena_json(arena, json_array()), arena_json(arena, json_array())};
+    json_t *declared = arena_json(arena, json_array());
     const char *id = "";
     bool compute = false;
     long depth = 0;
@@ -109,11 +124,15 @@ bool wgsl_scan(Arena *arena, WgslText *wgsl, const json_t *defines, WgslInterfac
         } else if (token_is(token, "override")) {
             ok = set_override(arena, token_text(arena, next), id, defines, found->overrides, err);
             id = "";
+            /* A malformed declaration must be reported at its own line. */
+            if (in_word(*next.start) && strchr(":=", *next_token(next.end).start))
+                json_append_text(declared, token_text(arena, next));
         } else if (token_is(token, "const") && depth == 0) {
             ok = check_constant(arena, next, defines, err);
         }
         if (!ok)
             return FAIL_IN(err, "%s", wgsl_place(arena, wgsl, wgsl_line_at(wgsl, token.start)));
     }
+    mention_first(arena, wgsl, declared);
     return true;
 }

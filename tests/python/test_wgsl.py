@@ -103,6 +103,18 @@ def test_workgroup_memory_starts_as_zeros(tilesweep, tmp_path, size):
     assert words_of(tilesweep, tmp_path, source, passes, count=2) == [99, 299]
 
 
+@needs_naga
+def test_overrides_and_array_lengths_come_in_any_order(tilesweep, tmp_path):
+    source = f"""{OUTPUT}
+        override A: u32;
+        var<workgroup> first: array<u32, A + 1u>;
+        override B = 3u;
+        var<workgroup> second: array<u32, B * A>;
+        {MAIN.format("words[0] = first[0] + second[0];")}"""
+    entry = plan(tilesweep, tmp_path, source, "defines = { A = 5 }", code=0)
+    assert entry["plan"]["passes"][0]["shared_bytes"] == 4 * (6 + 15)
+
+
 TWO_ENTRIES = f"""{OUTPUT}
     @group(1) @binding(3) var<uniform> other: vec4u;
     override SIZE: u32;
