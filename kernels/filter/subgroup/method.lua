@@ -9,8 +9,6 @@ return {
   atomics = "subgroup",
   ordered = false,
   tunables = { workgroup = dispatch.workgroups(256), subgroup = dispatch.SUBGROUPS },
-  defaults = function(_, tune, device)
-    return { workgroup = dispatch.subgroup_workgroup(256, tune, device) }
-  end,
+  defaults = plain.fit_subgroups(256),
   plan = plain.subgroup(features),
 }
