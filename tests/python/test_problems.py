@@ -286,8 +286,9 @@ def test_a_spoiled_output_is_wrong(tilesweep, tmp_path, problem):
         (folder / "method.lua").rename(folder / "right.lua")
         (folder / "method.lua").write_text(SPOILER % last_pass)
     words = ["--kernels", tmp_path / "kernels", "-m", ",".join(names), *options({"n": N, **axes})]
-    lines = tilesweep("run", problem, *words, code=1).stderr.splitlines()
+    tilesweep("run", problem, *words, "-o", tmp_path / "out", code=1)
+    rows = {row["method"]: row for row in tilesweep.rows(tmp_path / "out")}
     for name, (_, element, cause) in zip(names, faults, strict=True):
-        [verdict] = {line.partition(": wrong: ")[2] for line in lines if f"/{name} " in line}
-        assert element in verdict
-        assert cause in verdict
+        assert rows[name]["status"] == "wrong", rows[name]["detail"]
+        assert element in rows[name]["detail"]
+        assert cause in rows[name]["detail"]

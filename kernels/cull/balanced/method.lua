@@ -64,12 +64,16 @@ return {
       }
     end
     local pieces = dispatch.divide_up(tiles.visible(job), size)
-    local copies = tune.whole == "copied"
     local subgroup = tune.ranks == "ballot" and tuning.subgroup(planner, device) or nil
     table.insert(passes, {
       name = "plan",
       shader = "plan.comp",
-      defines = { WORKGROUP = planner, SUBGROUP = subgroup, ALONE = planners == 1, COPIES = copies },
+      defines = {
+        WORKGROUP = planner,
+        SUBGROUP = subgroup,
+        ALONE = planners == 1,
+        COPIES = tune.whole == "copied",
+      },
       subgroup = subgroup,
       groups = dispatch.fold(planners, device),
       bind = { "view", "queue", "pieces", "total", "tile_bounds", "tile_ranges" },

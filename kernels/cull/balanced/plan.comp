@@ -1,7 +1,7 @@
 #version 450
-// Turns WORKGROUP tiles into pieces of equal size. Neighbouring tiles that the viewport treats alike
-// are joined into a run, and each visible run is cut into blocks. So a dense tile is shared among
-// many workgroups, and many sparse tiles go to one.
+// Turns WORKGROUP tiles into pieces of equal size. Neighbouring tiles that the viewport treats
+// alike are joined into a run, and each visible run is cut into blocks. So a dense tile is shared
+// among many workgroups, and many sparse tiles go to one.
 #include "cull/tiles.glsl"
 #include "indirect.glsl"
 #include "piece.glsl"
@@ -103,8 +103,8 @@ void main() {
         uint offset = (piece - pieces_before[run]) * block;
         uint first = run_starts[run] + offset;
         uint count = min(run_starts[run + 1u] - first, block);
-        uint destination =
-            run_kinds[run] == WHOLLY_VISIBLE ? first_copy + copies_before[run] + offset : NEEDS_TEST;
+        bool copied = run_kinds[run] == WHOLLY_VISIBLE;
+        uint destination = copied ? first_copy + copies_before[run] + offset : NEEDS_TEST;
         pieces[first_piece + piece] = Piece(first, count, destination, 0u);
     }
 }

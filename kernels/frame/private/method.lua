@@ -1,5 +1,5 @@
--- The filter of filter/private, a count that also sums positions in shared memory, and the scatter
--- of bin/staged. `workgroup` and `items` shape the passes over the survivors.
+-- The filter of filter/private, a count that also sums positions in shared memory, and a scatter
+-- that writes runs. `workgroup` and `items` shape the passes over the survivors.
 --
 -- 1. reset      zero the total
 -- 2. filter     read 12 bytes a feature and write 4 a survivor; one global atomic a workgroup
@@ -10,10 +10,9 @@
 -- 7. centroids  divide each tile's sums by its count
 local dispatch = use("dispatch")
 local frame = use("frame/plan")
-local grouped = use("bin/grouped")
 local tuning = use("select/tuning")
 
-local FILTER_WORKGROUP = 256
+local WORKGROUP, ITEMS, FILTER_WORKGROUP = 512, 8, 256
 local FEWEST_COUNTERS = 256 -- so that small grids share one shader
 local TALLY_BYTES = 12 -- a count and two sums
 local LONGEST_BLOCK = 32768 -- whose sums still fit 32 bits
@@ -38,16 +37,30 @@ local function filter_pass(job, tune, device)
   }
 end
 
+local function scatter_counters(job, workgroup)
+  return dispatch.round_up(job.tiles, workgroup)
+end
+
+-- The scatter's shared memory holds a word for each item and each tile, and the scan's.
+local function defaults(job, tune, device)
+  local workgroup, items = tune.workgroup or math.min(WORKGROUP, device.max_workgroup), ITEMS
+  local room = device.max_shared_bytes // 4 - scatter_counters(job, workgroup) - workgroup * 5 // 4
+  while items > 1 and workgroup * items > room do
+    items = items // 2
+  end
+  return { workgroup = workgroup, items = items }
+end
+
 return {
   summary = "Filter, count and scatter, each privatised per workgroup",
   atomics = "workgroup",
   ordered = false,
   tunables = {
-    workgroup = dispatch.workgroups(512),
-    items = { 8, 16, 32 },
+    workgroup = dispatch.workgroups(WORKGROUP),
+    items = { ITEMS, 2, 4, 16 },
     filter_items = { 8, 4, 16 },
   },
-  defaults = dispatch.fit_workgroup(512),
+  defaults = defaults,
   plan = function(job, tune, device)
     local room, block = device.max_shared_bytes // TALLY_BYTES, tune.workgroup * tune.items
     if job.tiles > room then
@@ -56,10 +69,11 @@ return {
       return nil, ("a workgroup can sum at most %d points"):format(LONGEST_BLOCK)
     end
     local filter, why = filter_pass(job, tune, device)
-    local shape, why_not = grouped.shape(job.tiles, false, tune, device)
-    if not (filter and shape) then
-      return nil, why or why_not
+    if not filter then
+      return nil, why
     end
+    local shape = { WORKGROUP = tune.workgroup, ITEMS = tune.items }
+    local subgroup = tuning.subgroup(tune.workgroup, device)
     local counters = dispatch.power_of_two_above(math.max(job.tiles, FEWEST_COUNTERS))
     local kept = frame.survivors(job)
     local runs = dispatch.divide_up(kept, block) * math.min(job.tiles, block)
@@ -69,17 +83,16 @@ return {
       scratch = { tiles = 4 * job.n },
       filter = filter,
       count = {
-        defines = {
-          WORKGROUP = tune.workgroup,
-          ITEMS = tune.items,
-          COUNTERS = math.min(counters, room),
-        },
+        defines = dispatch.merge(shape, { COUNTERS = math.min(counters, room) }),
         bind = { frame.GRID, "sums", "launch", "survivors", "points", "counts", "tiles" },
         cost = { bytes = 16 * kept, atomics = 3 * runs, addresses = 3 * job.tiles },
       },
       scatter = {
-        defines = shape.defines,
-        subgroup = shape.subgroup,
+        defines = dispatch.merge(shape, {
+          COUNTERS = scatter_counters(job, tune.workgroup),
+          SUBGROUP = subgroup,
+        }),
+        subgroup = subgroup,
         bind = { "tiles", "cursor", "launch", "survivors", "binned" },
         cost = { bytes = 12 * kept, atomics = runs, addresses = job.tiles, scattered = runs },
       },
