@@ -11,16 +11,23 @@ PACKAGES := jansson $(LUA) libxxhash
 INCLUDES := $(call package_query,--cflags $(PACKAGES))
 LIBRARIES := $(call package_query,--libs $(PACKAGES)) -lcsv
 
-# Debian's libshaderc.so has undefined symbols, so there everything is linked from archives. That
-# also makes a program that can be copied to a machine with nothing installed.
-LINK ?= $(if $(VULKAN_SDK),shared,$(if $(wildcard /etc/debian_version),static,shared))
-export LINK PKG_CONFIG
-
 ifdef VULKAN_SDK
+SHADERC_FOLDER := $(VULKAN_SDK)/lib
 INCLUDES += $(addprefix -I$(VULKAN_SDK)/,include include/volk include/spirv_cross)
 else
-INCLUDES += $(call package_query,--cflags spirv-cross-c-shared)
+SHADERC_FOLDER := $(call package_query,--variable=libdir shaderc)
+INCLUDES += $(call package_query,--cflags shaderc)
 endif
+INCLUDES += $(call package_query,--cflags spirv-cross-c-shared)
+
+# Debian's own libshaderc.so has undefined symbols, so with it everything is linked from archives.
+# That also makes a program that can be copied to a machine with nothing installed.
+ifeq ($(wildcard /etc/debian_version)$(filter-out /usr/lib/%,$(SHADERC_FOLDER)),/etc/debian_version)
+LINK := static
+else
+LINK := shared
+endif
+export LINK PKG_CONFIG
 
 ifeq ($(LINK),static)
 SHADER_ARCHIVES := $(addprefix -lspirv-cross-,c glsl hlsl msl cpp reflect core) \
@@ -29,10 +36,11 @@ SHADER_ARCHIVES := $(addprefix -lspirv-cross-,c glsl hlsl msl cpp reflect core) 
 LIBRARIES := -Wl,-Bstatic,--start-group \
     $(filter-out -lpthread -lm -ldl,$(LIBRARIES) $(SHADER_ARCHIVES)) -Wl,--end-group,-Bdynamic
 CXX_RUNTIME := -static-libgcc -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
-else ifdef VULKAN_SDK
-LIBRARIES += -L$(VULKAN_SDK)/lib -Wl,-rpath,$(VULKAN_SDK)/lib -lshaderc_shared -lspirv-cross-c-shared
 else
-LIBRARIES += $(call package_query,--libs shaderc spirv-cross-c-shared)
+# The SDK keeps upstream's name for the shared library, and conda-forge shortens it.
+LIBRARIES += -L$(SHADERC_FOLDER) -Wl,-rpath,$(SHADERC_FOLDER) -lSPIRV-Tools-shared \
+    $(if $(wildcard $(SHADERC_FOLDER)/libshaderc_shared.*),-lshaderc_shared,-lshaderc) \
+    $(or $(call package_query,--libs spirv-cross-c-shared),-lspirv-cross-c-shared)
 endif
 
 ifeq ($(SYSTEM),Darwin)

@@ -37,9 +37,10 @@ need() {
 }
 
 has_header() {
-    # shellcheck disable=SC2086 # CC and CPPFLAGS are lists of words
+    own=$("$PKG_CONFIG" --cflags shaderc || true)
+    # shellcheck disable=SC2086 # lists of words
     echo "#include <$1>" | $CC ${CPPFLAGS:-} ${SDK:+-I"$SDK/include" -I"$SDK/include/volk"} \
-        -I/opt/homebrew/include -E -o /dev/null -
+        $own -I/opt/homebrew/include -E -o /dev/null -
 }
 
 has_package() {
@@ -80,16 +81,16 @@ group_build() {
     need "Vulkan headers" libvulkan-dev has_header vulkan/vulkan_core.h
     need "volk, the Vulkan meta-loader" libvulkan-volk-dev has_header volk.h
     need "shaderc" libshaderc-dev has_header shaderc/shaderc.h
+    need "SPIRV-Tools" spirv-tools has_header spirv-tools/libspirv.h
     need "SPIRV-Cross, with its C API" libspirv-cross-c-shared-dev \
         has_header spirv_cross/spirv_cross_c.h
     need "Lua 5.4" liblua5.4-dev has_package lua5.4 lua-5.4 'lua >= 5.4 lua < 5.5'
     need "jansson" libjansson-dev has_package jansson
     need "libcsv" libcsv-dev has_header csv.h
     need "xxHash" libxxhash-dev has_package libxxhash
-    # The archives that a static link adds; see mk/libraries.mk.
+    # A static link needs shaderc's back end too; see mk/libraries.mk.
     if [ -z "$SDK" ] && [ -f /etc/debian_version ] && [ "${LINK:-static}" = static ]; then
         need "glslang" glslang-dev has_package glslang
-        need "SPIRV-Tools" spirv-tools has_package SPIRV-Tools
     fi
 }
 
