@@ -3,6 +3,7 @@
 import argparse
 import json
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -105,7 +106,7 @@ def _fate_line(row: Record) -> str:
 
 
 def _lines(document: dict[str, Any], everything: bool) -> list[str]:
-    sections = []
+    sections: list[tuple[str, list[Record], Callable[[Record], str]]] = []
     for verdict in judging.VERDICTS:
         if verdict in ("slower", "faster"):
             groups = [group for group in document["groups"] if group["verdict"] == verdict]

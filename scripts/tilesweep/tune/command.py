@@ -138,7 +138,7 @@ def _advise(bench: harness.Harness, tuned: schedule.Tuned, options: argparse.Nam
         notes.append(f"{len(bad)} configuration(s) were wrong or failed")
     if tuned.finalists:
         # Of hundreds of single measurements the fastest is partly luck, so only these count.
-        final = [Point.of(candidate) in tuned.finalists for candidate in rows["candidate"]]
+        final = rows["candidate"].map(lambda candidate: Point.of(candidate) in tuned.finalists)
         rows = rows[(rows["status"] == "wrong") | final]
     results = replace(results, rows=rows, notes=(*results.notes, *notes))
     recommendation = recommend(results, bench.constraints)

@@ -23,6 +23,7 @@ from tilesweep.tune.space import Point
 POLL_S = 0.02
 GRACE_S = 2.0  # for the program to stop by itself once it is interrupted
 EXIT_BAD_ROWS = 1
+RESUME_HINT = ". Finished rows are kept; --resume measures the rest"  # not an option of tune
 SEARCH_SAMPLING = ("--samples", "10", "--max-time", "0.02")
 FINAL_SAMPLING = ("--samples", "20", "--max-time", "0.1")
 
@@ -144,7 +145,7 @@ class Harness:
             log.seek(0)
             said = "".join(line for line in log if not line.startswith("["))  # less its progress
         if not cut and (process.returncode not in (0, EXIT_BAD_ROWS) or not _has_rows(folder)):
-            raise HarnessError(process.returncode, said)
+            raise HarnessError(process.returncode, said.replace(RESUME_HINT, ""))
         if not self.folders:
             for line in said.splitlines():
                 if "interrupted" not in line:

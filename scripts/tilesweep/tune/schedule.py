@@ -12,7 +12,7 @@ ROUND_IN_STARTS = 2.2  # a round lasts at least this many times what it costs to
 OVERRUN = 1.3  # a round may run this much over its share, as the rate is only an estimate
 MOST_FINALISTS = 8
 LEAST_FINALISTS = 2
-FINAL_COST = 2.0  # of a finalist, which takes more samples, against another configuration
+FINAL_COST = 1.7  # of a finalist, which takes more samples, against another configuration
 FINAL_SHARE = 0.25  # of the time left, the most that the finalists' measuring takes
 ENOUGH_POINTS = 60  # a search that ends sooner for lack of time is reported as too short
 

@@ -15,10 +15,14 @@ LEAST_SPEED = 1 / 3  # a method that is slower than this at its best is dropped
 FINALIST_SPEED = 0.9  # as a share of the leader's
 UNKNOWN_SPEED = 0.7  # assumed of a method that has yet to give a time
 LEAST_PROMISE = 1e-9  # the expected gain in speed below which measuring is not worth it
-NEARBY_EVERY = 3  # one pick in so many differs from its method's leader in a single tunable
 DECLINED_COST = 0.05  # as a share of a measured configuration's
 MOST_MODELLED = 400  # of a method's points, the fastest; the model's cost is cubic in them
 LOGISTIC_SLOPE = 1.7  # makes the logistic curve the nearest to the normal distribution
+
+# A method with poor defaults may yet be the best, so each contender is owed some measurements.
+CONTENDER_SPEED = 0.6
+FAIR_EFFORT = 16
+FAIR_EVERY = 2  # one pick in so many goes to them
 
 
 @dataclass(frozen=True)
@@ -38,24 +42,25 @@ class _Prospects:
         own = {point: speed for point, speed in speeds.items() if point.method == space.method}
         leaders = sorted(own, key=own.__getitem__, reverse=True)[:MOST_MODELLED]
         tried = [point for point in search.outcomes if point.method == space.method]
-        nearby = dict.fromkeys(space.neighbours(leaders[0]) if leaders else ())
+        nearby = space.neighbours(leaders[0]) if leaders else ()
         self.points = list(dict.fromkeys([*tried, *nearby, *search.pools[space.method]]))
         index = {point: position for position, point in enumerate(tried)}
+        self.speed = own[leaders[0]] if leaders else UNKNOWN_SPEED
         described = features(self.points)
         self.model = Surrogate(
             described,
             len(self.points),
             np.array([index[point] for point in leaders], dtype=np.intp),
             np.array([own[point] for point in leaders]),
-            own[leaders[0]] if leaders else UNKNOWN_SPEED,
+            self.speed,
         )
         self.open = np.array([not search.is_settled(point) for point in self.points])
-        self.nearby = np.array([point in nearby for point in self.points])
         rows = [search.outcomes[point].values() for point in tried]
         timed = np.array([all(row.us is not None for row in each) for each in rows])
         allowed = np.array([point in own for point in tried])
         self.cost = chances(described, len(self.points), timed) + DECLINED_COST
         self.chance = chances(described, len(self.points), allowed)
+        self.effort = float(timed.sum() + DECLINED_COST * len(timed))
 
     def promise(self, to_beat: float) -> Floats:
         """Each point's expected improvement on `to_beat`, for its cost."""
@@ -65,6 +70,7 @@ class _Prospects:
 
     def take(self, index: int) -> Point:
         self.open[index] = False
+        self.effort += self.cost[index]
         self.model.expect(index, self.chance[index])
         return self.points[index]
 
@@ -122,13 +128,17 @@ class Search:
         promises = [method.promise(to_beat) for method in methods]
         batch: list[Point] = []
         while methods and allowance > 0:
-            offers = promises
-            if len(batch) % NEARBY_EVERY == 0:
-                # The model is smooth and a GPU is not, so single steps are also simply tried.
-                steps = [promise * m.nearby for promise, m in zip(promises, methods, strict=True)]
-                offers = steps if max(step.max() for step in steps) >= LEAST_PROMISE else promises
-            which = int(np.argmax([offer.max() for offer in offers]))
-            method, index = methods[which], int(offers[which].argmax())
+            which = int(np.argmax([promise.max() for promise in promises]))
+            if len(batch) % FAIR_EVERY == 0:
+                owed = [
+                    (method.effort, position)
+                    for position, method in enumerate(methods)
+                    if method.speed >= CONTENDER_SPEED * to_beat
+                    and method.effort < FAIR_EFFORT
+                    and promises[position].max() >= LEAST_PROMISE
+                ]
+                which = min(owed)[1] if owed else which
+            method, index = methods[which], int(promises[which].argmax())
             if promises[which][index] < LEAST_PROMISE:
                 break
             batch.append(method.take(index))

@@ -42,7 +42,7 @@ def chances(features: list[Feature], count: int, passed: NDArray[np.bool_]) -> F
 
 
 class Surrogate:
-    """A Gaussian process for the speed of each of `count` points, given `speeds` at those in `known`."""
+    """A Gaussian process for the speed of `count` points, given `speeds` at those in `known`."""
 
     def __init__(
         self, features: list[Feature], count: int, known: Indices, speeds: Floats, scale: float
