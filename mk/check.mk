@@ -37,14 +37,16 @@ test: ## Run the C and Python tests on a CPU driver; PYTEST_FLAGS go to pytest
 	$(SETUP) build run test
 	$(MAKE) $(PARALLEL) test-programs
 	$(MAKE) unit
-	TILESWEEP_TEST_BINARY=$(abspath $(BUILD))/tilesweep $(VENV_PYTHON) -m pytest -n 2 $(PYTEST_FLAGS)
+	PATH="$(abspath $(BUILD)):$$PATH" TILESWEEP_TEST_BINARY="$(abspath $(BUILD))/tilesweep" \
+	    $(VENV_PYTHON) -m pytest -n 2 $(PYTEST_FLAGS)
 
 test-programs: all sanitize $(BUILD)/sanitize/unit $(BUILD)/libfaults.so
 
 sanitize: $(BUILD)/sanitize/tilesweep ## Build build/sanitize/tilesweep, with ASan and UBSan
 
 unit: $(BUILD)/sanitize/unit ## Run the C unit tests alone
-	$<
+	$< >$<.log 2>&1 || { cat $<.log; exit 1; }
+	echo "unit: $$(grep -c ' OK ]' $<.log) tests passed"
 
 fuzz: $(FUZZERS:%=fuzz-%) ## Run each fuzzer for FUZZ_SECONDS
 

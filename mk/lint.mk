@@ -28,7 +28,7 @@ lint-mypy:
 	$(VENV_PYTHON) -m mypy --no-error-summary
 
 lint-lua:
-	luacheck --quiet --formatter plain .luacheckrc $(wildcard examples) kernels scripts tests
+	luacheck --quiet --formatter plain .luacheckrc kernels scripts tests
 
 lint-shell:
 	shellcheck .ci/run $$(find scripts tests -name '*.sh')

@@ -55,7 +55,7 @@ lay_out() {
     mkdir -p "$tree/bin"
     cp "$@" "$tree/bin/"
     copy_tree "$tree/$SHARE" kernels scripts/presets scripts/tilesweep scripts/hyperfine \
-        scripts/hyperfine.sh datasets/cities datasets/README.md
+        scripts/hyperfine.sh datasets/cities datasets/README.md examples
     sh scripts/requirements.sh dependencies >"$tree/$SHARE/requirements.txt"
     add_notices "$tree"
     chmod -R u+w,go=rX "$tree"

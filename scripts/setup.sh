@@ -107,7 +107,7 @@ group_test() {
         has_manifest 'explicit_layer.d/VkLayer_khronos_validation.json'
     need "cmocka" libcmocka-dev has_package cmocka
     need "git" git command -v git
-    need "glslangValidator" glslang-tools command -v glslangValidator
+    need "glslc" glslc command -v glslc
     need "hyperfine" hyperfine command -v hyperfine
     extras="$extras test"
 }
@@ -125,6 +125,7 @@ group_ci() {
     need "clang, with libFuzzer" "clang libclang-rt-dev" has_fuzzer
     need "Chromium, with SwiftShader" chromium command -v chromium
     need "GNU parallel" parallel command -v parallel
+    need "Node.js" nodejs command -v node
 }
 
 as_root() {

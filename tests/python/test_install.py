@@ -17,7 +17,7 @@ from harness import BINARY, BUILD, ROOT, rows
 from tilesweep import __version__
 
 SOURCES = ["Makefile", "MANIFEST.in", "LICENSE", "NOTICE.md", "pyproject.toml", "setup.py"]
-SOURCE_FOLDERS = ["bench", "datasets/cities", "kernels", "mk", "scripts"]
+SOURCE_FOLDERS = ["bench", "datasets/cities", "examples", "kernels", "mk", "scripts"]
 SMALL = ["-a", "n=4K", "-a", "cache=hot", "--max-time", "0"]
 GLIBC = re.compile(r"lib(c|m|dl|pthread)\.so|ld-linux")
 
