@@ -1,10 +1,7 @@
 #version 450
-// Turns a span of the mask into indices, in order. An invocation takes ITEMS bits.
+// Turns a span of the mask into indices, in order. An invocation loads one word of it.
 #include "workgroup_scan.glsl"
 #include "output.glsl"
-#if STAGED
-#include "stage.glsl"
-#endif
 #if HAS_OFFSETS
 layout(binding = 1) readonly buffer Offsets { uint offsets[]; };
 #else
@@ -16,12 +13,7 @@ layout(binding = 2) writeonly buffer Total { uint total; };
 layout(push_constant) uniform Push { uint n; };
 
 const uint WORD_BITS = 32u;
-const uint SPAN = WORKGROUP * ITEMS;
-
-uint load_bits(uint first) {
-    uint word = first < n ? mask[first / WORD_BITS] : 0u;
-    return (word >> (first % WORD_BITS)) & (~0u >> (WORD_BITS - ITEMS));
-}
+const uint SPAN = WORKGROUP * WORD_BITS;
 
 uint survivors_before(uint part) {
 #if HAS_OFFSETS
@@ -34,41 +26,27 @@ uint survivors_before(uint part) {
 #endif
 }
 
-#if STAGED
-
-// Each invocation walks its own set bits, so the work falls with the survival.
-void expand(uint span_start, uint bits, uint rank, uint first_slot, uint count) {
-    uint first = span_start + local_index() * ITEMS;
-    for (; bits != 0u; bits &= bits - 1u)
-        stage(rank++, first + uint(findLSB(bits)));
-    barrier();
-    store_staged(first_slot, count);
-}
-
-#else
-
 shared uvec2 bits_and_slots[WORKGROUP];
 
 // Neighbouring invocations take neighbouring bits, and so write neighbouring slots.
-void expand(uint span_start, uint bits, uint rank, uint first_slot, uint count) {
-    bits_and_slots[local_index()] = uvec2(bits, first_slot + rank);
+void expand(uint span_start, uint bits, uint first_slot) {
+    bits_and_slots[local_index()] = uvec2(bits, first_slot);
     barrier();
-    uint my_bit = 1u << (local_index() % ITEMS);
-    [[unroll]] for (uint item = 0u; item < ITEMS; item++) {
-        uvec2 owner = bits_and_slots[item * (WORKGROUP / ITEMS) + local_index() / ITEMS];
+    uint my_bit = 1u << (local_index() % WORD_BITS), my_word = local_index() / WORD_BITS;
+    [[unroll]] for (uint row = 0u; row < WORD_BITS; row++) {
+        uvec2 owner = bits_and_slots[row * (WORKGROUP / WORD_BITS) + my_word];
         if ((owner.x & my_bit) != 0u)
             store(owner.y + uint(bitCount(owner.x & (my_bit - 1u))),
-                  span_start + item * WORKGROUP + local_index());
+                  span_start + row * WORKGROUP + local_index());
     }
 }
-
-#endif
 
 void main() {
     uint span_start = group_index() * SPAN;
     if (span_start >= max(n, 1u))
         return;
-    uint bits = load_bits(span_start + local_index() * ITEMS);
+    uint first = span_start + local_index() * WORD_BITS;
+    uint bits = first < n ? mask[first / WORD_BITS] : 0u;
     uint first_slot = survivors_before(span_start / PART);
     uint count, rank = workgroup_scan(uint(bitCount(bits)), count);
     if (n - span_start <= SPAN && local_index() == 0u)
@@ -77,5 +55,5 @@ void main() {
     if (!touches_page(first_slot, count))
         return;
 #endif
-    expand(span_start, bits, rank, first_slot, count);
+    expand(span_start, bits, first_slot + rank);
 }

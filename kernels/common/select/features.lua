@@ -7,7 +7,7 @@
 local BOXES, ATTRS, POINTS = { "boxes", 16 }, { "attrs", 4 }, { "points", 8 }
 
 return {
-  boxes_and_attrs = { define = "FEATURES_BOXES_AND_ATTRS", arrays = { BOXES, ATTRS }, items = 4 },
+  boxes_and_attrs = { define = "FEATURES_BOXES_AND_ATTRS", arrays = { BOXES, ATTRS }, items = 8 },
   boxes = { define = "FEATURES_BOXES", arrays = { BOXES }, items = 4 },
   attrs = { define = "FEATURES_ATTRS", arrays = { ATTRS }, items = 4 },
   records = { define = "FEATURES_RECORDS", arrays = { { "records", 32 } }, items = 4 },

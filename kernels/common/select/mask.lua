@@ -1,10 +1,8 @@
 -- Selection in order, through a bit mask. No workgroup waits for another, and nothing is reset.
 --
---   ranks             how a workgroup shares its bits and counts: by ballots, or in shared memory
---   offsets           where an expanding workgroup starts: it sums the earlier counts itself, or
---                     one pass does so for all, or the general scan does
---   expand_workgroup  the expanding pass's workgroup, and expand_items, its bits an invocation
---   writes            staged in shared memory, or straight to the list
+--   ranks    how a workgroup shares its bits and counts: by ballots, or in shared memory
+--   offsets  where an expanding workgroup starts: it sums the earlier counts itself, or one pass
+--            does so for all, or the general scan does
 local dispatch = use("dispatch")
 local passes = use("select/passes")
 local scan = use("scan")
@@ -13,7 +11,7 @@ local tuning = use("select/tuning")
 local mask = {}
 
 local WORD_BITS = 32
-local WORKGROUP, EXPAND_WORKGROUP, OFFSETS_WORKGROUP = 256, 128, 512
+local WORKGROUP, EXPAND_WORKGROUP, OFFSETS_WORKGROUP = 256, 256, 512
 -- Summing earlier counts over and over is quadratic, so it beats a further pass only up to a point.
 local MOST_SUMMED_PARTS, MOST_ONE_PASS_PARTS = 4096, 131072
 
@@ -23,15 +21,17 @@ function mask.tunables(features)
     items = tuning.items(features),
     ranks = { "ballot", "shared" },
     offsets = { "summed", "pass", "scan" },
-    expand_workgroup = dispatch.default_first(EXPAND_WORKGROUP, { 64, 128, 256, 512 }),
-    expand_items = { 32, 16, 8 },
-    writes = { "staged", "direct" },
   }
 end
 
+-- Each expanding invocation takes one word of the mask.
+local function expand_workgroup(device)
+  return math.min(EXPAND_WORKGROUP, device.max_workgroup)
+end
+
 -- The features that share a count: both a marking block and an expanding span are whole parts.
-local function part_size(tune)
-  return passes.gcd(tune.workgroup * tune.items, tune.expand_workgroup * tune.expand_items)
+local function part_size(tune, device)
+  return passes.gcd(tune.workgroup * tune.items, expand_workgroup(device) * WORD_BITS)
 end
 
 -- Ballots serve the later passes too, wherever their workgroups can have them.
@@ -39,20 +39,8 @@ local function later_ranks(workgroup, tune, device)
   return tune.ranks == "ballot" and tuning.ranks(workgroup, device) or "shared"
 end
 
-local function later_defines(workgroup, items, tune, device)
-  return tuning.defines(workgroup, items, later_ranks(workgroup, tune, device), device)
-end
-
-local function most_expand_items(tune, device)
-  if tune.writes == "direct" then
-    return WORD_BITS
-  end
-  local workgroup, items = tune.expand_workgroup, WORD_BITS
-  local ranks = later_ranks(workgroup, tune, device)
-  while items > 1 and not tuning.can_stage(workgroup, items, ranks, device) do
-    items = items // 2
-  end
-  return items
+local function later_defines(workgroup, tune, device)
+  return tuning.defines(workgroup, 1, later_ranks(workgroup, tune, device), device)
 end
 
 function mask.defaults(features)
@@ -60,11 +48,9 @@ function mask.defaults(features)
     local tune = dispatch.merge({
       workgroup = math.min(WORKGROUP, device.max_workgroup),
       items = features.items,
-      expand_workgroup = math.min(EXPAND_WORKGROUP, device.max_workgroup),
     }, given)
     tune.ranks = tune.ranks or tuning.ranks(tune.workgroup, device)
-    tune.expand_items = tune.expand_items or most_expand_items(tune, device)
-    local parts = job.n // math.max(part_size(tune), 1)
+    local parts = job.n // math.max(part_size(tune, device), 1)
     tune.offsets = parts <= MOST_SUMMED_PARTS and "summed"
       or parts <= MOST_ONE_PASS_PARTS and "pass"
       or "scan"
@@ -80,7 +66,7 @@ local function add_offsets(plan, parts, tune, device)
     return
   end
   local workgroup = math.min(OFFSETS_WORKGROUP, device.max_workgroup)
-  local defines = later_defines(workgroup, 1, tune, device)
+  local defines = later_defines(workgroup, tune, device)
   table.insert(plan.passes, {
     name = "offsets",
     shader = "select/offsets.comp",
@@ -94,17 +80,13 @@ local function add_offsets(plan, parts, tune, device)
 end
 
 function mask.expand(job, output, tune, device)
-  local defines = later_defines(tune.expand_workgroup, tune.expand_items, tune, device)
-  local spans = dispatch.divide_up(job.n, tune.expand_workgroup * tune.expand_items)
+  local defines = later_defines(expand_workgroup(device), tune, device)
+  local spans = dispatch.divide_up(job.n, expand_workgroup(device) * WORD_BITS)
   local summed = tune.offsets == "summed"
   return {
     name = "expand",
     shader = "select/expand.comp",
-    defines = dispatch.merge(defines, {
-      PART = part_size(tune),
-      HAS_OFFSETS = not summed,
-      STAGED = tune.writes == "staged",
-    }),
+    defines = dispatch.merge(defines, { PART = part_size(tune, device), HAS_OFFSETS = not summed }),
     subgroup = defines.SUBGROUP,
     groups = dispatch.fold(math.max(spans, 1), device), -- one writes the total of no features
     push = { job.n },
@@ -114,16 +96,13 @@ function mask.expand(job, output, tune, device)
 end
 
 local function objection(job, tune, device)
-  for _, workgroup in ipairs({ tune.workgroup, tune.expand_workgroup }) do
-    if workgroup < WORD_BITS or workgroup % WORD_BITS ~= 0 then
+  for _, workgroup in ipairs({ tune.workgroup, expand_workgroup(device) }) do
+    if workgroup % WORD_BITS ~= 0 then
       return ("a workgroup must be a multiple of %d, the bits of a mask word"):format(WORD_BITS)
     end
   end
-  if not dispatch.is_power_of_two(tune.expand_items) or tune.expand_items > WORD_BITS then
-    return ("expand_items must be a power of two up to %d"):format(WORD_BITS)
-  end
   -- share_of_counts takes an iteration for four counts an invocation; half is left for other loops.
-  local iterations = job.n // part_size(tune) // (4 * tune.expand_workgroup)
+  local iterations = job.n // part_size(tune, device) // (4 * expand_workgroup(device))
   if tune.offsets ~= "scan" and iterations > device.max_iterations // 2 then
     return "summing so many counts would pass the device's limit on loops; use offsets=scan"
   end
@@ -137,7 +116,7 @@ function mask.mark(features, job, tune, device)
   if why then
     return nil, why
   end
-  local block, part = tune.workgroup * tune.items, part_size(tune)
+  local block, part = tune.workgroup * tune.items, part_size(tune, device)
   local chunks, why_not = passes.chunks(job, features, block, device)
   if not chunks then
     return nil, why_not

@@ -43,7 +43,7 @@ function paged.private(features)
     if not (defines and chunks) then
       return nil, why or why_not
     end
-    local first, second = { private.reset({ "runs", size = 4 }, tune) }, {}
+    local first, second = { private.reset({ "runs", size = 4 }) }, {}
     for i, chunk in ipairs(chunks) do
       local again = math.floor(chunk.count * overflow_share(job))
       first[i + 1] = passes.test(features, chunk, {

@@ -1,8 +1,6 @@
 -- Selection in any order, with one global atomic for each workgroup.
 --
---   ranks   how a workgroup numbers its survivors: by ballots, or in shared memory alone
---   writes  straight to the list, or staged in shared memory first
---   reset   how the counter is zeroed
+--   ranks  how a workgroup numbers its survivors: by ballots, or in shared memory alone
 local dispatch = use("dispatch")
 local passes = use("select/passes")
 local tuning = use("select/tuning")
@@ -17,20 +15,12 @@ function private.tunables(features)
     workgroup = dispatch.workgroups(WORKGROUP),
     items = tuning.items(features),
     ranks = { "ballot", "shared" },
-    writes = { "direct", "staged" },
-    reset = { "shader", "fill" },
   }
 end
 
-function private.defaults(features)
-  return function(_, tune, device)
-    local workgroup = tune.workgroup or math.min(WORKGROUP, device.max_workgroup)
-    local ranks = tune.ranks or tuning.ranks(workgroup, device)
-    -- Without ballots, only staging puts neighbouring invocations' writes side by side.
-    local staged = ranks == "shared"
-      and tuning.can_stage(workgroup, tune.items or features.items, ranks, device)
-    return { workgroup = workgroup, ranks = ranks, writes = staged and "staged" or "direct" }
-  end
+function private.defaults(_, tune, device)
+  local workgroup = tune.workgroup or math.min(WORKGROUP, device.max_workgroup)
+  return { workgroup = workgroup, ranks = tuning.ranks(workgroup, device) }
 end
 
 -- The defines of a shader that includes append.glsl, or nil and the reason.
@@ -39,14 +29,14 @@ function private.defines(features, job, tune, device)
     return nil, "so many vertices and items would pass the device's limit on loops"
   end
   local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
-  return defines and dispatch.merge(defines, { STAGED = tune.writes == "staged" }), why
+  -- Without ballots, only staging puts neighbouring invocations' writes side by side.
+  local staged = tune.ranks == "shared"
+    and tuning.can_stage(tune.workgroup, tune.items, "shared", device)
+  return defines and dispatch.merge(defines, { STAGED = staged }), why
 end
 
--- A pass that zeroes `counters`, a range with a size.
-function private.reset(counters, tune)
-  if tune.reset == "fill" then
-    return { name = "reset", fill = counters, value = 0 }
-  end
+-- A pass that zeroes `counters`, a range with a size. A shader does that sooner than a fill.
+function private.reset(counters)
   return {
     name = "reset",
     shader = "select/reset.comp",
@@ -70,7 +60,7 @@ function private.plan(features)
     if not (defines and chunks) then
       return nil, why or why_not
     end
-    local list = { private.reset({ "total", size = 4 }, tune) }
+    local list = { private.reset({ "total", size = 4 }) }
     for _, chunk in ipairs(chunks) do
       list[#list + 1] = passes.test(features, chunk, {
         name = "select",

@@ -30,12 +30,12 @@ return function(first, second, candidate_share)
     if not (defines and chunks) then
       return nil, why or why_not
     end
-    local list = { private.reset(BOTH_COUNTS, tune) }
+    local list = { private.reset(BOTH_COUNTS) }
     for i, chunk in ipairs(chunks) do
       local candidates = math.floor(chunk.count * candidate_share(job.survival))
       local cost = private.cost(candidates, passes.survivors(job, chunk.count), tune)
       if i > 1 then
-        list[#list + 1] = private.reset(CANDIDATE_COUNT, tune)
+        list[#list + 1] = private.reset(CANDIDATE_COUNT)
       end
       list[#list + 1] = passes.test(first, chunk, {
         name = "select",

@@ -12,6 +12,6 @@ return {
   atomics = "workgroup",
   ordered = false,
   tunables = private.tunables(features),
-  defaults = private.defaults(features),
+  defaults = private.defaults,
   plan = paged.private(features),
 }

@@ -18,6 +18,6 @@ return {
   atomics = "workgroup",
   ordered = false,
   tunables = private.tunables(features.points_in_polygon),
-  defaults = private.defaults(features.points_in_polygon),
+  defaults = private.defaults,
   plan = two_stage(features.points, features.points_in_polygon, share_in_box),
 }

@@ -8,6 +8,6 @@ return {
   atomics = "workgroup",
   ordered = false,
   tunables = private.tunables(features),
-  defaults = private.defaults(features),
+  defaults = private.defaults,
   plan = private.plan(features),
 }

@@ -13,7 +13,7 @@ return {
   atomics = "workgroup",
   ordered = false,
   tunables = private.tunables(features.boxes),
-  defaults = private.defaults(features.boxes),
+  defaults = private.defaults,
   -- With generated attributes, the viewport and the class pass the same share.
   plan = two_stage(features.boxes, features.attrs, math.sqrt),
 }
