@@ -41,7 +41,7 @@ local function add_workload_cases(add, has, quick)
   add({ n = 40009 }, "max_binding_bytes=192K")
   if has.tiles then
     local few = { 1, 257, "3x50", 4096, 70001 }
-    local more = { 1, 2, 7, 16, 255, 256, 257, "3x50", "1x97", 1021, 1025, 4096, 4099, 65536, "1M" }
+    local more = { 1, 2, 7, 16, 255, 256, 257, "3x50", "1x97", 1021, 1025, 4096, 4099, 65536 }
     add({ n = n, tiles = quick and few or more, dataset = { "edges", "uniform" } })
     add({ n = { 0, 1 }, tiles = { 1, 257 } })
     add({ n = 3 * n, tiles = { 257, 65536 }, dataset = "hotspot" })
@@ -100,9 +100,14 @@ local function cases(subject)
     add_tuning_cases(add, tuning)
   end
   add_workload_cases(add, has, subject.quick)
+  local small = subject.tunings[1].workgroup and { workgroup = 64 } or {}
+  if has.tiles and not subject.quick then
+    -- `cull` starts a workgroup for each tile, which takes a CPU driver long unless it is small.
+    local lean = subject.problem == "cull" and merged(small, { dataset = "edges" }) or {}
+    add(merged({ n = TYPICAL_N, tiles = "1M", dataset = { "edges", "uniform" } }, lean))
+  end
   if subject.planned and not subject.quick then
     -- One more group than an axis of the smallest device holds, at one feature an invocation.
-    local small = subject.tunings[1].workgroup and { workgroup = 64 } or {}
     add(merged(small, { n = 64 * GROUP_LIMIT + 1 }), "max_groups=" .. GROUP_LIMIT)
     add({ n = TYPICAL_N }, "webgpu")
     add({ n = TYPICAL_N }, "vulkan-min")
