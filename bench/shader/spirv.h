@@ -26,8 +26,8 @@ static inline bool spirv_is_whole(const uint32_t *instruction, const uint32_t *e
 }
 
 /* A loop in which `at` points to each instruction of a module that has a header. */
-#define SPIRV_EACH(at, words, bytes)                        \
-    for (const uint32_t *at = (words) + SPIRV_HEADER_WORDS; \
+#define SPIRV_EACH(at, words, bytes)                          \
+    for (const uint32_t *(at) = (words) + SPIRV_HEADER_WORDS; \
          spirv_is_whole(at, (words) + (bytes) / sizeof(uint32_t)); (at) += spirv_length(at))
 
 /* For each id, whether the shader's entry point, or a function that it calls, refers to it. */
