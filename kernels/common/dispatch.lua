@@ -93,6 +93,14 @@ function dispatch.subgroup_size(tune, device)
   return size
 end
 
+-- The shared memory that each of `residents` workgroups can have if all are to fit on one core.
+-- NVIDIA's Vulkan driver gives a whole core no more than it allows one workgroup.
+function dispatch.shared_budget(residents, device)
+  local RESERVED_BYTES = 1024
+  residents = math.max(residents or 1, 1)
+  return device.max_shared_bytes // residents - (residents > 1 and RESERVED_BYTES or 0)
+end
+
 -- 0 is the device's own size.
 dispatch.SUBGROUPS = { 0, 8, 16, 32, 64 }
 

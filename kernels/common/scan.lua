@@ -6,7 +6,9 @@ local dispatch = use("dispatch")
 
 local scan = {}
 
-local ITEMS = 8
+local ITEMS = 4
+local SHARED_BYTES_EACH = 4 * (ITEMS + 2)
+local LARGEST, USUAL, SMALLEST = 1024, 256, 128 -- workgroups
 
 -- Adds passes and scratch to `plan`. `spec` has:
 --   name     for the passes and the scratch; "scan" by default
@@ -17,7 +19,9 @@ local ITEMS = 8
 function scan.add(plan, spec, device)
   local name = spec.name or "scan"
   local wanted = dispatch.power_of_two_above(dispatch.divide_up(spec.count, ITEMS))
-  local workgroup = math.min(math.max(wanted, 128), 512, device.max_workgroup)
+  local most = math.min(LARGEST, device.max_workgroup, device.max_shared_bytes // SHARED_BYTES_EACH)
+  local workgroup = wanted <= most and math.max(wanted, SMALLEST) or USUAL
+  workgroup = math.min(workgroup, dispatch.power_of_two_below(most))
   local blocks = math.max(1, dispatch.divide_up(spec.count, workgroup * ITEMS))
   local defines = { WORKGROUP = workgroup, ITEMS = ITEMS }
   local groups = dispatch.fold(blocks, device)

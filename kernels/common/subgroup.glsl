@@ -44,9 +44,8 @@ uint rank_among(Lanes lanes) {
 }
 
 // The lanes whose value has the same low `bits` as this one's, at one ballot a bit.
-#if defined(MATCHING) && MATCHING == 0
 Lanes lanes_matching(uint value, const uint bits) {
-    Lanes same = Lanes(~0u);
+    Lanes same = Lanes(SUBGROUP < 32 ? (1u << SUBGROUP % 32) - 1u : ~0u);
     [[unroll]] for (uint bit = 0u; bit < bits; bit++) {
         bool set = (value & (1u << bit)) != 0u;
         Lanes ones = lanes_where(set);
@@ -54,22 +53,5 @@ Lanes lanes_matching(uint value, const uint bits) {
     }
     return same;
 }
-#else
-// A few bits at a time, lane k gathers the lanes whose bits spell k, and each lane then fetches the
-// mask that its own bits name. Which ballots a lane inverts is thus fixed, and costs no select.
-Lanes lanes_matching(uint value, const uint bits) {
-    const uint LANE_BITS = uint(findMSB(SUBGROUP));
-    Lanes same = Lanes(~0u);
-    [[unroll]] for (uint low = 0u; low < bits; low += LANE_BITS) {
-        Lanes spelling = Lanes(SUBGROUP < 32 ? (1u << SUBGROUP % 32) - 1u : ~0u);
-        [[unroll]] for (uint bit = 0u; bit < min(LANE_BITS, bits - low); bit++) {
-            uint invert = (gl_SubgroupInvocationID >> bit & 1u) - 1u;
-            spelling &= lanes_where((value & 1u << (low + bit)) != 0u) ^ invert;
-        }
-        same &= subgroupShuffle(spelling, value >> low & (SUBGROUP - 1u));
-    }
-    return same;
-}
-#endif
 
 #endif

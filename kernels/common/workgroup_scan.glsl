@@ -39,7 +39,7 @@ uint local_index() {
 // A few invocations each sum one row serially, which takes far fewer barriers than a tree.
 const uint SCAN_ROW = WORKGROUP > 256 ? 32u : WORKGROUP > 64 ? 16u : 8u;
 const uint SCAN_ROWS = DIVIDE_UP(WORKGROUP, SCAN_ROW);
-shared uint scan_values[SCAN_ROWS * (SCAN_ROW + 1u)]; // padded, so that rows start in different banks
+shared uint scan_values[SCAN_ROWS * (SCAN_ROW + 1u)]; // padded: rows start in different banks
 shared uint scan_sums[SCAN_ROWS];
 
 uint workgroup_scan(uint value, out uint total) {

@@ -7,7 +7,10 @@ layout(binding = 0) readonly buffer Input1 { uvec4 input_1[]; };
 layout(binding = 1) readonly buffer Input2 { uvec4 input_2[]; };
 layout(binding = 2) readonly buffer Input3 { uvec4 input_3[]; };
 layout(binding = 3) writeonly buffer Written { uvec4 written[]; };
-layout(push_constant) uniform Push { uint length_1, length_2, length_3, length_written, group_writes; };
+layout(push_constant) uniform Push {
+    uint length_1, length_2, length_3, length_written; // in vectors
+    uint group_writes;
+};
 
 const uvec4 UNLIKELY = uvec4(0x6a09e667u, 0xbb67ae85u, 0x3c6ef372u, 0xa54ff53au);
 

@@ -11,22 +11,16 @@ local sort = use("radix/sort")
 local sorted = use("bin/sorted")
 
 local WIDEST = 8
+local PREFERRED = { workgroup = 256, items = 12, residents = 4 }
 
 return {
   summary = "A stable radix sort on the tile id's bits alone",
   atomics = "workgroup",
   ordered = true,
-  tunables = {
-    workgroup = dispatch.workgroups(512),
-    items = { 16, 4, 8, 12, 20, 24, 32 },
-    bits = { WIDEST, 4, 6 },
-    subgroup = dispatch.SUBGROUPS,
-    ranking = { 1, 2 },
-    matching = { 1, 0 },
-  },
+  tunables = dispatch.merge(sort.tunables(PREFERRED), { bits = { WIDEST, 4, 6 } }),
   defaults = function(job, tune, device)
-    local _, bits = sorted.digits(job, tune.bits or WIDEST)
-    return sort.defaults({ workgroup = 512, items = 16 }, bits, tune, device, true)
+    local _, bits = sorted.digits(job, math.min(tune.bits or WIDEST, 12))
+    return sort.defaults(PREFERRED, bits, tune, device)
   end,
   plan = function(job, tune, device)
     if tune.bits > 12 then

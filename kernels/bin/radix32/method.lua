@@ -4,19 +4,19 @@
 -- 1. keys   read 8 bytes a feature and write 4, counting the first digit
 -- 2. sort   four 8-bit digits, as sort/radix: 68 bytes a feature
 -- 3. table  search for each tile's start
-local dispatch = use("dispatch")
 local sort = use("radix/sort")
 local sorted = use("bin/sorted")
 
 local BITS = 8
+local PREFERRED = { workgroup = 512, items = 10, residents = 2 } -- as sort/radix
 
 return {
   summary = "A four-pass radix sort on a 32-bit key of tile and position",
   atomics = "workgroup",
   ordered = false,
-  tunables = { workgroup = dispatch.workgroups(512), items = { 16, 4, 8, 12, 20, 24, 32 } },
+  tunables = sort.tunables(PREFERRED),
   defaults = function(_, tune, device)
-    return sort.defaults({ workgroup = 512, items = 16 }, BITS, tune, device, true)
+    return sort.defaults(PREFERRED, BITS, tune, device)
   end,
   plan = function(job, tune, device)
     return sorted.plan(job, { count = 32 // BITS, bits = BITS, by_position = true }, tune, device)

@@ -5,10 +5,11 @@
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 0) readonly buffer Pieces { Piece pieces[]; };
 layout(binding = 1) readonly buffer Halfway { uint halfway[]; };
-layout(binding = 2) readonly buffer Counts { uint counts[]; };
-layout(binding = 3) writeonly buffer Starts { uint starts[]; };
-layout(binding = 4) buffer Cursor { uint cursor[]; };
-layout(binding = 5) writeonly buffer Binned { uint binned[]; };
+layout(binding = 2) readonly buffer Runs { uint runs[]; };
+layout(binding = 3) readonly buffer Counts { uint counts[]; };
+layout(binding = 4) writeonly buffer Starts { uint starts[]; };
+layout(binding = 5) buffer Cursor { uint cursor[]; };
+layout(binding = 6) writeonly buffer Binned { uint binned[]; };
 layout(push_constant) uniform Push { uint most_pieces, tiles, slab_bits; };
 
 Piece piece;
@@ -29,6 +30,10 @@ uint total_of(uint key) {
 void found_start(uint key, uint start) {
     if ((piece.size & OPENS_BUCKET) != 0u && is_tile(key))
         starts[tile_for(key)] = piece.bucket_start + start;
+}
+
+uint run_of(uint key) {
+    return is_tile(key) && count_of(piece) > 0u ? runs[group_index() << FINE_BITS | key] : 0u;
 }
 
 uint reserve(uint key, uint count) {

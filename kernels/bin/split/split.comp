@@ -4,14 +4,20 @@
 #include "piece.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 0) readonly buffer Saved { Ids saved[]; };
-layout(binding = 1) buffer Cursor { uint cursor[]; };
-layout(binding = 2) writeonly buffer Halfway { uint halfway[]; };
-layout(push_constant) uniform Push { uint n, last_bundle, slabs, slab_bits; };
+layout(binding = 1) readonly buffer Runs { uint runs[]; };
+layout(binding = 2) buffer Cursor { uint cursor[]; };
+layout(binding = 3) writeonly buffer Halfway { uint halfway[]; };
+layout(push_constant) uniform Push { uint n, last_bundle, buckets, slabs, slab_bits; };
 
 const uint PLACE_BITS = 32u - TILE_BITS;
 
 uint block_start;
 Ids ids[BUNDLES];
+
+uint run_of(uint bucket) {
+    uint run = runs[group_index() * buckets + min(bucket, buckets - 1u)];
+    return bucket < buckets ? run : 0u;
+}
 
 uint reserve(uint bucket, uint count) {
     return atomicAdd(cursor[bucket * slabs + (block_start >> slab_bits)], count);

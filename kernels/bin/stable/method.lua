@@ -5,30 +5,24 @@
 -- 1. keys     read 8 bytes a feature and write 4, counting each block's tiles
 -- 2. offsets  scan the block-by-tile counts, which also gives the tile table
 -- 3. scatter  read 4 bytes and write 4, in runs
-local dispatch = use("dispatch")
 local sort = use("radix/sort")
 local sorted = use("bin/sorted")
 
 local WIDEST, NARROWEST = 10, 4
+local PREFERRED = { workgroup = 256, items = 32, residents = 1 }
 
 return {
   summary = "An ordered counting sort, in one round where shared memory allows",
   atomics = "workgroup",
   ordered = true,
-  tunables = {
-    workgroup = dispatch.workgroups(256),
-    items = { 32, 4, 8, 16, 24, 40 },
-    subgroup = dispatch.SUBGROUPS,
-    ranking = { 1, 2 },
-    matching = { 1, 0 },
-  },
+  tunables = sort.tunables(PREFERRED),
   defaults = function(job, tune, device)
     local _, bits = sorted.digits(job, WIDEST)
-    return sort.defaults({ workgroup = 256, items = 32 }, bits, tune, device, true)
+    return sort.defaults(PREFERRED, bits, tune, device)
   end,
   plan = function(job, tune, device)
     local widest = WIDEST
-    while widest > NARROWEST and not sort.fits(tune, widest, device, true) do
+    while widest > NARROWEST and not sort.fits(tune, widest, device) do
       widest = widest - 1
     end
     local count, bits = sorted.digits(job, widest)

@@ -2,63 +2,90 @@
 -- limit.
 --
 -- 1. reset    zero the counts and the cursors
--- 2. count    read 8 bytes a feature, and save its tile id in 2 (in 1 up to 256 tiles)
+-- 2. count    read 8 bytes a feature, save its tile id in 2 (in 1 up to 256 tiles), and list each
+--             block's runs
 -- 3. scan     only with scan=apart; otherwise each scatter workgroup scans the counts itself
--- 4. scatter  read the id, group a block in shared memory, and write 4 bytes a feature, in runs
+-- 4. scatter  read the id, group the block in shared memory, and write 4 bytes a feature, in runs
+--
+--   residents  how many scatter workgroups should fit in a core's shared memory together
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
 local scan = use("scan")
 
-local ONE_SLAB = 1 << 31
-local FUSED_BUFFERS = 5
+local ONE_SLAB_BITS = 31
+local FUSED_BUFFERS = 6
+local LONGEST_BLOCK, SHORTEST_BLOCK = 32768, 2048
+local ENOUGH_BLOCKS, FEW_BLOCKS = 64, 2048
+
+-- More tiles need a longer block to keep runs long. Fewer do better with a short one, which lets
+-- several workgroups overlap on a core.
+local function preferred(tiles)
+  if tiles <= 32 then
+    return 256, 4096, 4
+  elseif tiles <= 128 then
+    return 512, 16384, 2
+  end
+  return 1024, LONGEST_BLOCK, 1
+end
+
+local function defaults(job, tune, device)
+  local workgroup, block, residents = preferred(job.tiles)
+  while block > SHORTEST_BLOCK and job.n < ENOUGH_BLOCKS * block do
+    block = block // 2
+  end
+  workgroup = math.min(workgroup, block // 8, device.max_workgroup, device.cpu and 256 or 1024)
+  workgroup = tune.workgroup or math.max(math.min(workgroup, LONGEST_BLOCK // (tune.items or 8)), 32)
+  local items = tune.items or math.min(math.max(block // workgroup // 8 * 8, 8), device.cpu and 8 or 64)
+  local chosen = { workgroup = workgroup, items = items, residents = residents }
+  if not grouped.scatter_shape(job.tiles, true, chosen, device) then
+    chosen.residents = 1
+  end
+  chosen.scan = job.n <= FEW_BLOCKS * workgroup * items and "fused" or "apart"
+  return chosen
+end
+
+local function plan(job, tune, device)
+  local may_fuse = tune.scan == "fused" and device.max_storage_buffers >= FUSED_BUFFERS
+  local shape, why = grouped.scatter_shape(job.tiles, may_fuse and "if it fits", tune, device)
+  if not shape then
+    return nil, why
+  end
+  local block, fused = tune.workgroup * tune.items, shape.defines.SCANS_TOTALS
+  local blocks = math.max(dispatch.divide_up(job.n, block), 1)
+  local counting = { ids = "ids", counts = "counts", fine_bits = 0, slab_bits = ONE_SLAB_BITS }
+  local planned = {
+    scratch = { ids = grouped.id_bytes(job), runs = 4 * blocks * job.tiles, cursor = 4 * job.tiles },
+    passes = {
+      grouped.clear({ { "counts", job.tiles }, fused and { "cursor", job.tiles } or nil }, device),
+      grouped.count(job, counting, tune, device),
+    },
+  }
+  if not fused then
+    scan.add(planned, { input = "counts", output = "starts", copy = "cursor", count = job.tiles }, device)
+  end
+  table.insert(planned.passes, {
+    name = "scatter",
+    shader = "scatter.comp",
+    defines = dispatch.merge(shape.defines, { ID_BITS = grouped.id_bits(job.tiles) }),
+    subgroup = shape.subgroup,
+    groups = dispatch.fold(blocks, device),
+    bind = { "ids", "runs", "cursor", "binned", "counts", "starts" },
+    push = { job.n, job.tiles, math.max(grouped.bundles(job.n), 1) - 1 },
+    cost = grouped.scatter_cost(job.n, grouped.id_bytes(job), job.tiles, block),
+  })
+  return planned
+end
 
 return {
-  summary = "Saves tile ids, groups them in shared memory and writes runs",
+  summary = "Saves tile ids, groups them in shared memory and writes runs; up to about 8K tiles",
   atomics = "workgroup",
   ordered = false,
   tunables = {
-    workgroup = dispatch.workgroups(512),
-    items = { 16, 8, 24, 32, 48, 64 },
-    twice = { 0, 1 },
+    workgroup = dispatch.workgroups(1024),
+    items = { 32, 8, 16, 64 },
     scan = { "fused", "apart" },
-    count_groups = { 256, 128, 512, 1024 },
-    count_workgroup = { 1024, 256, 512 },
+    residents = { 1, 2, 4 },
   },
-  defaults = dispatch.fit_workgroup(512),
-  plan = function(job, tune, device)
-    local may_fuse = tune.scan == "fused" and device.max_storage_buffers >= FUSED_BUFFERS
-    local shape, why = grouped.shape(job.tiles, may_fuse and "if it fits", tune, device)
-    if not shape then
-      return nil, why .. "; bin/split takes any tile count"
-    end
-    local fused = shape.defines.SCANS_TOTALS
-    local plan = { scratch = { ids = grouped.id_bytes(job), cursor = 4 * job.tiles } }
-    local counting = {
-      counts = "counts",
-      groups = tune.count_groups,
-      workgroup = tune.count_workgroup,
-      fine_bits = 0,
-      slab = ONE_SLAB,
-    }
-    plan.passes = {
-      grouped.clear({ { "counts", job.tiles }, fused and { "cursor", job.tiles } or nil }, device),
-      grouped.count(job, counting, device),
-    }
-    if not fused then
-      local counts = { input = "counts", output = "starts", copy = "cursor", count = job.tiles }
-      scan.add(plan, counts, device)
-    end
-    local block = tune.workgroup * tune.items
-    table.insert(plan.passes, {
-      name = "scatter",
-      shader = "scatter.comp",
-      defines = dispatch.merge(shape.defines, { ID_BITS = grouped.id_bits(job.tiles) }),
-      subgroup = shape.subgroup,
-      groups = dispatch.fold(math.max(dispatch.divide_up(job.n, block), 1), device),
-      bind = { "ids", "cursor", "binned", "counts", "starts" },
-      push = { job.n, job.tiles, math.max(grouped.bundles(job.n), 1) - 1 },
-      cost = grouped.cost(job.n, grouped.id_bytes(job), job.tiles, block),
-    })
-    return plan
-  end,
+  defaults = defaults,
+  plan = plan,
 }

@@ -3,13 +3,19 @@
 #include "bin/group.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 0) readonly buffer Saved { Ids saved[]; };
-layout(binding = 1) buffer Cursor { uint cursor[]; };
-layout(binding = 2) writeonly buffer Binned { uint binned[]; };
-layout(binding = 3) readonly buffer Counts { uint counts[]; };
-layout(binding = 4) writeonly buffer Starts { uint starts[]; };
+layout(binding = 1) readonly buffer Runs { uint runs[]; };
+layout(binding = 2) buffer Cursor { uint cursor[]; };
+layout(binding = 3) writeonly buffer Binned { uint binned[]; };
+layout(binding = 4) readonly buffer Counts { uint counts[]; };
+layout(binding = 5) writeonly buffer Starts { uint starts[]; };
 layout(push_constant) uniform Push { uint n, tiles, last_bundle; };
 
 uint block_start;
+
+uint run_of(uint tile) {
+    uint run = runs[group_index() * tiles + min(tile, tiles - 1u)];
+    return tile < tiles && n > 0u ? run : 0u;
+}
 
 uint reserve(uint tile, uint count) {
     return atomicAdd(cursor[tile], count);
@@ -20,7 +26,7 @@ uint staged_word(uint item, uint tile) {
 }
 
 uint key_in(uint word) {
-    return word & KEY_MASK;
+    return word & BELOW_SLOT;
 }
 
 void emit(uint position, uint word) {

@@ -21,6 +21,10 @@ bool all_alike(uint keys[BUNDLE]) {
     return difference == 0u;
 }
 
+// A run is one block's features of one key, as one word: its first slot in the grouped block, above
+// its length.
+const uint SLOT_SHIFT = 16u, BELOW_SLOT = (1u << SLOT_SHIFT) - 1u;
+
 #ifdef ID_BITS
 // A bundle's tile ids, as the count pass saves them so that the scatter need not read the points.
 #if ID_BITS == 8
@@ -48,7 +52,8 @@ Ids pack_ids(uint tiles[BUNDLE]) {
 
 uint unpack_id(Ids ids, uint member) {
     uint word = member / IDS_PER_WORD;
-    return ids.vectors[word / 4u][word % 4u] >> (member % IDS_PER_WORD * ID_BITS) & ~0u >> (32 - ID_BITS);
+    uint shift = member % IDS_PER_WORD * ID_BITS;
+    return ids.vectors[word / 4u][word % 4u] >> shift & ~0u >> (32 - ID_BITS);
 }
 #endif
 

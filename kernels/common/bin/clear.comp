@@ -1,5 +1,6 @@
 #version 450
-// Zeroes up to three buffers in one pass.
+// Zeroes up to three buffers. Between compute passes, some drivers take longer to switch to a
+// transfer command and back than to run this.
 #include "dispatch.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 0) writeonly buffer First { uint first[]; };

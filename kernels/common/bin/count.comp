@@ -1,14 +1,24 @@
 #version 450
-// Saves each point's tile id, and counts the ids less their low FINE_BITS. Each workgroup takes a
-// long span of the input, so that the global counters are touched rarely.
+// Saves each point's tile id, and tallies one block by that id less its low FINE_BITS.
 #include "grid.glsl"
 #include "tally.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) readonly buffer Points { vec2 points[]; };
 layout(binding = 2) writeonly buffer Saved { Ids saved[]; };
 layout(binding = 3) buffer Counts { uint counts[]; };
+layout(binding = 4) writeonly buffer Runs { uint runs[]; };
 // bin/split keeps apart the counts of each slab of the input; otherwise there is one slab.
-layout(push_constant) uniform Push { uint bundles, span, slabs, spans_per_slab; };
+layout(push_constant) uniform Push { uint bundles, key_count, slabs, slab_bits; };
+
+const uint BLOCK_BUNDLES = BLOCK / BUNDLE;
+
+void add_to_total(uint key, uint count) {
+    atomicAdd(counts[key * slabs + (group_index() * BLOCK >> slab_bits)], count);
+}
+
+void write_run(uint key, uint run) {
+    runs[group_index() * key_count + key] = run;
+}
 
 void count_bundle(uint bundle) {
     vec2 loaded[BUNDLE];
@@ -24,14 +34,11 @@ void count_bundle(uint bundle) {
 }
 
 void main() {
+    uint first = group_index() * BLOCK_BUNDLES, end = min(first + BLOCK_BUNDLES, bundles);
+    if (first >= end)
+        return;
     clear_tally();
-    uint first = group_index() * span, end = min(first + span, bundles);
     for (uint bundle = first + gl_LocalInvocationIndex; bundle < end; bundle += WORKGROUP)
         count_bundle(bundle);
-    barrier();
-
-    uint slab = group_index() / spans_per_slab;
-    for (uint key = gl_LocalInvocationIndex; key < KEYS; key += WORKGROUP)
-        if (tally[key] != 0u)
-            atomicAdd(counts[key * slabs + slab], tally[key]);
+    write_runs(key_count);
 }

@@ -1,24 +1,27 @@
-// Writes a workgroup's block of features grouped by key, in runs.
+// The second half of a grouped scatter, after tally.glsl: writes one block's features, in runs.
 //
 // Scattering straight to memory costs a partial cache-line write for every feature. Here the block
-// is first put in key order in shared memory, so that neighbouring invocations write neighbouring
+// is first grouped by key in shared memory, so that neighbouring invocations write neighbouring
 // words. The longer the block, the longer the runs; a block may be longer than shared memory, and
 // then passes through it one WINDOW at a time.
 //
-// KEYS is a multiple of WORKGROUP, ITEMS of BUNDLE, and a block has fewer than 2^16 features.
+// KEYS is a multiple of WORKGROUP, ITEMS of BUNDLE, and a block has at most 2^15 features.
 #ifndef GROUP_GLSL
 #define GROUP_GLSL
 #include "bundle.glsl"
+#if SCANS_TOTALS
 #include "workgroup_scan.glsl"
+#endif
 
 // The including shader defines these.
-uint reserve(uint key, uint count);     // claims a run of the output, and returns its start
-uint staged_word(uint item, uint key);  // what passes through shared memory for an item
+uint run_of(uint key);                 // as tally.glsl wrote it for this block; 0 past the last key
+uint reserve(uint key, uint count);    // claims a run of the output, and returns where it starts
+uint staged_word(uint item, uint key); // what passes through shared memory for an item
 uint key_in(uint word);
 void emit(uint position, uint word);
 #if SCANS_TOTALS
-// With these, `reserve` counts from the start of the key's range. Each workgroup finds those starts
-// for itself, which is cheaper than a pass that only scans.
+// With these, each workgroup adds the totals of the earlier keys to what `reserve` returns. While
+// there are few workgroups, that is cheaper than a pass that only scans.
 uint total_of(uint key);
 void found_start(uint key, uint start);
 #endif
@@ -27,12 +30,11 @@ const uint BLOCK = WORKGROUP * ITEMS;
 const uint BUNDLES = ITEMS / BUNDLE;
 const uint KEYS_EACH = KEYS / WORKGROUP;
 const uint NO_KEY = KEYS; // for items past the end, which are grouped last and never written
-const uint SLOT_SHIFT = 16u, KEY_MASK = (1u << SLOT_SHIFT) - 1u;
 const uint ROWS_TOGETHER = 4u; // written in one step, so that their reads of shared memory overlap
 
-// For each key in turn: its count, its first slot in the block, and its output position less that.
-// The first two stand above the key itself, so that an atomic returns a finished item.
-shared uint runs[KEYS + 1u];
+// At first each key's next free slot, above the key itself, so that an atomic returns a finished
+// item. Later, what turns one of the key's slots into its position in the output.
+shared uint by_key[KEYS + 1u];
 // The word past the window takes whatever lies outside it, and is never read.
 shared uint stage[SCANS_TOTALS != 0 && KEYS > WINDOW ? KEYS : WINDOW + 1u];
 
@@ -48,31 +50,9 @@ uint place_in_block(uint item) {
     return feature_in(gl_LocalInvocationIndex, 0u) + offset;
 }
 
-void rank_items(uint count) {
-    // Not a constant, since NVIDIA's compiler wraps an atomic that adds a constant in a test for
-    // equal addresses, which costs more than the atomic.
-    uint one_slot = place_in_block(0u) < count ? 1u << SLOT_SHIFT : 0u;
-    [[unroll]] for (uint first = 0u; first < ITEMS; first += BUNDLE) {
-        uint keys[BUNDLE];
-        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-            keys[i] = items[first + i];
-        if (all_alike(keys)) {
-            uint ranked = atomicAdd(runs[keys[0]], BUNDLE << SLOT_SHIFT);
-            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-                items[first + i] = ranked + (i << SLOT_SHIFT);
-        } else {
-            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-                items[first + i] = atomicAdd(runs[keys[i]], one_slot);
-        }
-    }
+uint own_key(uint k) {
+    return k * WORKGROUP + gl_LocalInvocationIndex;
 }
-
-#if TWICE
-void tally_items() {
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        atomicAdd(runs[items[i]], 1u);
-}
-#endif
 
 #if SCANS_TOTALS
 // Leaves each key's start in `stage`.
@@ -91,44 +71,32 @@ void scan_totals() {
 }
 #endif
 
-// Gives each key its slots and its run of the output. Keys need not take their slots in order, so
-// neighbouring invocations take neighbouring keys, and their atomics coalesce.
-void place_runs(uint count) {
-    uint counts[KEYS_EACH], positions[KEYS_EACH], sum = 0u, unused;
-    [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
-        uint key = k * WORKGROUP + local_index();
-        counts[k] = TWICE != 0 ? runs[key] - key : runs[key] >> SLOT_SHIFT;
-        positions[k] = counts[k] != 0u ? reserve(key, counts[k]) : 0u;
-        sum += counts[k];
+void take_slots(uint count) {
+    if (count < BLOCK) {
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+            items[i] = place_in_block(i) < count ? items[i] : NO_KEY;
     }
-    uint first_slot = workgroup_scan(sum, unused), slot = first_slot;
-    [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
-        runs[k * WORKGROUP + local_index()] = slot << SLOT_SHIFT | (TWICE != 0 ? k * WORKGROUP + local_index() : 0u);
-        slot += counts[k];
+    // Not a constant, since NVIDIA's compiler wraps an atomic that adds a constant in a test for
+    // equal addresses, which costs more than the atomic.
+    uint one_slot = place_in_block(0u) < count ? 1u << SLOT_SHIFT : 0u;
+    [[unroll]] for (uint first = 0u; first < ITEMS; first += BUNDLE) {
+        uint keys[BUNDLE];
+        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+            keys[i] = items[first + i];
+        if (all_alike(keys)) {
+            uint taken = atomicAdd(by_key[keys[0]], BUNDLE << SLOT_SHIFT);
+            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+                items[first + i] = taken + (i << SLOT_SHIFT);
+        } else {
+            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+                items[first + i] = atomicAdd(by_key[keys[i]], one_slot);
+        }
     }
-    if (local_index() == 0u)
-        runs[NO_KEY] = count << SLOT_SHIFT;
-    barrier();
-
-#if TWICE
-    rank_items(count);
-#else
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        items[i] += runs[items[i] & KEY_MASK];
-#endif
-    slot = first_slot;
-    [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
-        positions[k] += (SCANS_TOTALS != 0 ? stage[k * WORKGROUP + local_index()] : 0u) - slot;
-        slot += counts[k];
-    }
-    barrier();
-    [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++)
-        runs[k * WORKGROUP + local_index()] = positions[k];
 }
 
 void write_slot(uint first_slot, uint slot) {
     uint word = stage[slot];
-    emit(runs[key_in(word)] + first_slot + slot, word);
+    emit(by_key[key_in(word)] + first_slot + slot, word);
 }
 
 void write_window(uint first_slot, uint count) {
@@ -136,40 +104,44 @@ void write_window(uint first_slot, uint count) {
         uint item = items[i];
         if (WINDOW < BLOCK)
             item = min(item - (first_slot << SLOT_SHIFT), uint(WINDOW) << SLOT_SHIFT);
-        stage[item >> SLOT_SHIFT] = staged_word(i, item & KEY_MASK);
+        stage[item >> SLOT_SHIFT] = staged_word(i, item & BELOW_SLOT);
     }
     barrier();
     const uint STEP = ROWS_TOGETHER * WORKGROUP;
-    uint filled = min(count - first_slot, WINDOW), done = 0u;
+    uint me = gl_LocalInvocationIndex, filled = min(count - first_slot, WINDOW), done = 0u;
     [[dont_unroll]] for (; done + STEP <= filled; done += STEP)
         [[unroll]] for (uint row = 0u; row < STEP; row += WORKGROUP)
-            write_slot(first_slot, done + row + gl_LocalInvocationIndex);
-    [[dont_unroll]] for (uint slot = done + gl_LocalInvocationIndex; slot < filled; slot += WORKGROUP)
+            write_slot(first_slot, done + row + me);
+    [[dont_unroll]] for (uint slot = done + me; slot < filled; slot += WORKGROUP)
         write_slot(first_slot, slot);
 }
 
 // All invocations call this together. The block's first `count` places hold features.
 void write_grouped(uint count) {
+    // Runs are reserved now, and not when they were counted, so that neighbouring runs are written
+    // at about the same time and meet in the cache. The answers are not needed until after ranking.
+    uint own_runs[KEYS_EACH], to_output[KEYS_EACH];
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++)
-        runs[k * WORKGROUP + local_index()] = k * WORKGROUP + local_index();
-    if (local_index() == 0u)
-        runs[NO_KEY] = NO_KEY;
+        own_runs[k] = run_of(own_key(k));
+    [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
+        uint run_length = own_runs[k] & BELOW_SLOT;
+        to_output[k] = run_length != 0u ? reserve(own_key(k), run_length) : 0u;
+        by_key[own_key(k)] = own_runs[k] - run_length + own_key(k);
+    }
 #if SCANS_TOTALS
     scan_totals();
-#else
-    barrier();
 #endif
-    if (count < BLOCK) {
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            items[i] = place_in_block(i) < count ? items[i] : NO_KEY;
-    }
-#if TWICE
-    tally_items();
-#else
-    rank_items(count);
-#endif
+    if (gl_LocalInvocationIndex == 0u)
+        by_key[NO_KEY] = count << SLOT_SHIFT | NO_KEY;
     barrier();
-    place_runs(count);
+
+    take_slots(count);
+    [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++)
+        to_output[k] += (SCANS_TOTALS != 0 ? stage[own_key(k)] : 0u) - (own_runs[k] >> SLOT_SHIFT);
+    barrier();
+
+    [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++)
+        by_key[own_key(k)] = to_output[k];
 #if WINDOW < WORKGROUP * ITEMS
     [[dont_unroll]] for (uint first_slot = 0u; first_slot < count; first_slot += WINDOW) {
         write_window(first_slot, count);

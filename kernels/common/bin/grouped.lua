@@ -1,4 +1,4 @@
--- Planning for the methods that scatter through group.glsl.
+-- Planning for the methods that scatter through tally.glsl and group.glsl.
 local dispatch = use("dispatch")
 
 local grouped = {}
@@ -19,34 +19,60 @@ function grouped.id_bytes(job)
   return math.max(grouped.bundles(job.n), 1) * grouped.id_bits(job.tiles)
 end
 
--- The defines and the subgroup size for a shader that groups by `keys` keys, or nil and why not.
--- With `scans_totals` true it scans the keys' totals itself; with "if it fits", where there is room.
-function grouped.shape(keys, scans_totals, tune, device)
+-- The subgroup size for workgroup_scan.glsl, if it can have one, and its shared words.
+local function scanning(workgroup, device)
+  local subgroup = dispatch.subgroup_size({ workgroup = workgroup }, device)
+  if subgroup and workgroup // subgroup <= device.max_subgroups then
+    return subgroup, workgroup // subgroup
+  end
+  return nil, workgroup + workgroup // 4
+end
+
+local function counters_for(keys, workgroup)
+  return workgroup * dispatch.power_of_two_above(dispatch.divide_up(keys, workgroup))
+end
+
+-- The defines and the subgroup size of a shader that includes group.glsl, or nil and why not.
+-- With `scans_totals` true it scans the keys' totals itself; with "if it fits", given room.
+function grouped.scatter_shape(keys, scans_totals, tune, device)
   local workgroup, block = tune.workgroup, tune.workgroup * tune.items
   if workgroup % 32 ~= 0 or tune.items % BUNDLE ~= 0 or block > LONGEST_BLOCK then
     return nil, "needs a multiple of 32 invocations and of 8 items, and at most 32768 together"
   end
-  local subgroup = dispatch.subgroup_size(tune, device)
-  if subgroup and workgroup // subgroup > device.max_subgroups then
-    subgroup = nil
-  end
-  local counters = workgroup * dispatch.power_of_two_above(dispatch.divide_up(keys, workgroup))
-  local scan_words = subgroup and workgroup // subgroup or workgroup + workgroup // 4
-  local room = device.max_shared_bytes // 4 - (counters + 1) - scan_words - 1
+  local subgroup, scan_words = scanning(workgroup, device)
+  local counters = counters_for(keys, workgroup)
+  local budget = dispatch.shared_budget(tune.residents, device) // 4
+  local room = (budget - counters - scan_words - 2) // 32 * 32
   if room < (scans_totals == true and counters or workgroup) then
     return nil, ("counters for %d keys leave no shared memory to stage in"):format(keys)
   end
-  local windows = dispatch.divide_up(tune.items, room // workgroup)
+  local scans = scans_totals and room >= counters
+  local windows = dispatch.divide_up(block, room)
+  return {
+    subgroup = scans and subgroup or nil,
+    defines = {
+      WORKGROUP = workgroup,
+      ITEMS = tune.items,
+      SUBGROUP = scans and subgroup or nil,
+      KEYS = counters,
+      WINDOW = dispatch.round_up(dispatch.divide_up(block, windows), 32),
+      SCANS_TOTALS = scans,
+    },
+  }
+end
+
+-- The same for a shader that includes tally.glsl.
+function grouped.tally_shape(keys, tune, device)
+  local block = tune.workgroup * tune.items
+  local workgroup = dispatch.power_of_two_below(tune.workgroup)
+  local subgroup = scanning(workgroup, device)
   return {
     subgroup = subgroup,
     defines = {
       WORKGROUP = workgroup,
-      ITEMS = tune.items,
       SUBGROUP = subgroup,
-      KEYS = counters,
-      TWICE = tune.twice or 0,
-      WINDOW = dispatch.divide_up(tune.items, windows) * workgroup,
-      SCANS_TOTALS = scans_totals and room >= counters,
+      KEYS = counters_for(keys, workgroup),
+      BLOCK = block,
     },
   }
 end
@@ -56,8 +82,7 @@ function grouped.clear(buffers, device)
   local workgroup = math.min(256, device.max_workgroup)
   local bind, push, words = {}, {}, 0
   for i = 1, 3 do
-    bind[i] = (buffers[i] or buffers[1])[1]
-    push[i] = buffers[i] and buffers[i][2] or 0
+    bind[i], push[i] = table.unpack(buffers[i] or { buffers[1][1], 0 })
     words = words + push[i]
   end
   return {
@@ -71,37 +96,42 @@ function grouped.clear(buffers, device)
   }
 end
 
--- The pass that saves tile ids in "ids" and counts them into `spec.counts`, in about `spec.groups`
--- workgroups. `spec.fine_bits` low bits are left out of the count, and `spec.slab` features, a
--- power of two, are counted together.
-function grouped.count(job, spec, device)
-  local workgroup = math.min(spec.workgroup or 1024, device.max_workgroup)
-  workgroup = dispatch.power_of_two_below(workgroup)
-  local bundles = grouped.bundles(job.n)
+-- The pass that saves tile ids in `spec.ids`, counts them into `spec.counts` and lists each block's
+-- runs in "runs". `spec.fine_bits` low bits are left out of the count, and each 2^`spec.slab_bits`
+-- features are counted apart.
+function grouped.count(job, spec, tune, device)
   local keys = dispatch.divide_up(job.tiles, 1 << spec.fine_bits)
-  local span = dispatch.power_of_two_above(dispatch.divide_up(bundles, spec.groups))
-  span = math.min(math.max(span, workgroup), spec.slab // BUNDLE)
-  local groups = dispatch.divide_up(bundles, span)
+  local blocks = dispatch.divide_up(job.n, tune.workgroup * tune.items)
+  local shape = grouped.tally_shape(keys, tune, device)
+  local slabs = dispatch.divide_up(job.n, 1 << spec.slab_bits)
   return {
     name = "count",
     shader = "bin/count.comp",
-    defines = {
-      WORKGROUP = workgroup,
-      KEYS = dispatch.power_of_two_above(math.max(keys, 256)),
+    defines = dispatch.merge(shape.defines, {
       ID_BITS = grouped.id_bits(job.tiles),
       FINE_BITS = spec.fine_bits,
+    }),
+    subgroup = shape.subgroup,
+    groups = dispatch.fold(blocks, device),
+    bind = { "grid", "points", spec.ids, spec.counts, "runs" },
+    push = { grouped.bundles(job.n), keys, slabs, spec.slab_bits },
+    cost = {
+      bytes = 8 * job.n + grouped.id_bytes(job) + 4 * blocks * keys,
+      atomics = blocks * keys,
+      addresses = keys,
     },
-    groups = dispatch.fold(groups, device),
-    bind = { "grid", "points", "ids", spec.counts },
-    push = { bundles, span, dispatch.divide_up(job.n, spec.slab), spec.slab // BUNDLE // span },
-    cost = { bytes = 8 * job.n + grouped.id_bytes(job), atomics = groups * keys, addresses = keys },
   }
 end
 
--- The cost of a grouped scatter over `keys` keys that reads `read_bytes`.
-function grouped.cost(n, read_bytes, keys, block)
-  local runs = dispatch.divide_up(n, block) * math.min(keys, block)
-  return { bytes = read_bytes + 4 * n, atomics = runs, addresses = keys, scattered = runs }
+-- The cost of a grouped scatter over `keys` keys that reads `read_bytes` of features.
+function grouped.scatter_cost(n, read_bytes, keys, block)
+  local blocks = dispatch.divide_up(n, block)
+  return {
+    bytes = read_bytes + 4 * n + 4 * blocks * keys,
+    atomics = blocks * math.min(keys, block),
+    addresses = keys,
+    scattered = blocks * math.min(keys, block),
+  }
 end
 
 return grouped

@@ -24,7 +24,14 @@ return function(job, spec, device)
       pass("count", { "grid", "points", "counts" }, 8 * job.n, 0),
     },
   }
-  scan.add(plan, { input = "counts", output = "starts", copy = "cursor", count = job.tiles }, device)
-  table.insert(plan.passes, pass("scatter", { "grid", "points", "cursor", "binned" }, 12 * job.n, job.n))
+  scan.add(
+    plan,
+    { input = "counts", output = "starts", copy = "cursor", count = job.tiles },
+    device
+  )
+  table.insert(
+    plan.passes,
+    pass("scatter", { "grid", "points", "cursor", "binned" }, 12 * job.n, job.n)
+  )
   return plan
 end

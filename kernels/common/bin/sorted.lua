@@ -84,7 +84,7 @@ end
 -- Sorts by `count` digits of `bits`. With `by_position`, the key is filled out to that many bits
 -- with the point's position in its tile.
 function sorted.plan(job, spec, tune, device)
-  local sorter, why = sort.start({ n = job.n, bits = spec.bits, ballots = true }, tune, device)
+  local sorter, why = sort.start(job.n, spec.bits, tune, device)
   if not sorter then
     return nil, why
   end

@@ -1,6 +1,6 @@
 #version 450
-// Finds where each tile starts in sorted indices, by a search that probes WAYS - 1 places at a time:
-// with few tiles the wait for memory is the whole cost, and wider steps mean fewer waits.
+// Finds where each tile starts in sorted indices, by a search that probes WAYS - 1 places at a
+// time: with few tiles the wait for memory is the whole cost, and wider steps mean fewer waits.
 #include "dispatch.glsl"
 #include "grid.glsl"
 layout(local_size_x = WORKGROUP) in;

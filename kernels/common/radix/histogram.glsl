@@ -1,7 +1,7 @@
 // Counts the digits of a span of consecutive blocks. The including shader defines load_keys.
 //
-// For each block it writes how many of each digit came before it in the span. For the span it writes
-// each digit's count, and beside it how many keys have a smaller digit: summed over all spans, that
+// For each block it writes how many of each digit came before it in the span. For the span it
+// writes each digit's count, and how many keys have a smaller digit: summed over all spans, that
 // is where the digit starts in the output, so no pass has to scan across digits.
 #ifndef HISTOGRAM_GLSL
 #define HISTOGRAM_GLSL

@@ -10,25 +10,20 @@
 
 #ifdef SUBGROUP
 const uint LANES = SUBGROUP;
-const uint WORDS_PER_COUNTER = 1u;
-#else
-const uint LANES = 32u;
-const uint WORDS_PER_COUNTER = 2u; // and a mask of lanes
-#endif
-const uint TEAMS = WORKGROUP / LANES;
-const uint COUNTERS = TEAMS * RADIX;
-const uint COUNTER_WORDS = COUNTERS * WORDS_PER_COUNTER;
-
-// First the counters; once every key has its slot, the block in sorted order.
-shared uint stage[COUNTER_WORDS > BLOCK ? COUNTER_WORDS : BLOCK];
-
-#ifdef SUBGROUP
 #define TEAM gl_SubgroupID
 #define LANE gl_SubgroupInvocationID
 #else
+const uint LANES = 16u;
 #define TEAM (local_index() / LANES)
 #define LANE (local_index() % LANES)
 #endif
+const uint TEAMS = WORKGROUP / LANES;
+const uint COUNTERS = TEAMS * RADIX;
+const uint WINDOW = ROWS * WORKGROUP;
+
+// First the counters. Once every key has its slot, the sorted block, a window at a time; the word
+// past the window takes whatever lies outside it, and is never read.
+shared uint stage[COUNTERS > WINDOW ? COUNTERS : WINDOW + 1u];
 
 uint place_in_block(uint item) {
     return (TEAM * ITEMS * LANES + LANE) + item * LANES;
@@ -39,45 +34,35 @@ uint counter_for(uint digit) {
 }
 
 void clear_counters() {
-    [[unroll]] for (uint first = 0u; first < COUNTER_WORDS; first += WORKGROUP)
-        if (COUNTER_WORDS % WORKGROUP == 0u || first + local_index() < COUNTER_WORDS)
+    [[unroll]] for (uint first = 0u; first < COUNTERS; first += WORKGROUP)
+        if (COUNTERS % WORKGROUP == 0u || first + local_index() < COUNTERS)
             stage[first + local_index()] = 0u;
     barrier();
 }
 
 // How many of the team's keys before this one have this digit. All invocations call it together.
+// Those with the same digit store the same new count, which is cheaper than electing one to.
 #ifdef SUBGROUP
 uint rank_in_team(uint digit) {
     Lanes peers = lanes_matching(digit, BITS);
-    uint rank = rank_among(peers), counted = 0u;
-#if RANKING == 2
-    counted = stage[counter_for(digit)];
+    uint counted = stage[counter_for(digit)];
     subgroupBarrier();
     stage[counter_for(digit)] = counted + count_lanes(peers);
     subgroupBarrier();
-    return counted + rank;
-#else
-    if (rank == 0u)
-        counted = atomicAdd(stage[counter_for(digit)], count_lanes(peers));
-#if RANKING == 1
-    subgroupBarrier();
-#endif
-    return subgroupShuffle(counted, first_lane(peers)) + rank;
-#endif
+    return counted + rank_among(peers);
 }
 #else
+// Without ballots, the lanes that share a digit each set a bit in the top half of its counter.
 uint rank_in_team(uint digit) {
-    uint counter = counter_for(digit), mask = COUNTERS + counter, me = 1u << LANE;
-    atomicOr(stage[mask], me);
+    const uint HALF = 16u;
+    uint counter = counter_for(digit), me = 1u << (HALF + LANE);
+    uint counted = atomicAdd(stage[counter], me) & ((1u << HALF) - 1u);
     barrier();
-    uint peers = stage[mask], counted = stage[counter], rank = bitCount(peers & (me - 1u));
+    uint peers = stage[counter] - counted;
     barrier();
-    if (rank == 0u) {
-        stage[counter] = counted + bitCount(peers);
-        stage[mask] = 0u;
-    }
+    stage[counter] = counted + bitCount(peers);
     barrier();
-    return counted + rank;
+    return counted + bitCount(peers & (me - 1u));
 }
 #endif
 
@@ -86,8 +71,8 @@ uint own_digit(uint k) {
     return k * WORKGROUP + local_index();
 }
 
-// Replaces each counter by the first slot of that team's keys of that digit. Digits take their slots
-// in any order, except that the highest, which padding has, comes last.
+// Replaces each counter by the first slot of that team's keys of that digit. Digits take their
+// slots in any order, except that the highest, which padding has, comes last.
 void scan_counters(out uint first_slots[DIGITS_EACH]) {
     uint sum = 0u, unused;
     [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++)

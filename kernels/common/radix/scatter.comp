@@ -51,7 +51,8 @@ void find_slots() {
     uint run_starts[DIGITS_EACH], first_slots[DIGITS_EACH];
     [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++) {
         uint digit = min(own_digit(k), RADIX - 1u), block = group_index();
-        run_starts[k] = offsets[block / span_blocks * RADIX + digit] + earlier[block * RADIX + digit];
+        uint span = block / span_blocks;
+        run_starts[k] = offsets[span * RADIX + digit] + earlier[block * RADIX + digit];
     }
     clear_counters();
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
@@ -66,32 +67,35 @@ void find_slots() {
         slots[i] += stage[counter_for(digit_of(words[i], shift))];
 }
 
-void stage_words() {
+void stage_window(uint first_row) {
     barrier();
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        stage[slots[i]] = words[i];
+        stage[ROWS < ITEMS ? min(slots[i] - first_row * WORKGROUP, WINDOW) : slots[i]] = words[i];
     barrier();
 }
 
-#define FOR_EACH_SLOT(statement)                                  \
-    if (count == BLOCK) {                                         \
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++)              \
-            statement(i, i * WORKGROUP + gl_LocalInvocationIndex); \
-    } else {                                                      \
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++)              \
-            if (i * WORKGROUP + gl_LocalInvocationIndex < count)  \
-                statement(i, i * WORKGROUP + gl_LocalInvocationIndex); \
+#define FOR_EACH_ROW(write, first_row)                              \
+    if (count == BLOCK) {                                           \
+        [[unroll]] for (uint row = 0u; row < ROWS; row++)           \
+            write(first_row + row, stage[slot_in(row)]);            \
+    } else {                                                        \
+        [[unroll]] for (uint row = 0u; row < ROWS; row++)           \
+            if (slot_in(first_row + row) < count)                   \
+                write(first_row + row, stage[slot_in(row)]);        \
     }
 
-void write_key(uint item, uint slot) {
-    uint key = stage[slot];
-    positions[item] = run_offsets[digit_of(key, shift)] + slot;
-    if (WRITES_KEYS != 0)
-        keys_out[positions[item]] = outgoing(key);
+uint slot_in(uint row) {
+    return row * WORKGROUP + gl_LocalInvocationIndex;
 }
 
-void write_value(uint item, uint slot) {
-    values_out[positions[item]] = stage[slot];
+void write_key(uint row, uint key) {
+    positions[row] = run_offsets[digit_of(key, shift)] + slot_in(row);
+    if (WRITES_KEYS != 0)
+        keys_out[positions[row]] = outgoing(key);
+}
+
+void write_value(uint row, uint value) {
+    values_out[positions[row]] = value;
 }
 
 void main() {
@@ -101,17 +105,23 @@ void main() {
     count = min(n - block_start, BLOCK);
     LOAD_WORDS(keys_in)
     find_slots();
-    stage_words();
+    [[unroll]] for (uint first_row = 0u; first_row < ITEMS; first_row += ROWS) {
+        stage_window(first_row);
 #if CARRIES == VALUE
-    LOAD_WORDS(values_in) // now, so that they arrive while the keys are written
+        if (first_row + ROWS == ITEMS) { // now, so that they arrive while the last keys are written
+            LOAD_WORDS(values_in)
+        }
 #endif
-    FOR_EACH_SLOT(write_key)
+        FOR_EACH_ROW(write_key, first_row)
+    }
 #if CARRIES == NUMBER
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         words[i] = block_start + place_in_block(i);
 #endif
 #if CARRIES == VALUE || CARRIES == NUMBER
-    stage_words();
-    FOR_EACH_SLOT(write_value)
+    [[unroll]] for (uint first_row = 0u; first_row < ITEMS; first_row += ROWS) {
+        stage_window(first_row);
+        FOR_EACH_ROW(write_value, first_row)
+    }
 #endif
 }

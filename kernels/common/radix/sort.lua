@@ -8,88 +8,111 @@ local dispatch = use("dispatch")
 
 local sort = {}
 
-local MOST_SPANS = 1024
+-- Histogram workgroups. More leave the device less idle at the end, but lengthen the offsets pass.
+local SPANS, SPANS_OF_MANY_BLOCKS, MANY_BLOCKS = 1024, 3072, 4096
+local TEAM_WITHOUT_BALLOTS = 16 -- as in rank.glsl
 local OFFSET_COLUMNS = 4 -- of 8 bytes: one memory sector
 local CARRIES = { value = 0, number = 1, place = 2, index = 3 } -- as in scatter.comp
 
--- The team's size, and the subgroup size where a team is a subgroup.
-local function teams_of(tune, device, ballots)
-  local subgroup = ballots and dispatch.subgroup_size(tune, device) or nil
-  return subgroup or 32, subgroup
-end
-
-local function shared_bytes(tune, bits, device, ballots)
-  local lanes, subgroup = teams_of(tune, device, ballots)
-  local teams = dispatch.divide_up(tune.workgroup, lanes)
-  local counters = (teams << bits) * (subgroup and 1 or 2)
-  local scan = subgroup and teams or tune.workgroup + tune.workgroup // 4
-  return 4 * (math.max(counters, tune.workgroup * tune.items) + (1 << bits) + scan)
-end
-
-function sort.fits(tune, bits, device, ballots)
-  return shared_bytes(tune, bits, device, ballots) <= device.max_shared_bytes
-end
-
--- The preferred workgroup and items, where `tune` names none, shrunk until they fit the device.
-function sort.defaults(preferred, bits, tune, device, ballots)
-  local chosen = dispatch.merge(preferred, tune)
-  if not tune.workgroup then
-    chosen.workgroup = math.min(chosen.workgroup, device.max_workgroup)
-    if ballots and device.subgroup_ops then
-      chosen.workgroup = dispatch.subgroup_workgroup(chosen.workgroup, tune, device)
-    end
-    -- A device with narrow subgroups has many teams, and each has its own counters.
-    local lean = dispatch.merge(chosen, { items = tune.items or 8 })
-    while lean.workgroup > 32 and not sort.fits(lean, bits, device, ballots) do
-      lean.workgroup = dispatch.power_of_two_below(lean.workgroup - 1)
-    end
-    chosen.workgroup = lean.workgroup
+-- The subgroup size for ranks by ballots, false for ranks in shared memory, or nil and why not.
+local function subgroup_of(tune, device)
+  if tune.ranks ~= "ballot" then
+    return false
   end
-  while not tune.items and chosen.items > 4 and not sort.fits(chosen, bits, device, ballots) do
-    chosen.items = chosen.items - 4
+  return dispatch.subgroup_size(tune, device)
+end
+
+-- How many items of each invocation pass through shared memory together: a divisor of `items`, or
+-- nil where the counters do not fit.
+local function window_rows(tune, bits, device)
+  local subgroup = subgroup_of(tune, device)
+  local teams = dispatch.divide_up(tune.workgroup, subgroup or TEAM_WITHOUT_BALLOTS)
+  local scan = subgroup and teams or tune.workgroup + tune.workgroup // 4
+  local room = dispatch.shared_budget(tune.residents, device) // 4 - (1 << bits) - scan - 1
+  for rows = math.min(tune.items, room // tune.workgroup), 1, -1 do
+    if tune.items % rows == 0 then
+      return teams << bits <= room and rows or nil
+    end
+  end
+  return nil
+end
+
+function sort.fits(tune, bits, device)
+  return window_rows(tune, bits, device) ~= nil
+end
+
+-- The tunables that all methods built on this sort share, with `preferred` values first.
+--
+--   ranks      how a team ranks its keys: by ballots, or in shared memory alone
+--   residents  how many scatter workgroups should fit in a core's shared memory together
+function sort.tunables(preferred)
+  return {
+    workgroup = dispatch.workgroups(preferred.workgroup),
+    items = dispatch.default_first(preferred.items, { 4, 8, 12, 16, 20, 32 }),
+    ranks = { "ballot", "shared" },
+    residents = dispatch.default_first(preferred.residents, { 1, 2, 4 }),
+    subgroup = dispatch.SUBGROUPS,
+  }
+end
+
+-- The `preferred` tunables, where `tune` names none, shrunk until they fit the device. One with
+-- narrow subgroups has many teams, and each has its own counters.
+function sort.defaults(preferred, bits, tune, device)
+  local chosen = dispatch.merge(preferred, device.cpu and { workgroup = 128, items = 4 } or {}, tune)
+  if not tune.workgroup then
+    chosen.workgroup = dispatch.subgroup_workgroup(chosen.workgroup, tune, device)
+  end
+  chosen.ranks = chosen.ranks or dispatch.subgroup_size(chosen, device) and "ballot" or "shared"
+  while not tune.residents and chosen.residents > 1 and not sort.fits(chosen, bits, device) do
+    chosen.residents = chosen.residents // 2
+  end
+  while not tune.workgroup and chosen.workgroup > 32 and not sort.fits(chosen, bits, device) do
+    chosen.workgroup = dispatch.power_of_two_below(chosen.workgroup - 1)
   end
   return chosen
 end
 
--- Starts a plan that sorts `spec.n` keys by digits of `spec.bits`, or returns nil and why not.
--- `spec.ballots` ranks with subgroup operations where the device has them.
-function sort.start(spec, tune, device)
-  local lanes, subgroup = teams_of(tune, device, spec.ballots)
-  if (tune.subgroup or 0) > 0 and not subgroup then
-    return dispatch.subgroup_size(tune, device)
-  elseif tune.workgroup % lanes ~= 0 then
-    return nil, ("the workgroup is not a multiple of %d"):format(lanes)
-  elseif not sort.fits(tune, spec.bits, device, spec.ballots) then
-    local bytes = shared_bytes(tune, spec.bits, device, spec.ballots)
-    return nil, ("needs %d bytes of shared memory"):format(bytes)
+local function objection(bits, tune, device)
+  local radix, subgroup, why = 1 << bits, subgroup_of(tune, device)
+  if subgroup == nil then
+    return why
+  elseif tune.workgroup % TEAM_WITHOUT_BALLOTS ~= 0 then
+    return ("the workgroup must be a multiple of %d"):format(TEAM_WITHOUT_BALLOTS)
+  elseif radix > tune.workgroup and radix % tune.workgroup ~= 0 then
+    return "a workgroup smaller than the radix must be a power of two"
+  elseif not sort.fits(tune, bits, device) then
+    return "the digit counters of so many invocations do not fit in shared memory"
   end
-  local radix = 1 << spec.bits
-  if radix > tune.workgroup and radix % tune.workgroup ~= 0 then
-    return nil, "the workgroup must be a power of two where it is smaller than the radix"
+  return nil
+end
+
+-- Starts a plan that sorts `n` keys by digits of `bits`, or returns nil and why not.
+function sort.start(n, bits, tune, device)
+  local why = objection(bits, tune, device)
+  if why then
+    return nil, why
   end
-  local blocks = dispatch.divide_up(spec.n, tune.workgroup * tune.items)
-  local span_blocks = math.max(dispatch.divide_up(blocks, tune.spans or MOST_SPANS), 1)
+  local radix, subgroup = 1 << bits, subgroup_of(tune, device) or nil
+  local blocks = dispatch.divide_up(n, tune.workgroup * tune.items)
+  local most_spans = blocks > MANY_BLOCKS and SPANS_OF_MANY_BLOCKS or SPANS
+  local span_blocks = math.max(dispatch.divide_up(blocks, most_spans), 1)
   local spans = dispatch.divide_up(blocks, span_blocks)
-  local plan = {
-    scratch = {
-      earlier = 4 * radix * blocks,
-      spans = 8 * radix * math.max(spans, 1),
-      offsets = 4 * radix * spans,
-    },
-    passes = {},
+  local scratch = {
+    earlier = 4 * radix * blocks,
+    spans = 8 * radix * math.max(spans, 1),
+    offsets = 4 * radix * spans,
   }
   return {
-    plan = plan,
+    plan = { scratch = scratch, passes = {} },
     device = device,
-    n = spec.n,
+    n = n,
     radix = radix,
     blocks = blocks,
     span_blocks = span_blocks,
     spans = spans,
     subgroup = subgroup,
-    ranking = tune.ranking or 1,
-    matching = tune.matching or 1,
-    defines = { WORKGROUP = tune.workgroup, ITEMS = tune.items, BITS = spec.bits, SUBGROUP = subgroup },
+    rows = window_rows(tune, bits, device),
+    defines = { WORKGROUP = tune.workgroup, ITEMS = tune.items, BITS = bits, SUBGROUP = subgroup },
   }
 end
 
@@ -109,7 +132,8 @@ local function histogram_pass(sorter, digit)
 end
 
 local function offsets_pass(sorter, tiles)
-  local workgroup = dispatch.power_of_two_below(math.min(512, sorter.device.max_workgroup))
+  local device = sorter.device
+  local workgroup = dispatch.power_of_two_below(math.min(device.cpu and 128 or 512, device.max_workgroup))
   local rows = dispatch.divide_up(sorter.spans, workgroup // OFFSET_COLUMNS)
   return {
     name = "scan offsets",
@@ -117,10 +141,10 @@ local function offsets_pass(sorter, tiles)
     defines = {
       WORKGROUP = workgroup,
       COLUMNS = OFFSET_COLUMNS,
-      ROWS = dispatch.power_of_two_above(math.max(rows, 4)),
+      ROWS = dispatch.round_up(math.max(rows, 1), 4),
       WRITES_TABLE = tiles ~= nil,
     },
-    groups = dispatch.fold(sorter.radix // OFFSET_COLUMNS, sorter.device),
+    groups = dispatch.fold(sorter.radix // OFFSET_COLUMNS, device),
     bind = { "spans", "offsets", tiles and "counts" or "offsets", tiles and "starts" or "offsets" },
     push = { sorter.spans, sorter.radix, tiles or 0 },
     cost = { bytes = 12 * sorter.radix * sorter.spans },
@@ -140,8 +164,7 @@ local function scatter_pass(sorter, digit)
     defines = dispatch.merge(sorter.defines, {
       CARRIES = CARRIES[digit.carries],
       WRITES_KEYS = digit.keys_out ~= nil,
-      RANKING = sorter.ranking,
-      MATCHING = sorter.matching,
+      ROWS = sorter.rows,
     }),
     subgroup = sorter.subgroup,
     groups = dispatch.fold(sorter.blocks, sorter.device),

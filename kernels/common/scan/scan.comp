@@ -11,31 +11,41 @@ layout(push_constant) uniform Push { uint count; };
 
 const uint BLOCK = WORKGROUP * ITEMS;
 
+// Values cross memory in coalesced rows, and cross here to be summed ITEMS neighbours at a time.
+shared uint block[BLOCK];
+
 void main() {
-    uint block_start = group_index() * BLOCK;
+    uint block_start = group_index() * BLOCK, me = local_index();
     if (block_start >= max(count, 1u))
         return;
-    uint first = block_start + local_index() * ITEMS;
-    uint mine[ITEMS], sum = 0u, block_sum;
+    [[unroll]] for (uint row = 0u; row < BLOCK; row += WORKGROUP)
+        block[row + me] = block_start + row + me < count ? values[block_start + row + me] : 0u;
+    barrier();
+
+    uint mine[ITEMS], sum = 0u, unused;
     [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        mine[i] = first + i < count ? values[first + i] : 0u;
+        mine[i] = block[me * ITEMS + i];
         sum += mine[i];
     }
-    uint before = workgroup_scan(sum, block_sum);
+    uint before = workgroup_scan(sum, unused);
 #if HAS_OFFSETS
     before += offsets[group_index()];
 #endif
     [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        if (first + i < count) {
-            sums[first + i] = before;
-#if HAS_COPY
-            copy[first + i] = before;
-#endif
-        }
+        block[me * ITEMS + i] = before;
         before += mine[i];
     }
 #if HAS_TOTAL
-    if (block_start + BLOCK >= count && local_index() == WORKGROUP - 1u)
+    if (block_start + BLOCK >= count && me == WORKGROUP - 1u)
         total = before;
 #endif
+    barrier();
+
+    [[unroll]] for (uint row = 0u; row < BLOCK; row += WORKGROUP)
+        if (block_start + row + me < count) {
+            sums[block_start + row + me] = block[row + me];
+#if HAS_COPY
+            copy[block_start + row + me] = block[row + me];
+#endif
+        }
 }

@@ -1,11 +1,17 @@
--- The sort that most WebGPU engines start with: eight 4-bit digits and no subgroup operations. Each
+-- The textbook GPU sort: eight 4-bit digits and no subgroup operations. Each
 -- digit takes the three passes of common/radix/sort.lua: 160 bytes a pair in all.
 local dispatch = use("dispatch")
+local sort_pairs = use("radix/pairs")
 
-return use("radix/pairs")({
+local BITS = 4
+
+return {
   summary = "Eight passes of 4 bits, without subgroup operations",
-  bits = 4,
-  ballots = false,
-  preferred = { workgroup = 256, items = 4 },
+  atomics = "workgroup",
+  ordered = true,
   tunables = { workgroup = dispatch.workgroups(256), items = { 4, 1, 2, 8 } },
-})
+  defaults = dispatch.fit_workgroup(256),
+  plan = function(job, tune, device)
+    return sort_pairs(job, BITS, tune, device)
+  end,
+}

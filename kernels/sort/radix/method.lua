@@ -1,18 +1,20 @@
 -- Four 8-bit digits, each in the three passes of common/radix/sort.lua: 20 bytes a pair for each
 -- digit, 80 in all. Ranks by ballots where the device has subgroup operations.
-local dispatch = use("dispatch")
+local sort = use("radix/sort")
+local sort_pairs = use("radix/pairs")
 
-return use("radix/pairs")({
+local BITS = 8
+local PREFERRED = { workgroup = 512, items = 10, residents = 2 }
+
+return {
   summary = "Four passes of 8 bits, ranked by ballots and written in runs",
-  bits = 8,
-  ballots = true,
-  preferred = { workgroup = 512, items = 16 },
-  tunables = {
-    workgroup = dispatch.default_first(512, { 32, 64, 128, 256, 384, 1024 }),
-    items = { 16, 4, 8, 12, 20, 24, 32 },
-    subgroup = dispatch.SUBGROUPS,
-    ranking = { 1, 2 },
-    matching = { 1, 0 },
-    spans = { 1024, 512, 2048 },
-  },
-})
+  atomics = "workgroup",
+  ordered = true,
+  tunables = sort.tunables(PREFERRED),
+  defaults = function(_, tune, device)
+    return sort.defaults(PREFERRED, BITS, tune, device)
+  end,
+  plan = function(job, tune, device)
+    return sort_pairs(job, BITS, tune, device)
+  end,
+}
