@@ -44,7 +44,7 @@ static bool check_request(const Options *options, Error *err) {
 static void print_outcome(const Setup *setup, const Collector *collector, const Sweep *listed) {
     const Options *options = setup->options;
     const Progress *progress = &collector->progress;
-    ranking_print(collector->ranking, listed, setup->sweep.cpu_driver);
+    ranking_print(collector->ranking, listed, setup->sweep.device.cpu);
     printf("%zu of %zu configurations in %.1f s: %s", progress->done, progress->total,
            system_now() - progress->start, progress_tally(options->arena, progress));
     if (progress->resumed)

@@ -56,7 +56,6 @@ bool setup_device(Setup *setup, Error *err) {
         return false;
     setup->run.device = device;
     setup->sweep.device = limits_from_json(json_object_get(device, "limits"));
-    setup->sweep.cpu_driver = strcmp(json_get_text(device, "type"), "cpu") == 0;
     setup->assumed = false;
     return true;
 }
@@ -96,7 +95,7 @@ bool setup_sweep(Setup *setup, Error *err) {
 void setup_announce(const Setup *setup) {
     const json_t *device = setup->run.device;
     note("%s, %s", json_get_text(device, "name"), json_get_text(device, "driver"));
-    if (setup->sweep.cpu_driver && setup->run.timed)
+    if (setup->sweep.device.cpu && setup->run.timed)
         note("this is a CPU driver (%s): its times say nothing about a GPU",
              strstr(json_get_text(device, "name"), "llvmpipe") ? "lavapipe"
                                                                : "a software renderer");

@@ -195,6 +195,11 @@ static bool spawn(Piped *piped, const char *const *arguments, bool merge_errors,
         close(input[1]);
         return false;
     }
+#ifdef F_SETPIPE_SZ
+    /* Peers pass gigabytes through these. A refusal only makes that slower. */
+    fcntl(input[1], F_SETPIPE_SZ, (int)MIB);
+    fcntl(output[0], F_SETPIPE_SZ, (int)MIB);
+#endif
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, input[0], STDIN_FILENO);

@@ -36,7 +36,6 @@ static const json_t *run_sweep_file(const SweepParams *params, const char *path,
     json_t *data = json_array(), *device = limits_to_json(&params->device);
     for (size_t i = 0; i < params->dataset_count; i++)
         json_append_text(data, params->datasets[i]->name);
-    json_set_flag(device, "cpu", params->cpu_driver);
     json_t *folders = arena_json(arena, json_array());
     json_append_text(folders, path_folder(arena, path));
     json_append_text(folders, preset_folder(params->catalog));

@@ -275,7 +275,7 @@ static void settle_size(Expansion *expansion, Workload *workload, bool named) {
             json_set_count(expansion->used_datasets, set->name, set->count);
         }
         workload->n = (uint32_t)set->count;
-    } else if (!named && expansion->params->cpu_driver) {
+    } else if (!named && expansion->params->device.cpu) {
         workload->n = CPU_DRIVER_FEATURES;
     }
     if (!json_object_get(expansion->used_datasets, set->name))

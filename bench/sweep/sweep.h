@@ -30,7 +30,6 @@ typedef struct {
     size_t dataset_count;
     uint64_t seed;
     Limits device;
-    bool cpu_driver;
 } SweepParams;
 
 /* The entries of a problem, a preset or a sweep file. All failures here are ERROR_USAGE, and all
