@@ -82,8 +82,9 @@ class Tilesweep:
     ):
         """Starts the program without waiting. Pass the process to `finish`."""
         words = [str(word) for word in arguments]
-        if validate and words and words[0] in COMMANDS_ON_A_DEVICE:
-            words.insert(1, "--validate")
+        if words and words[0] in COMMANDS_ON_A_DEVICE:
+            # A CPU driver compiles inside a submission, which on a busy machine can take minutes.
+            words[1:1] = ["--timeout", str(PATIENCE_S / 2), *["--validate"] * validate]
         streams = {
             "stdin": subprocess.DEVNULL,
             "stdout": subprocess.PIPE,
