@@ -30,11 +30,12 @@ typedef struct Work {
     Workload workload;
     WorkBuffer buffers[WORK_MOST_BUFFERS];
     uint32_t buffer_count;
-    uint32_t frames; /* 1, unless `shape` says that the input changes from sample to sample */
-    json_t *job;     /* what plan functions see */
-    json_t *facts;   /* results columns that describe the data */
-    void *reference; /* the problem's own, from the arena */
-    uint64_t hash;   /* of the inputs */
+    uint32_t frames;  /* 1, unless `shape` says that the input changes from sample to sample */
+    uint32_t handled; /* features that one run deals with: n, unless `shape` says fewer or more */
+    json_t *job;      /* what plan functions see */
+    json_t *facts;    /* results columns that describe the data */
+    void *reference;  /* the problem's own, from the arena */
+    uint64_t hash;    /* of the inputs */
     /* Different input of the same size, which is run first and never checked. NULL in a decoy. */
     struct Work *decoy;
     bool is_decoy;

@@ -30,6 +30,7 @@ static bool check_copy(const Work *work, const Output *output, uint32_t from, ui
 }
 
 static void declare_features(Work *work, uint64_t resident, uint32_t sent) {
+    work->handled = sent;
     work_input(work, "host_boxes", sent, sizeof(Box))->on_host = true;
     work_input(work, "host_attrs", sent, sizeof(uint32_t))->on_host = true;
     work_output(work, "boxes", resident + sent, sizeof(Box))->stream_bytes = 0;
@@ -104,6 +105,7 @@ static uint32_t survivor_count(const Workload *workload) {
 
 static bool shape_count(Work *work, Error *err) {
     (void)err;
+    work->handled = 0;
     work_input(work, "total", 1, sizeof(uint32_t))->stream_bytes = 0;
     work_output(work, "host_total", 1, sizeof(uint32_t))->on_host = true;
     return true;
@@ -122,6 +124,7 @@ static bool check_count(const Work *work, const Output *output, Error *err) {
 static bool shape_survivors(Work *work, Error *err) {
     (void)err;
     uint32_t total = survivor_count(&work->workload);
+    work->handled = total;
     work_input(work, "survivors", work->workload.n, sizeof(uint32_t))->stream_bytes = 0;
     work_output(work, "host_survivors", total, sizeof(uint32_t))->on_host = true;
     selection_note_survival(work, total, ON_HOST, sizeof(uint32_t));

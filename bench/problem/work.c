@@ -74,7 +74,7 @@ bool work_read_plan(const Work *work, const json_t *table, const json_t *folders
 
 Work *work_create(const Problem *problem, const Workload *workload, Error *err) {
     Work *work = allocate(1, sizeof *work);
-    *work = (Work){.problem = problem, .workload = *workload, .frames = 1};
+    *work = (Work){.problem = problem, .workload = *workload, .frames = 1, .handled = workload->n};
     work->job = arena_json(&work->arena, workload_job(workload, problem->axes));
     work->facts = arena_json(&work->arena, json_object());
     if (!problem->shape(work, err))
