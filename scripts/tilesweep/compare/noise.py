@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 METHOD = ["device", "problem", "method"]
 # Their time depends on contention and on where buffers land, so they speak for each other.
 ATOMICS_BOUND = ("global", "subgroup")
+ATOMICS_MARGIN = 1.5  # on their largest swing, as their tails are the heaviest
 
 PRIOR_ROWS = 3  # the weight of an assumption, or of the whole run, against a method's own rows
 MOST_ROWS_PAIRED = 400
@@ -81,7 +82,7 @@ def estimate(pairs: pd.DataFrame) -> pd.DataFrame:
                 up[rows], down[rows] = _swing(own, largest), _swing(-own, largest)
         bound = alike.index[alike["atomics"].isin(ATOMICS_BOUND)]
         for side in (up, down):
-            side[bound] = side[bound].max(initial=0)
+            side[bound] = ATOMICS_MARGIN * side[bound].max(initial=0)
     floor = np.hypot(np.where(pairs["unstable"], UNSTABLE_NOISE, floor), TICK_US / pairs["us"])
     usual = np.maximum(floor, core)
     up, down = (np.maximum(usual, side / SWING_IN_DEVIATIONS) for side in (up, down))
