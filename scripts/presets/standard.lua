@@ -41,6 +41,6 @@ add("cull", { survival = { 0.1, 0.5 }, dataset = DATASETS }, {
 })
 add("sort", {}, {
   { { "plain" }, WORKGROUPS },
-  { { "radix" }, { 256, 512 }, { 8, 10, 16, 20, 32 } },
+  { { "radix" }, { 256, 384, 512 }, { 8, 10, 14, 20 } },
 })
 return entries

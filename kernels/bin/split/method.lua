@@ -31,7 +31,8 @@ local function defaults(job, tune, device)
   local items = tune.items or device.cpu and 8 or 16
   local most = math.min(device.cpu and 128 or 512, device.max_workgroup)
   local workgroup = tune.workgroup or math.min(most, longest_block(job) // items)
-  local chosen = { workgroup = workgroup, items = workgroup * items <= longest_block(job) and items or 8 }
+  local chosen =
+    { workgroup = workgroup, items = workgroup * items <= longest_block(job) and items or 8 }
   local keys = 1 << (tile_bits(job) + 1) // 2
   chosen.residents = 2
   if not grouped.scatter_shape(keys, true, chosen, device) then
@@ -68,7 +69,10 @@ local function coarse_passes(job, layout, shape, tune, device)
   }
   local most_buckets = 1 << (layout.bits.TILE_BITS - layout.bits.FINE_BITS)
   return {
-    grouped.clear({ { "sizes", layout.segments }, { "counts", job.tiles }, { "cursor", job.tiles } }, device),
+    grouped.clear(
+      { { "sizes", layout.segments }, { "counts", job.tiles }, { "cursor", job.tiles } },
+      device
+    ),
     grouped.count(job, counting, tune, device),
     {
       name = "scan pieces",
@@ -86,7 +90,11 @@ local function coarse_passes(job, layout, shape, tune, device)
     {
       name = "scatter coarse",
       shader = "split.comp",
-      defines = dispatch.merge(shape.defines, layout.bits, { ID_BITS = grouped.id_bits(job.tiles) }),
+      defines = dispatch.merge(
+        shape.defines,
+        layout.bits,
+        { ID_BITS = grouped.id_bits(job.tiles) }
+      ),
       groups = dispatch.fold(layout.blocks, device),
       bind = { layout.ids, "runs", "segment_cursor", "halfway" },
       push = { job.n, grouped.bundles(job.n) - 1, layout.buckets, layout.slabs, layout.slab_bits },
@@ -127,7 +135,8 @@ local function plan(job, tune, device)
   if job.tiles > MOST_TILES then
     return nil, "takes at most 1M tiles"
   elseif layout.block > longest_block(job) or not dispatch.is_power_of_two(layout.block) then
-    return nil, ("workgroup times items must be a power of two, up to %d"):format(longest_block(job))
+    return nil,
+      ("workgroup times items must be a power of two, up to %d"):format(longest_block(job))
   end
   local coarse, why = grouped.scatter_shape(layout.buckets, false, tune, device)
   local fine, fine_why = grouped.scatter_shape(layout.fine_keys, true, tune, device)

@@ -34,8 +34,10 @@ local function defaults(job, tune, device)
     block = block // 2
   end
   workgroup = math.min(workgroup, block // 8, device.max_workgroup, device.cpu and 256 or 1024)
-  workgroup = tune.workgroup or math.max(math.min(workgroup, LONGEST_BLOCK // (tune.items or 8)), 32)
-  local items = tune.items or math.min(math.max(block // workgroup // 8 * 8, 8), device.cpu and 8 or 64)
+  workgroup = tune.workgroup
+    or math.max(math.min(workgroup, LONGEST_BLOCK // (tune.items or 8)), 32)
+  local items = tune.items
+    or math.min(math.max(block // workgroup // 8 * 8, 8), device.cpu and 8 or 64)
   local chosen = { workgroup = workgroup, items = items, residents = residents }
   if not grouped.scatter_shape(job.tiles, true, chosen, device) then
     chosen.residents = 1
@@ -54,14 +56,22 @@ local function plan(job, tune, device)
   local blocks = math.max(dispatch.divide_up(job.n, block), 1)
   local counting = { ids = "ids", counts = "counts", fine_bits = 0, slab_bits = ONE_SLAB_BITS }
   local planned = {
-    scratch = { ids = grouped.id_bytes(job), runs = 4 * blocks * job.tiles, cursor = 4 * job.tiles },
+    scratch = {
+      ids = grouped.id_bytes(job),
+      runs = 4 * blocks * job.tiles,
+      cursor = 4 * job.tiles,
+    },
     passes = {
       grouped.clear({ { "counts", job.tiles }, fused and { "cursor", job.tiles } or nil }, device),
       grouped.count(job, counting, tune, device),
     },
   }
   if not fused then
-    scan.add(planned, { input = "counts", output = "starts", copy = "cursor", count = job.tiles }, device)
+    scan.add(
+      planned,
+      { input = "counts", output = "starts", copy = "cursor", count = job.tiles },
+      device
+    )
   end
   table.insert(planned.passes, {
     name = "scatter",

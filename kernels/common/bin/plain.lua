@@ -14,7 +14,12 @@ return function(job, spec, device)
       subgroup = spec.subgroup,
       groups = dispatch.fold(dispatch.divide_up(job.n, spec.block), device),
       bind = bind,
-      cost = { bytes = bytes, atomics = spec.atomics, addresses = job.tiles, scattered = scattered },
+      cost = {
+        bytes = bytes,
+        atomics = spec.atomics,
+        addresses = job.tiles,
+        scattered = scattered,
+      },
     }
   end
   local plan = {

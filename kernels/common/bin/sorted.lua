@@ -53,7 +53,10 @@ local function add_packed_digits(sorter, job, count, place_bits)
     tiles = count == 1 and job.tiles or nil,
   })
   if count == 2 then
-    sort.add_digit(sorter, { shift = index_bits, carries = "index", keys = "words", keys_out = "binned" })
+    sort.add_digit(
+      sorter,
+      { shift = index_bits, carries = "index", keys = "words", keys_out = "binned" }
+    )
   end
 end
 

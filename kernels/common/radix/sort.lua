@@ -58,7 +58,8 @@ end
 -- The `preferred` tunables, where `tune` names none, shrunk until they fit the device. One with
 -- narrow subgroups has many teams, and each has its own counters.
 function sort.defaults(preferred, bits, tune, device)
-  local chosen = dispatch.merge(preferred, device.cpu and { workgroup = 128, items = 4 } or {}, tune)
+  local chosen =
+    dispatch.merge(preferred, device.cpu and { workgroup = 128, items = 4 } or {}, tune)
   if not tune.workgroup then
     chosen.workgroup = dispatch.subgroup_workgroup(chosen.workgroup, tune, device)
   end
@@ -133,7 +134,8 @@ end
 
 local function offsets_pass(sorter, tiles)
   local device = sorter.device
-  local workgroup = dispatch.power_of_two_below(math.min(device.cpu and 128 or 512, device.max_workgroup))
+  local workgroup =
+    dispatch.power_of_two_below(math.min(device.cpu and 128 or 512, device.max_workgroup))
   local rows = dispatch.divide_up(sorter.spans, workgroup // OFFSET_COLUMNS)
   return {
     name = "scan offsets",
@@ -170,7 +172,10 @@ local function scatter_pass(sorter, digit)
     groups = dispatch.fold(sorter.blocks, sorter.device),
     bind = bind,
     push = { sorter.n, digit.shift, sorter.span_blocks, digit.index_bits or 0 },
-    cost = { bytes = 4 * arrays * sorter.n, scattered = math.min(sorter.radix * sorter.blocks, sorter.n) },
+    cost = {
+      bytes = 4 * arrays * sorter.n,
+      scattered = math.min(sorter.radix * sorter.blocks, sorter.n),
+    },
   }
 end
 

@@ -4,7 +4,7 @@ local sort = use("radix/sort")
 local sort_pairs = use("radix/pairs")
 
 local BITS = 8
-local PREFERRED = { workgroup = 512, items = 10, residents = 2 }
+local PREFERRED = { workgroup = 384, items = 14, residents = 2 }
 
 return {
   summary = "Four passes of 8 bits, ranked by ballots and written in runs",
