@@ -53,7 +53,7 @@ await fetch("done", { method: "POST", body: JSON.stringify(failures) });
 CASES = [
     *(f"{problem} -m {method} --limits webgpu" for problem, method in SHIPPED),
     "bin -m wgsl-staged -a tiles=4096 -a items=8 --limits webgpu",
-    "filter -m wgsl-mask -a writes=direct -a offsets=scan --limits webgpu,max_binding_bytes=192K",
+    "filter -m wgsl-mask -a offsets=scan --limits webgpu,max_binding_bytes=192K",
 ]
 
 

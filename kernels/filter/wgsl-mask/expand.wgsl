@@ -1,14 +1,13 @@
-// Turns a span of the mask into indices, in order. The two entry points differ in how they write.
+// Turns a span of the mask into indices, in order. An invocation loads one word of it.
 #include "wgsl/dispatch.wgsl"
 #include "wgsl/workgroup_scan.wgsl"
 
-override WORKGROUP: u32; // a multiple of ITEMS
-override ITEMS: u32;     // bits an invocation: a power of two up to 32
+override WORKGROUP: u32; // a multiple of 32
 override PART: u32;      // features that share a count
 override SCANNED: bool;  // whether `parts` holds offsets already, and not counts
 
 const WORD_BITS = 32u;
-override SPAN = WORKGROUP * ITEMS;
+override SPAN = WORKGROUP * WORD_BITS;
 
 @group(0) @binding(0) var<uniform> n: u32;
 @group(0) @binding(1) var<storage> mask: array<u32>;
@@ -16,10 +15,7 @@ override SPAN = WORKGROUP * ITEMS;
 @group(0) @binding(3) var<storage, read_write> total: u32;
 @group(0) @binding(4) var<storage, read_write> survivors: array<u32>;
 
-fn load_bits(first: u32) -> u32 {
-    let word = mask[min(first / WORD_BITS, arrayLength(&mask) - 1u)];
-    return select(0u, (word >> (first % WORD_BITS)) & (~0u >> (WORD_BITS - ITEMS)), first < n);
-}
+var<workgroup> bits_and_slots: array<vec2u, WORKGROUP>;
 
 // Counts 4 * quad to 4 * quad + 3, with zeros from `end` on. `end` is not 0.
 fn load_counts(quad: u32, end: u32) -> vec4u {
@@ -43,68 +39,32 @@ fn survivors_before(part: u32, me: u32) -> u32 {
     return sum;
 }
 
-struct Share {
-    bits: u32,       // this invocation's
-    rank: u32,       // of its first survivor among the span's
-    first_slot: u32, // of the span's survivors in the list
-    count: u32,      // of the span's survivors
-}
-
-// The last span also writes the total.
-fn take_share(span_start: u32, me: u32) -> Share {
-    let bits = load_bits(span_start + me * ITEMS);
-    let first_slot = survivors_before(span_start / PART, me);
-    let scanned = workgroup_scan(countOneBits(bits), me);
-    if n - span_start <= SPAN && me == 0u {
-        total = first_slot + scanned.total;
-    }
-    return Share(bits, scanned.before, first_slot, scanned.total);
-}
-
-// A word of padding after every 32 keeps invocations whose ranks lie 32 apart in different banks.
-var<workgroup> stage: array<u32, SPAN + SPAN / 32u>;
-
-fn padded(rank: u32) -> u32 {
-    return rank + rank / 32u;
-}
-
-// Each invocation walks its own set bits, so the work falls with the survival.
-@compute @workgroup_size(WORKGROUP)
-fn staged(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
-    let span_start = group_index(dispatch) * SPAN;
-    if span_start >= max(n, 1u) {
-        return;
-    }
-    let share = take_share(span_start, me);
-    var rank = share.rank;
-    for (var bits = share.bits; bits != 0u; bits &= bits - 1u) {
-        stage[padded(rank)] = span_start + me * ITEMS + firstTrailingBit(bits);
-        rank++;
-    }
-    workgroupBarrier();
-    for (var at = me; at < share.count; at += WORKGROUP) {
-        survivors[share.first_slot + at] = stage[padded(at)];
-    }
-}
-
-var<workgroup> bits_and_slots: array<vec2u, WORKGROUP>;
-
 // Neighbouring invocations take neighbouring bits, and so write neighbouring slots.
-@compute @workgroup_size(WORKGROUP)
-fn direct(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
-    let span_start = group_index(dispatch) * SPAN;
-    if span_start >= max(n, 1u) {
-        return;
-    }
-    let share = take_share(span_start, me);
-    bits_and_slots[me] = vec2u(share.bits, share.first_slot + share.rank);
-    workgroupBarrier();
-    let my_bit = 1u << (me % ITEMS);
-    for (var item = 0u; item < ITEMS; item++) {
-        let owner = bits_and_slots[item * (WORKGROUP / ITEMS) + me / ITEMS];
+fn expand(span_start: u32, me: u32) {
+    let my_bit = 1u << (me % WORD_BITS);
+    for (var row = 0u; row < WORD_BITS; row++) {
+        let owner = bits_and_slots[row * (WORKGROUP / WORD_BITS) + me / WORD_BITS];
         if (owner.x & my_bit) != 0u {
             let slot = owner.y + countOneBits(owner.x & (my_bit - 1u));
-            survivors[slot] = span_start + item * WORKGROUP + me;
+            survivors[slot] = span_start + row * WORKGROUP + me;
         }
     }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
+    let span_start = group_index(dispatch) * SPAN;
+    if span_start >= max(n, 1u) {
+        return;
+    }
+    let word = span_start / WORD_BITS + me;
+    let bits = select(0u, mask[min(word, arrayLength(&mask) - 1u)], word * WORD_BITS < n);
+    let first_slot = survivors_before(span_start / PART, me);
+    let ranks = workgroup_scan(countOneBits(bits), me);
+    if n - span_start <= SPAN && me == 0u {
+        total = first_slot + ranks.total;
+    }
+    bits_and_slots[me] = vec2u(bits, first_slot + ranks.before);
+    workgroupBarrier();
+    expand(span_start, me);
 }
