@@ -84,8 +84,8 @@ measure() {
     name=$1 command=$2
     shift 2
     echo "Timing $name" >&2
-    "$HYPERFINE" --style none --export-json "$WORK/$name.json" "$@" "$command >\"\$WORK/log\" 2>&1" \
-        >"$WORK/hyperfine.log" 2>&1 || {
+    "$HYPERFINE" --style none --export-json "$WORK/$name.json" "$@" \
+        "$command"' >"$WORK/log" 2>&1' >"$WORK/hyperfine.log" 2>&1 || {
         cat "$WORK/log" "$WORK/hyperfine.log" >&2
         exit 1
     }

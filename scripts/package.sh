@@ -99,7 +99,8 @@ make_archive() {
     strip "$stage/$top"/bin/*
     mkdir -p "$output"
     tar -cz --owner 0 --group 0 -C "$stage" -f "$output/$top.tar.gz" "$top"
-    glibc=$(objdump -p "$stage/$top"/bin/* | sed -n 's/.*GLIBC_\([0-9.]*\)$/\1/p' | sort -V | tail -n 1)
+    glibc=$(objdump -p "$stage/$top"/bin/* | sed -n 's/.*GLIBC_\([0-9.]*\)$/\1/p' |
+        sort -V | tail -n 1)
     echo "Wrote $output/$top.tar.gz, for glibc $glibc or later"
 }
 

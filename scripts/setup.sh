@@ -70,7 +70,8 @@ has_python() {
 }
 
 has_fuzzer() {
-    find "$(clang -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer*' | grep .
+    resources=$(clang -print-resource-dir) &&
+        find "$resources/lib/" -name 'libclang_rt.fuzzer*' | grep .
 }
 
 group_build() {
@@ -132,7 +133,8 @@ as_root() {
     if [ "$(id -u)" = 0 ]; then
         "$@"
     else
-        command -v sudo >/dev/null || fail "there is no sudo; as root, run: apt-get install$packages"
+        command -v sudo >/dev/null ||
+            fail "there is no sudo; as root, run: apt-get install$packages"
         sudo "$@"
     fi
 }
@@ -156,7 +158,7 @@ install_python_packages() {
     wanted=$(sh scripts/requirements.sh $extras)
     echo "$wanted" | "$@" --no-index 2>/dev/null && return
     echo "setup: installing Python packages into .venv"
-    echo "$wanted" | "$@" --no-compile
+    echo "$wanted" | "$@"
 }
 
 probe() {
