@@ -23,6 +23,9 @@ uint count_lanes(uint lanes) {
 uint first_lane(uint lanes) {
     return uint(findLSB(lanes));
 }
+uint last_lane(uint lanes) {
+    return uint(findMSB(lanes));
+}
 #else
 #define Lanes uvec4
 #define NARROW(ballot) (ballot)
@@ -31,6 +34,9 @@ uint count_lanes(uvec4 lanes) {
 }
 uint first_lane(uvec4 lanes) {
     return subgroupBallotFindLSB(lanes);
+}
+uint last_lane(uvec4 lanes) {
+    return subgroupBallotFindMSB(lanes);
 }
 #endif
 

@@ -8,7 +8,7 @@ local sort = use("radix/sort")
 local sorted = use("bin/sorted")
 
 local BITS = 8
-local PREFERRED = { workgroup = 384, items = 14, residents = 2 } -- as sort/radix
+local PREFERRED = { workgroup = 512, items = 10, residents = 2 }
 
 return {
   summary = "A four-pass radix sort on a 32-bit key of tile and position",

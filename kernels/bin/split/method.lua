@@ -95,6 +95,7 @@ local function coarse_passes(job, layout, shape, tune, device)
         layout.bits,
         { ID_BITS = grouped.id_bits(job.tiles) }
       ),
+      subgroup = shape.subgroup,
       groups = dispatch.fold(layout.blocks, device),
       bind = { layout.ids, "runs", "segment_cursor", "halfway" },
       push = { job.n, grouped.bundles(job.n) - 1, layout.buckets, layout.slabs, layout.slab_bits },

@@ -12,6 +12,9 @@
 #if SCANS_TOTALS
 #include "workgroup_scan.glsl"
 #endif
+#ifdef SUBGROUP
+#include "subgroup.glsl"
+#endif
 
 // The including shader defines these.
 uint run_of(uint key);                 // as tally.glsl wrote it for this block; 0 past the last key
@@ -71,6 +74,30 @@ void scan_totals() {
 }
 #endif
 
+#ifdef SUBGROUP
+// Lines and scans come in streaks of one key, and a streak's atomics would queue on one counter.
+bool starts_streak(uint key) {
+    uint lane = gl_SubgroupInvocationID, before = subgroupShuffle(key, max(lane, 1u) - 1u);
+    return lane == 0u || key != before;
+}
+
+bool comes_in_streaks(uint keys[BUNDLE]) {
+    uint streaks = count_lanes(lanes_where(starts_streak(keys[BUNDLE / 2u])));
+    return streaks <= SUBGROUP / 4u && !subgroupAll(all_alike(keys));
+}
+
+// The last lane of each streak takes the slots of all of it.
+uint take_slot_by_streak(uint key) {
+    uint lane = gl_SubgroupInvocationID;
+    Lanes starts = lanes_where(starts_streak(key)), later = starts & NARROW(gl_SubgroupGtMask);
+    uint first = last_lane(starts & NARROW(gl_SubgroupLeMask));
+    uint last = (later == Lanes(0u) ? SUBGROUP : first_lane(later)) - 1u, taken = 0u;
+    if (lane == last)
+        taken = atomicAdd(by_key[key], (last - first + 1u) << SLOT_SHIFT);
+    return subgroupShuffle(taken, last) + ((lane - first) << SLOT_SHIFT);
+}
+#endif
+
 void take_slots(uint count) {
     if (count < BLOCK) {
         [[unroll]] for (uint i = 0u; i < ITEMS; i++)
@@ -83,6 +110,12 @@ void take_slots(uint count) {
         uint keys[BUNDLE];
         [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
             keys[i] = items[first + i];
+#ifdef SUBGROUP
+        if (comes_in_streaks(keys)) {
+            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+                items[first + i] = take_slot_by_streak(keys[i]);
+        } else
+#endif
         if (all_alike(keys)) {
             uint taken = atomicAdd(by_key[keys[0]], BUNDLE << SLOT_SHIFT);
             [[unroll]] for (uint i = 0u; i < BUNDLE; i++)

@@ -49,11 +49,11 @@ function grouped.scatter_shape(keys, scans_totals, tune, device)
   local scans = scans_totals and room >= counters
   local windows = dispatch.divide_up(block, room)
   return {
-    subgroup = scans and subgroup or nil,
+    subgroup = subgroup,
     defines = {
       WORKGROUP = workgroup,
       ITEMS = tune.items,
-      SUBGROUP = scans and subgroup or nil,
+      SUBGROUP = subgroup,
       KEYS = counters,
       WINDOW = dispatch.round_up(dispatch.divide_up(block, windows), 32),
       SCANS_TOTALS = scans,
