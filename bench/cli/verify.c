@@ -32,6 +32,7 @@ static void print_reproduction(const Options *options, const Config *config) {
         add_option(&arena, words, "-a", json_text_at(settings, i));
     for (size_t i = 0; i < json_array_size(options->kernels); i++)
         add_option(&arena, words, "--kernels", json_text_at(options->kernels, i));
+    add_option(&arena, words, "--data", config->workload.dataset->path);
     add_option(&arena, words, "--limits",
                strcmp(config->limits_name, "native") ? config->limits_name : NULL);
     add_option(&arena, words, "--device", options->device);
@@ -51,6 +52,8 @@ static bool on_row(void *context, const Config *config, json_t *row, bool resume
         print_reproduction(tally->options, config);
     }
     json_t *counts = json_object_get(tally->methods, config->method->name);
+    if (!counts)
+        return true;
     const char *kind = row_is_bad(row) ? "bad" : json_get_text(row, "status");
     json_set_count(counts, kind, json_get_count(counts, kind) + 1);
     if (row_has_status(row, "unsupported"))
@@ -152,28 +155,36 @@ static bool gather_cases(Setup *setup, const Problem *problem, Cases *cases, jso
     return true;
 }
 
+/* Proves the setup's sweep. Without `methods` to count in, every row gets a line in a log. */
+static bool prove_all(Setup *setup, json_t *methods, Progress *total, Error *err) {
+    const Options *options = setup->options;
+    Tally tally = {.options = options,
+                   .progress =
+                       progress_start(options->arena, setup->run.sweep.count, methods != NULL),
+                   .methods = methods};
+    tally.progress.statuses = total->statuses;
+    sweep_shuffle(&setup->run.sweep, 0);
+    setup->run.on_row = on_row;
+    setup->run.context = &tally;
+    bool ok = run_supervised(&setup->run, err);
+    setup->run.context = NULL;
+    progress_clear(&tally.progress);
+    total->done += tally.progress.done;
+    total->bad += tally.progress.bad;
+    return ok;
+}
+
 /* One problem at a time, so that a worker holds only its pipelines. */
 static bool verify_problem(Setup *setup, const Problem *problem, const Cases *cases,
                            Progress *total, Error *err) {
-    const Options *options = setup->options;
-    Tally tally = {.options = options, .methods = cases->methods};
     if (!json_array_size(cases->entries))
         return true;
     setup->sweep.axes = cases->axes;
     if (!sweep_expand(&setup->sweep, cases->entries, &setup->run.sweep, err) ||
         !setup_shard(setup, err))
         return false;
-    sweep_shuffle(&setup->run.sweep, 0);
-    tally.progress = progress_start(options->arena, setup->run.sweep.count, true);
-    tally.progress.statuses = total->statuses;
-    setup->run.on_row = on_row;
-    setup->run.context = &tally;
-    bool ok = run_supervised(&setup->run, err);
-    setup->run.context = NULL;
-    progress_clear(&tally.progress);
-    print_methods(problem, tally.methods);
-    total->done += tally.progress.done;
-    total->bad += tally.progress.bad;
+    bool ok = prove_all(setup, cases->methods, total, err);
+    print_methods(problem, cases->methods);
     return ok;
 }
 
@@ -188,30 +199,47 @@ static bool check_methods(const Setup *setup, const Problem *only, Error *err) {
     return text_check_members("method", setup->options->methods, known, err);
 }
 
-bool command_verify(const Options *options, Error *err) {
-    Setup setup;
-    const Problem *only = NULL;
-    if (json_array_size(options->operands) &&
-        !(only = problem_find(json_text_at(options->operands, 0), err)))
+/* Of every problem, where `only` is NULL. */
+static bool verify_edge_cases(Setup *setup, const Problem *only, Progress *total, Error *err) {
+    const Options *options = setup->options;
+    if (!check_methods(setup, only, err) || !setup_device(setup, err))
         return false;
-    if (!setup_start(&setup, options, err) || !check_methods(&setup, only, err) ||
-        !setup_device(&setup, err))
-        return false;
-    setup.sweep.methods = NULL; /* the cases already have both */
-    setup.sweep.limits = NULL;
+    setup->sweep.methods = NULL; /* the cases already have both */
+    setup->sweep.limits = NULL;
     Cases *cases = arena_allocate(options->arena, PROBLEM_COUNT, sizeof *cases);
     json_t *axes = arena_json(options->arena, json_object());
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
         if ((!only || only == PROBLEMS[i]) &&
-            !gather_cases(&setup, PROBLEMS[i], &cases[i], axes, err))
+            !gather_cases(setup, PROBLEMS[i], &cases[i], axes, err))
             return false;
     if (!text_check_members("axis", json_keys(options->arena, options->axes), axes, err))
         return false;
-    setup_announce(&setup);
-    Progress total = progress_start(options->arena, 0, true);
+    setup_announce(setup);
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        if (!verify_problem(&setup, PROBLEMS[i], &cases[i], &total, err))
+        if (!verify_problem(setup, PROBLEMS[i], &cases[i], total, err))
             return false;
+    return true;
+}
+
+/* A preset's or a sweep file's own configurations. */
+static bool verify_sweep(Setup *setup, Progress *total, Error *err) {
+    if (!setup_sweep(setup, err))
+        return false;
+    if (setup->options->quick)
+        return FAIL(err, ERROR_USAGE, "--quick is for the edge cases, not for a sweep");
+    setup_announce(setup);
+    return prove_all(setup, NULL, total, err);
+}
+
+bool command_verify(const Options *options, Error *err) {
+    Setup setup;
+    bool named = json_array_size(options->operands) > 0;
+    const Problem *only = named ? problem_find(json_text_at(options->operands, 0), err) : NULL;
+    Progress total = progress_start(options->arena, 0, true);
+    if (!setup_start(&setup, options, err) ||
+        !(named && !only ? verify_sweep(&setup, &total, err)
+                         : verify_edge_cases(&setup, only, &total, err)))
+        return false;
     printf("%zu cases: %s\n", total.done, progress_tally(options->arena, &total));
     return !total.bad || FAIL(err, ERROR_FAILED, "%zu cases were wrong or failed", total.bad);
 }

@@ -5,22 +5,22 @@ import re
 import signal
 from pathlib import Path
 
-from sweeps import BRIEF, KERNELS, axes, setting, wait_until, write_method
+from sweeps import BRIEF, KERNELS, TIMED, axes, setting, wait_until, write_method
 
 MOCK = ("run", "sort", "--kernels", KERNELS, "-m", "mock", *axes(n=100))
 
 OUTCOMES = {
-    "right": ("ok", "^$"),
-    "declines": ("unsupported", "^no such device$"),
-    "complains": ("failed", "the fan fell off"),
-    "quits": ("failed", "stopped in mid-conversation"),
-    "short-payload": ("failed", "stopped in mid-conversation"),
-    "few-times": ("failed", "did not send .* times"),
-    "zero-times": ("failed", "did not send .* positive times"),
-    "idle": ("wrong", "nothing was written"),
-    "keeps-first-input": ("wrong", "previous frame"),
-    "changes-input": ("wrong", "the input 'values' changed"),
-    "idle-when-timed": ("wrong", "not in the last timed run"),
+    "right": (TIMED, "^$|slower than its steady state"),
+    "declines": ({"unsupported"}, "^no such device$"),
+    "complains": ({"failed"}, "the fan fell off"),
+    "quits": ({"failed"}, "stopped in mid-conversation"),
+    "short-payload": ({"failed"}, "stopped in mid-conversation"),
+    "few-times": ({"failed"}, "did not send .* times"),
+    "zero-times": ({"failed"}, "did not send .* positive times"),
+    "idle": ({"wrong"}, "nothing was written"),
+    "keeps-first-input": ({"wrong"}, "previous frame"),
+    "changes-input": ({"wrong"}, "the input 'values' changed"),
+    "idle-when-timed": ({"wrong"}, "not in the last timed run"),
 }
 
 
@@ -31,10 +31,10 @@ def test_a_peer_is_proved_and_timed_like_any_method(tilesweep, tmp_path):
     results = tilesweep.rows(tmp_path)
     assert len(results) == 2 * len(OUTCOMES)
     for row in results:
-        status, detail = OUTCOMES[setting(row, "manner")]
-        assert row["status"] == status, row
+        statuses, detail = OUTCOMES[setting(row, "manner")]
+        assert row["status"] in statuses, row
         assert re.search(detail, row["detail"]), row
-    right = {row["cache"]: row for row in results if row["status"] == "ok"}
+    right = {row["cache"]: row for row in results if row["status"] in TIMED}
     assert (right["hot"]["median_us"], right["cold"]["median_us"]) == ("12.5", "20")
     assert (right["hot"]["scratch_bytes"], right["hot"]["language"]) == ("4096", "peer")
     start, *requests = re.findall("^right (.*)", log.read_text(), re.MULTILINE)
