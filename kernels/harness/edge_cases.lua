@@ -40,11 +40,11 @@ local function add_workload_cases(add, has, quick)
   add({ n = n, dataset = { "edges", "clustered" }, order = { "given", "tiled" } })
   add({ n = 40009 }, "max_binding_bytes=192K")
   if has.tiles then
-    local few = { 1, 257, "3x50", 4096, 70001 }
-    local more = { 1, 2, 7, 16, 255, 256, 257, "3x50", "1x97", 1021, 1025, 4096, 4099, 65536 }
+    local few = { 1, 257, "3x50", 4096 }
+    local more = { 1, 2, 7, 16, 255, 256, 257, "3x50", "1x97", 1021, 1025, 4096, 4099 }
     add({ n = n, tiles = quick and few or more, dataset = { "edges", "uniform" } })
     add({ n = { 0, 1 }, tiles = { 1, 257 } })
-    add({ n = 3 * n, tiles = { 257, 65536 }, dataset = "hotspot" })
+    add({ n = 3 * n, tiles = 257, dataset = "hotspot" })
   end
   if has.survival then
     add({ n = { 1, 65537 }, survival = { 0, 1 } })
@@ -75,6 +75,14 @@ local function add_workload_cases(add, has, quick)
   end
 end
 
+local function add_many_tile_cases(add, subject)
+  -- `cull` starts a workgroup for each tile, which takes a CPU driver long unless it is small.
+  local lean = subject.problem == "cull" and subject.tunings[1].workgroup and { workgroup = 32 }
+  local tiles, datasets = subject.quick and 70001 or { 65536, "1M" }, { "edges", "uniform" }
+  add(merged(lean or {}, { n = TYPICAL_N, tiles = tiles, dataset = lean and "edges" or datasets }))
+  add(merged(lean or {}, { n = 3 * TYPICAL_N, tiles = 65536, dataset = "hotspot" }))
+end
+
 local function cases(subject)
   local has, entries = subject.axes, {}
   -- Workload axes that the problem lacks are dropped. `axis` and `value` add one more.
@@ -100,14 +108,12 @@ local function cases(subject)
     add_tuning_cases(add, tuning)
   end
   add_workload_cases(add, has, subject.quick)
-  local small = subject.tunings[1].workgroup and { workgroup = 64 } or {}
-  if has.tiles and not subject.quick then
-    -- `cull` starts a workgroup for each tile, which takes a CPU driver long unless it is small.
-    local lean = subject.problem == "cull" and merged(small, { dataset = "edges" }) or {}
-    add(merged({ n = TYPICAL_N, tiles = "1M", dataset = { "edges", "uniform" } }, lean))
+  if has.tiles then
+    add_many_tile_cases(add, subject)
   end
   if subject.planned and not subject.quick then
     -- One more group than an axis of the smallest device holds, at one feature an invocation.
+    local small = subject.tunings[1].workgroup and { workgroup = 64 } or {}
     add(merged(small, { n = 64 * GROUP_LIMIT + 1 }), "max_groups=" .. GROUP_LIMIT)
     add({ n = TYPICAL_N }, "webgpu")
     add({ n = TYPICAL_N }, "vulkan-min")
