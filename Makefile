@@ -67,7 +67,7 @@ demo: ## Sweep the sample and generated data into out/, and draw the charts
 	$(MAKE) $(PARALLEL) all
 	$(BUILD)/tilesweep run demo --resume -o "$(OUT)"
 	$(BUILD)/tilesweep report "$(OUT)" -o "$(OUT)/report"
-	printf '\nResults: %s\nCharts:  %s\n' "$(OUT)/results.csv" "$(OUT)/report/index.html"
+	echo "Results:  $(OUT)/results.csv"
 
 NAGA_FOLDER := $(BUILD)/cargo
 naga: ## Add the WGSL compiler, as build/naga (needs cargo)

@@ -35,7 +35,8 @@ SHADER_ARCHIVES := $(addprefix -lspirv-cross-,c glsl hlsl msl cpp reflect core) 
 # glibc's own libraries must stay shared, wherever a .pc file lists them.
 LIBRARIES := -Wl,-Bstatic,--start-group \
     $(filter-out -lpthread -lm -ldl,$(LIBRARIES) $(SHADER_ARCHIVES)) -Wl,--end-group,-Bdynamic
-CXX_RUNTIME := -static-libgcc -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
+# Dropping unused code also drops the one call that needs glibc 2.36, which Ubuntu 22.04 lacks.
+CXX_RUNTIME := -static-libgcc -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic,--gc-sections
 else
 # The SDK keeps upstream's name for the shared library, and conda-forge shortens it.
 LIBRARIES += -L$(SHADERC_FOLDER) -Wl,-rpath,$(SHADERC_FOLDER) -lSPIRV-Tools-shared \
