@@ -10,21 +10,22 @@ local dispatch = use("dispatch")
 local sort = use("radix/sort")
 local sorted = use("bin/sorted")
 
-local WIDEST = 8
+local WIDEST, NARROW, MOST_BITS = 8, 4, 12
 local PREFERRED = { workgroup = 256, items = 12, residents = 4 }
 
 return {
   summary = "A stable radix sort on the tile id's bits alone",
   atomics = "workgroup",
   ordered = true,
-  tunables = dispatch.merge(sort.tunables(PREFERRED), { bits = { WIDEST, 4, 6 } }),
+  tunables = dispatch.merge(sort.tunables(PREFERRED), { bits = { WIDEST, NARROW, 6 } }),
   defaults = function(job, tune, device)
-    local _, bits = sorted.digits(job, math.min(tune.bits or WIDEST, 12))
-    return sort.defaults(PREFERRED, bits, tune, device)
+    local _, bits = sorted.digits(job, math.min(tune.bits or WIDEST, MOST_BITS))
+    local chosen = sort.defaults(PREFERRED, bits, tune, device)
+    return dispatch.merge(chosen, { bits = sort.fits(chosen, bits, device) and WIDEST or NARROW })
   end,
   plan = function(job, tune, device)
-    if tune.bits > 12 then
-      return nil, "a digit has at most 12 bits"
+    if tune.bits > MOST_BITS then
+      return nil, ("a digit has at most %d bits"):format(MOST_BITS)
     end
     local count, bits = sorted.digits(job, tune.bits)
     return sorted.plan(job, { count = count, bits = bits }, tune, device)

@@ -33,26 +33,9 @@ fn unpack_tiles(packed: vec4u) -> Bundle {
     return Bundle(packed & vec4u(LOW_HALF), packed >> vec4u(HALF_BITS));
 }
 
-fn tally_one(tile: u32, count: u32) -> u32 {
-    if tile == NO_TILE {
-        return 0u;
-    }
-    return atomicAdd(&tally[tile], count);
-}
-
-fn tally_four(tiles: vec4u) -> vec4u {
-    return vec4u(
-        tally_one(tiles.x, 1u), tally_one(tiles.y, 1u),
-        tally_one(tiles.z, 1u), tally_one(tiles.w, 1u));
-}
-
-// Counts the members, and returns their ranks within their tiles. Real data comes in runs: counting
-// a bundle of one tile with one atomic keeps such data from queueing on one counter.
-fn tally_bundle(tiles: Bundle) -> Bundle {
+// Real data comes in runs. Counting a bundle of one tile with one atomic keeps such data from
+// queueing on one counter.
+fn all_one_tile(tiles: Bundle) -> bool {
     let same = vec4u(tiles.first.x);
-    if all(((tiles.first ^ same) | (tiles.second ^ same)) == vec4u()) {
-        let ranks = tally_one(tiles.first.x, BUNDLE) + vec4u(0, 1, 2, 3);
-        return Bundle(ranks, ranks + 4u);
-    }
-    return Bundle(tally_four(tiles.first), tally_four(tiles.second));
+    return all(((tiles.first ^ same) | (tiles.second ^ same)) == vec4u()) && same.x != NO_TILE;
 }

@@ -10,7 +10,8 @@ local scan = use("wgsl/scan")
 
 local WORKGROUP, WEBGPU_SHARED_BYTES = 256, 16384
 local BUNDLE, STRIPE, BUNDLE_BYTES = 8, 256, 16 -- as in bundle.wgsl
-local MOST_ITEMS, LONGEST_BLOCK = 32, 32768
+local MOST_ITEMS, LONGEST_BLOCK = 64, 32768
+local ENOUGH_BLOCKS = 64
 
 local function shared_words(device)
   return math.min(device.max_shared_bytes, WEBGPU_SHARED_BYTES) // 4
@@ -20,7 +21,7 @@ end
 -- for each tile on the way.
 local function window_size(job, tune, device)
   local scan_words = tune.workgroup + tune.workgroup // 4
-  local rows = (shared_words(device) - job.tiles - scan_words) // tune.workgroup
+  local rows = (shared_words(device) - job.tiles - scan_words - 1) // tune.workgroup
   local least_rows = dispatch.divide_up(job.tiles, tune.workgroup)
   if rows < least_rows then
     return nil
@@ -31,7 +32,11 @@ end
 
 local function defaults(job, given, device)
   local workgroup = math.min(WORKGROUP, device.max_workgroup)
-  local tune = dispatch.merge({ workgroup = workgroup, items = MOST_ITEMS }, given)
+  local items = math.min(MOST_ITEMS, LONGEST_BLOCK // (given.workgroup or workgroup))
+  while items > BUNDLE and (device.cpu or job.n < ENOUGH_BLOCKS * workgroup * items) do
+    items = items // 2
+  end
+  local tune = dispatch.merge({ workgroup = workgroup, items = items }, given)
   tune.writes = window_size(job, tune, device) and "staged" or "direct"
   return tune
 end
@@ -97,9 +102,9 @@ return {
   ordered = false,
   tunables = {
     workgroup = dispatch.workgroups(WORKGROUP),
-    items = { MOST_ITEMS, 8, 16, 24 },
+    items = { MOST_ITEMS, 8, 16, 32 },
     writes = { "staged", "direct" },
-    count_groups = { 512, 256, 1024, 4096 },
+    count_groups = { 256, 512, 1024 },
   },
   defaults = defaults,
   plan = function(job, tune, device)
@@ -110,7 +115,16 @@ return {
     local plan = {
       scratch = { cursor = 4 * job.tiles },
       constants = { n = { job.n } },
-      passes = { { name = "reset", fill = "counts", value = 0 } },
+      passes = {
+        {
+          name = "reset",
+          shader = "reset.wgsl",
+          defines = { WORKGROUP = math.min(WORKGROUP, device.max_workgroup) },
+          groups = 1,
+          bind = { "counts" },
+          cost = { bytes = 4 * job.tiles },
+        },
+      },
     }
     add_count(plan, job, tune, device)
     local starts = { input = "counts", output = "starts", copy = "cursor", count = job.tiles }

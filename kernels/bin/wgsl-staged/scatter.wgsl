@@ -7,7 +7,7 @@
 #include "wgsl/workgroup_scan.wgsl"
 #include "bundle.wgsl"
 
-override BUNDLES: u32; // for each invocation, up to 4
+override BUNDLES: u32; // for each invocation, up to 8
 override WINDOW: u32;  // a multiple of WORKGROUP, and at least TILES
 override BLOCK = WORKGROUP * BUNDLES * BUNDLE; // at most 2^15
 
@@ -16,35 +16,58 @@ override BLOCK = WORKGROUP * BUNDLES * BUNDLE; // at most 2^15
 @group(0) @binding(2) var<storage, read_write> cursor: array<atomic<u32>>;
 @group(0) @binding(3) var<storage, read_write> binned: array<u32>;
 
-var<workgroup> stage: array<u32, WINDOW>;
+// The word past the window takes whatever lies outside it, and is never read.
+var<workgroup> stage: array<u32, WINDOW + 1u>;
 
 // An item is a feature's tile above its rank in that tile, or later above its slot in the block.
 // Only constants index these, so that they stay in registers.
-var<private> items: array<Bundle, 4>;
+var<private> items: array<Bundle, 8>;
 
-fn load_tiles(block_start: u32, bundle: u32) -> Bundle {
-    let at = block_start / BUNDLE + bundle;
-    let packed = saved[min(at, arrayLength(&saved) - 1u)];
-    return unpack_tiles(select(vec4u(~0u), packed, at < arrayLength(&saved)));
+// The invocation's place in the workgroup, and its block's first feature.
+var<private> me: u32;
+var<private> block_start: u32;
+
+fn bundle_in_block(k: u32) -> u32 {
+    return k * WORKGROUP + me;
 }
 
-fn ranked(tiles: Bundle) -> Bundle {
-    let ranks = tally_bundle(tiles);
-    return Bundle(
-        (tiles.first << vec4u(HALF_BITS)) | ranks.first,
-        (tiles.second << vec4u(HALF_BITS)) | ranks.second);
+fn load(k: u32) {
+    if k < BUNDLES {
+        let at = block_start / BUNDLE + bundle_in_block(k);
+        let packed = saved[min(at, arrayLength(&saved) - 1u)];
+        items[k] = unpack_tiles(select(vec4u(~0u), packed, at < arrayLength(&saved)));
+    }
+}
+
+// What is no tile adds 0 to the last counter, which needs no branch.
+fn rank_four(tiles: vec4u) -> vec4u {
+    let at = min(tiles, vec4u(TILES - 1u));
+    let one = vec4u(tiles != vec4u(NO_TILE));
+    let ranks = vec4u(
+        atomicAdd(&tally[at.x], one.x), atomicAdd(&tally[at.y], one.y),
+        atomicAdd(&tally[at.z], one.z), atomicAdd(&tally[at.w], one.w));
+    return (tiles << vec4u(HALF_BITS)) | ranks;
+}
+
+fn rank(k: u32) {
+    if k >= BUNDLES {
+        return;
+    }
+    if all_one_tile(items[k]) {
+        let tile = items[k].first.x;
+        let ranked = (tile << HALF_BITS) + atomicAdd(&tally[tile], BUNDLE) + vec4u(0, 1, 2, 3);
+        items[k] = Bundle(ranked, ranked + 4u);
+    } else {
+        items[k] = Bundle(rank_four(items[k].first), rank_four(items[k].second));
+    }
 }
 
 // Every load is issued before the first atomic.
-fn rank_items(block_start: u32, me: u32) {
-    items[0] = load_tiles(block_start, me);
-    if BUNDLES > 1u { items[1] = load_tiles(block_start, WORKGROUP + me); }
-    if BUNDLES > 2u { items[2] = load_tiles(block_start, 2u * WORKGROUP + me); }
-    if BUNDLES > 3u { items[3] = load_tiles(block_start, 3u * WORKGROUP + me); }
-    items[0] = ranked(items[0]);
-    if BUNDLES > 1u { items[1] = ranked(items[1]); }
-    if BUNDLES > 2u { items[2] = ranked(items[2]); }
-    if BUNDLES > 3u { items[3] = ranked(items[3]); }
+fn rank_items() {
+    load(0u); load(1u); load(2u); load(3u);
+    load(4u); load(5u); load(6u); load(7u);
+    rank(0u); rank(1u); rank(2u); rank(3u);
+    rank(4u); rank(5u); rank(6u); rank(7u);
     workgroupBarrier();
 }
 
@@ -84,19 +107,23 @@ fn write_four(quad: vec4u, features: vec4u) {
     if tiles.w != NO_TILE { binned[positions.w] = features.w; }
 }
 
-fn write_bundle(bundle: Bundle, index: u32) {
-    let features = features_in(index);
-    write_four(bundle.first, features.first);
-    write_four(bundle.second, features.second);
+fn write(k: u32) {
+    if k < BUNDLES {
+        let features = features_in(block_start / BUNDLE + bundle_in_block(k));
+        write_four(items[k].first, features.first);
+        write_four(items[k].second, features.second);
+    }
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn direct(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
-    let block_start = group_index(dispatch) * BLOCK;
-    if block_start >= n {
+fn direct(dispatch: Dispatch, @builtin(local_invocation_index) index: u32) {
+    let start = group_index(dispatch) * BLOCK;
+    if start >= n {
         return;
     }
-    rank_items(block_start, me);
+    me = index;
+    block_start = start;
+    rank_items();
     for (var first = me; first < TILES; first += 4u * WORKGROUP) {
         let tiles = tiles_from(first);
         let positions = reserve_four(tiles, read_tally(tiles));
@@ -106,15 +133,12 @@ fn direct(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
         if tiles.w < TILES { atomicStore(&tally[tiles.w], positions.w); }
     }
     workgroupBarrier();
-    let first = block_start / BUNDLE + me;
-    write_bundle(items[0], first);
-    if BUNDLES > 1u { write_bundle(items[1], first + WORKGROUP); }
-    if BUNDLES > 2u { write_bundle(items[2], first + 2u * WORKGROUP); }
-    if BUNDLES > 3u { write_bundle(items[3], first + 3u * WORKGROUP); }
+    write(0u); write(1u); write(2u); write(3u);
+    write(4u); write(5u); write(6u); write(7u);
 }
 
 // Leaves each tile's first slot in `tally`, and its output position less that slot in `stage`.
-fn place_runs(me: u32) {
+fn place_runs() {
     var sum = 0u;
     for (var first = me; first < TILES; first += 4u * WORKGROUP) {
         let tiles = tiles_from(first);
@@ -142,39 +166,36 @@ fn slot_four(quad: vec4u) -> vec4u {
     return select(quad + read_tally(tiles), vec4u(~0u), tiles == vec4u(NO_TILE));
 }
 
-fn slotted(bundle: Bundle) -> Bundle {
-    return Bundle(slot_four(bundle.first), slot_four(bundle.second));
-}
-
-// A bundle of one tile takes eight slots in a row. This spreads those over the banks.
-fn staged_at(slot: u32) -> u32 {
-    return slot ^ ((slot >> 5u) & 7u);
+fn find_slots(k: u32) {
+    if k < BUNDLES {
+        items[k] = Bundle(slot_four(items[k].first), slot_four(items[k].second));
+    }
 }
 
 // A staged word is the tile above the feature's place in the block.
 fn stage_four(quad: vec4u, places: vec4u, first_slot: u32) {
-    let slots = (quad & vec4u(LOW_HALF)) - first_slot;
+    let slots = min((quad & vec4u(LOW_HALF)) - first_slot, vec4u(WINDOW));
     let words = (quad & vec4u(~LOW_HALF)) | places;
-    if slots.x < WINDOW { stage[staged_at(slots.x)] = words.x; }
-    if slots.y < WINDOW { stage[staged_at(slots.y)] = words.y; }
-    if slots.z < WINDOW { stage[staged_at(slots.z)] = words.z; }
-    if slots.w < WINDOW { stage[staged_at(slots.w)] = words.w; }
+    stage[slots.x] = words.x;
+    stage[slots.y] = words.y;
+    stage[slots.z] = words.z;
+    stage[slots.w] = words.w;
 }
 
-fn stage_bundle(bundle: Bundle, index: u32, first_slot: u32) {
-    let places = features_in(index);
-    stage_four(bundle.first, places.first, first_slot);
-    stage_four(bundle.second, places.second, first_slot);
+fn put(k: u32, first_slot: u32) {
+    if k < BUNDLES {
+        let places = features_in(me).first + k * WORKGROUP * BUNDLE;
+        stage_four(items[k].first, places, first_slot);
+        stage_four(items[k].second, places + 4u * BUNDLE_STRIDE, first_slot);
+    }
 }
 
 // Four slots at a time, so that their reads of workgroup memory overlap.
-fn write_window(block_start: u32, first_slot: u32, count: u32, me: u32) {
+fn write_window(first_slot: u32, count: u32) {
     for (var first = me; first < count; first += 4u * WORKGROUP) {
         let slots = first + WORKGROUP * vec4u(0, 1, 2, 3);
         let at = min(slots, vec4u(count - 1u));
-        let words = vec4u(
-            stage[staged_at(at.x)], stage[staged_at(at.y)],
-            stage[staged_at(at.z)], stage[staged_at(at.w)]);
+        let words = vec4u(stage[at.x], stage[at.y], stage[at.z], stage[at.w]);
         let positions = read_tally(words >> vec4u(HALF_BITS)) + first_slot + slots;
         let features = block_start + (words & vec4u(LOW_HALF));
         binned[positions.x] = features.x;
@@ -185,29 +206,27 @@ fn write_window(block_start: u32, first_slot: u32, count: u32, me: u32) {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn staged(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
-    let block_start = group_index(dispatch) * BLOCK;
-    if block_start >= n {
+fn staged(dispatch: Dispatch, @builtin(local_invocation_index) index: u32) {
+    let start = group_index(dispatch) * BLOCK;
+    if start >= n {
         return;
     }
-    rank_items(block_start, me);
-    place_runs(me);
-    items[0] = slotted(items[0]);
-    if BUNDLES > 1u { items[1] = slotted(items[1]); }
-    if BUNDLES > 2u { items[2] = slotted(items[2]); }
-    if BUNDLES > 3u { items[3] = slotted(items[3]); }
+    me = index;
+    block_start = start;
+    rank_items();
+    place_runs();
+    find_slots(0u); find_slots(1u); find_slots(2u); find_slots(3u);
+    find_slots(4u); find_slots(5u); find_slots(6u); find_slots(7u);
     workgroupBarrier();
     for (var tile = me; tile < TILES; tile += WORKGROUP) {
         atomicStore(&tally[tile], stage[tile]);
     }
-    let count = min(n - block_start, BLOCK);
-    for (var first_slot = 0u; first_slot < count; first_slot += WINDOW) {
+    let count = min(n - start, BLOCK);
+    for (var first = 0u; first < count; first += WINDOW) {
         workgroupBarrier();
-        stage_bundle(items[0], me, first_slot);
-        if BUNDLES > 1u { stage_bundle(items[1], WORKGROUP + me, first_slot); }
-        if BUNDLES > 2u { stage_bundle(items[2], 2u * WORKGROUP + me, first_slot); }
-        if BUNDLES > 3u { stage_bundle(items[3], 3u * WORKGROUP + me, first_slot); }
+        put(0u, first); put(1u, first); put(2u, first); put(3u, first);
+        put(4u, first); put(5u, first); put(6u, first); put(7u, first);
         workgroupBarrier();
-        write_window(block_start, first_slot, min(count - first_slot, WINDOW), me);
+        write_window(first, min(count - first, WINDOW));
     }
 }

@@ -16,12 +16,9 @@ layout(binding = 2) writeonly buffer Survivors { vec4 survivors[]; };
 layout(binding = 3) buffer Total { uint total; };
 
 const uint BLOCK = WORKGROUP * ITEMS;
-const uint PER_CACHE_LINE = ALIGNED != 0 ? 8u : 1u;
+const uint PER_CACHE_LINE = 8u;
 
 shared uint block_kept, block_output;
-#if STAGED
-shared vec4 stage[BLOCK];
-#endif
 
 vec4 mine[ITEMS];
 bool kept[ITEMS];
@@ -61,37 +58,16 @@ void rank_items() {
 }
 #endif
 
-// Returns how many survive, and leaves where they go in `block_output`.
-uint reserve_output() {
-    barrier();
-    uint count = block_kept;
-    if (local_index() == 0u && count > 0u)
-        block_output = atomicAdd(total, count);
-    barrier();
-    return count;
-}
-
-#if STAGED
 void append_items() {
-    [[unroll]] for (uint item = 0u; item < ITEMS; item++)
-        if (kept[item])
-            stage[ranks[item]] = mine[item];
-    uint count = reserve_output(), first = block_output;
-    [[unroll]] for (uint item = 0u; item < ITEMS; item++) {
-        uint rank = place_of(item, first);
-        if (rank < count)
-            survivors[first + rank] = stage[rank];
-    }
-}
-#else
-void append_items() {
-    reserve_output();
+    barrier();
+    if (local_index() == 0u && block_kept > 0u)
+        block_output = atomicAdd(total, block_kept);
+    barrier();
     uint first = block_output;
     [[unroll]] for (uint item = 0u; item < ITEMS; item++)
         if (kept[item])
             survivors[first + ranks[item]] = mine[item];
 }
-#endif
 
 // All invocations call this together, with a `count` from 1 to BLOCK.
 void cull_block(uint first, uint count) {

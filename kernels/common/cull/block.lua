@@ -1,33 +1,25 @@
 -- The tunables of a method whose shader includes cull/block.glsl.
 --
---   ranks    how a workgroup numbers its survivors: by ballots, or by atomics in shared memory
---   writes   straight to the output, or staged in shared memory first
---   aligned  1 starts each subgroup's accesses on a cache line
+--   ranks  how a workgroup numbers its survivors: by ballots, or by atomics in shared memory
 local dispatch = use("dispatch")
 local tuning = use("select/tuning")
 
 local block = {}
 
-local WORKGROUP, ITEMS = 256, 4
-local PRIMITIVE_BYTES, COUNTER_BYTES = 16, 16
+local WORKGROUP, ITEMS = 512, 8
+local CPU_WORKGROUP, CPU_ITEMS = 64, 4 -- a CPU driver pays for each invocation of each empty tile
 
 function block.tunables()
   return {
     workgroup = dispatch.workgroups(WORKGROUP),
     items = dispatch.default_first(ITEMS, { 1, 2, 4, 8, 16 }),
     ranks = { "ballot", "shared" },
-    writes = { "direct", "staged" },
-    aligned = { 1, 0 },
   }
 end
 
 function block.defaults(_, tune, device)
-  local workgroup = tune.workgroup or math.min(WORKGROUP, device.max_workgroup)
-  local items = ITEMS
-  local room = (device.max_shared_bytes - COUNTER_BYTES) // PRIMITIVE_BYTES
-  while tune.writes == "staged" and items > 1 and workgroup * items > room do
-    items = items // 2
-  end
+  local preferred = math.min(device.cpu and CPU_WORKGROUP or WORKGROUP, device.max_workgroup)
+  local workgroup, items = tune.workgroup or preferred, device.cpu and CPU_ITEMS or ITEMS
   return { workgroup = workgroup, items = items, ranks = tuning.ranks(workgroup, device) }
 end
 
@@ -37,7 +29,6 @@ function block.pass(tune, device)
   if not defines then
     return nil, why
   end
-  defines.STAGED, defines.ALIGNED = tune.writes == "staged", tune.aligned
   return { name = "cull", shader = "cull.comp", defines = defines, subgroup = defines.SUBGROUP }
 end
 

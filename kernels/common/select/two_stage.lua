@@ -15,7 +15,7 @@ local function launch(tune, device)
     name = "launch",
     shader = "select/launch.comp",
     groups = 1,
-    push = { tune.workgroup * tune.items, device.max_groups, device.max_groups_yz },
+    push = { device.max_groups, device.max_groups_yz, tune.workgroup * tune.items },
     bind = { CANDIDATE_COUNT, "groups" },
     cost = { bytes = 16 },
   }

@@ -5,8 +5,7 @@
 -- 3. cull   indirect. Read 16 bytes a primitive of a visible tile, and write 16 a survivor. Only
 --           pieces of partly visible tiles are tested, at one global atomic each
 --
---   whole    whether wholly visible tiles are copied, or tested like the rest
---   planner  the largest workgroup of the plan pass, which takes as many tiles
+--   whole  whether wholly visible tiles are copied, or tested like the rest
 --
 -- cull/block.lua explains the other tunables.
 local block = use("cull/block")
@@ -16,13 +15,15 @@ local tiles = use("cull/tiles")
 local tuning = use("select/tuning")
 
 local PIECE_BYTES, QUEUE_BYTES = 16, 16
-local SMALL_PLANNER, PLANNER_BYTES_EACH = 256, 24
+local SMALL_PLANNER, LARGE_PLANNER, PLANNER_BYTES_EACH = 256, 1024, 24
 local PLANNER_ATOMICS, PLANNER_OTHER_LOOPS = 3, 256
 
-local function planner_size(job, tune, device)
-  local size = tiles.count(job) <= SMALL_PLANNER and SMALL_PLANNER or tune.planner
+-- A large planner pays only where it takes all the tiles, and so needs no reset.
+local function planner_size(job, device)
+  local count = tiles.count(job)
+  local size = count > SMALL_PLANNER and count <= LARGE_PLANNER and LARGE_PLANNER or SMALL_PLANNER
   local room = dispatch.power_of_two_below(device.max_shared_bytes // PLANNER_BYTES_EACH)
-  return math.min(size, tune.planner, room, device.max_workgroup)
+  return math.min(size, room, device.max_workgroup)
 end
 
 -- An invocation of the plan pass searches the runs for each of its pieces.
@@ -35,13 +36,10 @@ return {
   summary = "Equal pieces of the visible tiles, with wholly visible tiles copied untested",
   atomics = "workgroup",
   ordered = false,
-  tunables = dispatch.merge(block.tunables(), {
-    whole = { "copied", "tested" },
-    planner = { 1024, 256 },
-  }),
+  tunables = dispatch.merge(block.tunables(), { whole = { "copied", "tested" } }),
   defaults = block.defaults,
   plan = function(job, tune, device)
-    local size, planner = tune.workgroup * tune.items, planner_size(job, tune, device)
+    local size, planner = tune.workgroup * tune.items, planner_size(job, device)
     local planners = dispatch.divide_up(tiles.count(job), planner)
     -- Each run may end in a short piece.
     local most_pieces = job.n // size + math.min(tiles.count(job), job.n)
