@@ -20,7 +20,7 @@ typedef struct {
 } GpuParams;
 
 Gpu *gpu_open(const GpuParams *params, Error *err);
-void gpu_close(Gpu **gpu);
+void gpu_close(Gpu **handle);
 const json_t *gpu_description(const Gpu *gpu);
 /* Whether pipelines can be made without robust buffer access. */
 bool gpu_can_relax(const Gpu *gpu);

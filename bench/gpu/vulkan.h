@@ -95,7 +95,7 @@ typedef struct {
 
 /* `memo` owns the pipeline. Thread-safe. */
 const Pipeline *pipeline_get(Gpu *gpu, Memo *memo, const Pass *pass, bool robust, Error *err);
-void pipeline_release(void *pipeline);
+void pipeline_release(void *value);
 json_t *pipeline_statistics(const Pipeline *pipeline);
 
 static inline VkDescriptorType descriptor_type(const ShaderBinding *binding) {

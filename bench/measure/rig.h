@@ -37,7 +37,7 @@ typedef struct {
 } Rig;
 
 Rig *rig_open(const GpuParams *params, Error *err);
-void rig_close(Rig **rig);
+void rig_close(Rig **handle);
 
 /* Tests what drivers get wrong about themselves: the subgroup size, and whether long loops end
  * early. Corrects `limits` and `description`. */

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_READS = 3, VECTOR_WORDS = 4, VECTOR_BYTES = 16, SMALLEST_STREAM = 64 };
+enum { MOST_READS = 3, VECTOR_WORDS = 4, VECTOR_BYTES = 16, SMALLEST_STREAM = 128 };
 
 typedef struct {
     uint32_t workgroup, loads;
@@ -124,12 +124,12 @@ bool timing_stream(Rig *rig, const Work *work, const TimingRequest *request, Str
                    Error *err) {
     const Shape *shapes = rig->cpu_driver ? CPU_SHAPES : GPU_SHAPES;
     size_t count = rig->cpu_driver ? COUNT_OF(CPU_SHAPES) : COUNT_OF(GPU_SHAPES);
-    Layout layout = layout_for(work, shapes[0]);
-    *stream = (Stream){.bytes = layout.written_vectors * VECTOR_BYTES};
-    for (uint32_t r = 0; r < layout.read_count; r++)
-        stream->bytes += layout.read_vectors[r] * VECTOR_BYTES;
+    *stream = (Stream){0};
+    for (uint32_t i = 0; i < work->buffer_count; i++)
+        stream->bytes += work->buffers[i].stream_bytes;
     if (work_is_host_timed(work) || stream->bytes < SMALLEST_STREAM)
         return true;
+    Layout layout = layout_for(work, shapes[0]);
     uint32_t *written = allocate_data(layout.written_vectors, VECTOR_BYTES, err);
     bool ok = written != NULL;
     for (size_t i = 0; ok && i < count; i++) {

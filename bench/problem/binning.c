@@ -158,9 +158,10 @@ static bool check_slot(const Binning *binning, const Bins *bins, uint32_t tile, 
         return FAIL(
             err, ERROR_WRONG, "binned[%u] is %u, expected a feature of tile %u; likely cause: %s",
             slot, index, tile,
-            index == POISON ? "the slot was never written: a cursor that is not reset or "
-                              "holds the previous frame's table, or a scatter that lost features"
-                            : "a missing tail guard, or a stale or garbled index");
+            index == POISON
+                ? "the slot was never written: count and scatter disagree on a tile, a cursor is "
+                  "not reset or holds the previous frame's table, or the scatter lost features"
+                : "a missing tail guard, or a stale or garbled index");
     Point point = binning->points[index];
     if (!grid_allows(grid, point, tile)) {
         bool transposed = grid_column(grid, point.x) * grid->rows + grid_row(grid, point.y) == tile;

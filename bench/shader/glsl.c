@@ -5,6 +5,7 @@
 #include "base/version.h"
 #include "shader/frontend.h"
 
+#include <limits.h>
 #include <shaderc/shaderc.h>
 
 enum { DEEPEST_INCLUDE = 32 };
@@ -44,6 +45,13 @@ static shaderc_compile_options_t make_options(const ShaderSource *source, Includ
                                            shaderc_env_version_vulkan_1_1);
     shaderc_compile_options_set_include_callbacks(options, resolve_include, release_include,
                                                   includes);
+    /* The device's limits are for the plan's check to apply. */
+    shaderc_compile_options_set_limit(options, shaderc_limit_max_compute_work_group_size_x,
+                                      INT_MAX);
+    shaderc_compile_options_set_limit(options, shaderc_limit_max_compute_work_group_size_y,
+                                      INT_MAX);
+    shaderc_compile_options_set_limit(options, shaderc_limit_max_compute_work_group_size_z,
+                                      INT_MAX);
     const char *name;
     json_t *value;
     json_object_foreach((json_t *)source->defines, name, value) {
