@@ -47,10 +47,11 @@ add("bin", { "staged" }, { tiles = either({ 16, 256, 1024, 4096 }, { 16, 1024 })
 add("bin", { "private" }, { tiles = 16, items = either({ 1, 4, 16, 64 }, { 4, 16 }) })
 
 -- Rules 4 and 12: skew, order and layout.
-local CONTENDED = either({ "global", "private", "staged" }, { "global", "staged" })
+-- `split` takes any tile count. It runs on every workload, so that it can be the safe default.
+local CONTENDED = { "global", "staged", "split", gpu and "private" or nil }
 add("bin", CONTENDED, { dataset = SKEWED, tiles = { 16, 1024 } })
 add("bin", CONTENDED, { dataset = REAL, order = "shuffled", tiles = { 16, 1024 } })
-add("bin", either(CONTENDED, { "global" }), {
+add("bin", either(CONTENDED, { "global", "split" }), {
   dataset = { "uniform", "clustered", table.unpack(REAL) },
   order = "tiled",
   tiles = { 16, 1024 },
@@ -97,7 +98,7 @@ add("frame", { "global", "private" }, {})
 add("bin-boxes", { "global", "private" }, { box = { 0.1, 0.5, 1 } })
 
 -- The rest feeds charts alone: sizes, heat maps, WGSL, and the problems that no rule needs.
-add("bin", either({ "global", "private", "staged", "stable", "radix32" }, CONTENDED), { n = SIZES })
+add("bin", CONTENDED, { n = SIZES })
 add("filter", either({ "global", "private", "mask" }, { "private", "mask" }), { n = SIZES })
 add("sort", { "plain", "radix" }, { n = either({ "256K", "4M", "16M" }, N) })
 add("bin", { "private" }, {
@@ -116,7 +117,7 @@ add("filter-paged", { "private", "mask" }, {})
 if gpu then
   add("bin", { "staged" }, { workgroup = { 128, 256, 512, 1024 }, items = { 8, 16, 24, 32 } })
   add("bin", { "global", "staged", "split", "radix" }, { dataset = SKEWED, tiles = 65536 })
-  add("bin", { "split" }, { dataset = SKEWED, tiles = { 16, 1024 } })
+  add("bin", { "stable", "radix32" }, { n = SIZES })
 
   -- CUB gets every formulation, so that its best stands against ours.
   add("bin", { "cub" }, { tiles = { 16, 1024, 65536 }, formulation = "all" })
