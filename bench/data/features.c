@@ -18,7 +18,7 @@ typedef struct {
 } Source;
 
 static bool is_folder(const Source *source) {
-    return source->query->dataset->kind == DATASET_FOLDER;
+    return source->generator.kind == DATASET_FOLDER;
 }
 
 static uint64_t stored_index(const Source *source, uint64_t index) {
@@ -26,8 +26,8 @@ static uint64_t stored_index(const Source *source, uint64_t index) {
 }
 
 static Point point_at(const Source *source, uint64_t stored) {
-    return is_folder(source) ? ((const Point *)source->points.bytes)[stored]
-                             : generate_point(&source->generator, stored);
+    const Point *points = source->points.bytes;
+    return points ? points[stored] : generate_point(&source->generator, stored);
 }
 
 /* A Feistel network, walked until it lands below n: a permutation that needs no table. */
@@ -112,6 +112,8 @@ static bool open_source(Source *source, Error *err) {
         source->out->bounds = generate_bounds(&source->generator);
         return true;
     }
+    if (source->query->n && !set->count)
+        return FAIL(err, ERROR_UNSUPPORTED, "'%s' has no features to take", set->name);
     if (!map_array(set, "points.f32", sizeof(Point), &source->points, err) ||
         (set->has_boxes && !map_array(set, "boxes.f32", sizeof(Box), &source->boxes, err)) ||
         (set->has_attrs && !map_array(set, "attrs.u32", sizeof(uint32_t), &source->attrs, err)))

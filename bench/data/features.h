@@ -9,7 +9,7 @@ typedef enum { ORDER_GIVEN, ORDER_SHUFFLED, ORDER_TILED } Order;
 typedef struct {
     const Dataset *dataset;
     uint64_t seed;
-    uint32_t n; /* fewer than a folder holds are taken evenly from all of it */
+    uint32_t n; /* taken evenly from all of a folder, with repeats if it holds fewer */
     Order order;
     uint32_t cols, rows;
     double class_share; /* of generated attributes that pass */

@@ -143,7 +143,7 @@ void parallel_for(uint64_t count, void (*work)(void *context, Slice slice), void
 }
 
 typedef struct {
-    char *to; /* NULL to compare `from` with `other` */
+    char *to; /* either this is set, or `other`, to compare `from` with */
     const char *from, *other;
     uint64_t bytes;
     atomic_bool differs;
@@ -155,7 +155,7 @@ static void visit_blocks(void *context, Slice slice) {
     uint64_t size = MIN(slice.end * COPY_UNIT, blocks->bytes) - begin;
     if (blocks->to)
         memcpy(blocks->to + begin, blocks->from + begin, size);
-    else if (memcmp(blocks->from + begin, blocks->other + begin, size) != 0)
+    if (blocks->other && memcmp(blocks->from + begin, blocks->other + begin, size) != 0)
         blocks->differs = true;
 }
 

@@ -50,7 +50,7 @@ bool trial_is_host_timed(const Trial *trial);
 /* Proves and times. If true, the last timed output awaits trial_check, which any thread may call.
  */
 bool trial_measure(Trial *trial);
-void trial_check(void *trial);
+void trial_check(void *context);
 
 /* The caller owns the row. */
 json_t *trial_row(Trial *trial);

@@ -139,6 +139,12 @@ TEST(a_part_of_a_dataset_is_taken_from_all_of_it) {
     assert_memory_equal(read_all(query).attrs, ((uint32_t[]){0, 25, 50, 75}), 16);
 }
 
+TEST(nothing_is_taken_from_an_empty_dataset) {
+    FeatureQuery query = query_for("uniform", 1);
+    assert_ok(query.dataset = write_dataset(0));
+    assert_refused(features_read(&query, &(Features){0}, &err), ERROR_UNSUPPORTED, "no features");
+}
+
 static const Dataset *open_described(const char *description) {
     test_file("dataset.json", description);
     return dataset_open(&arena, test_folder(), &err);
@@ -199,7 +205,8 @@ TEST(only_rounding_makes_a_second_tile_right) {
 SUITE(data, CASE(generated_bytes_are_pinned), CASE(random_numbers_are_splitmix64),
       CASE(generators_differ_in_skew), CASE(the_seed_changes_the_data_and_the_size_does_not),
       CASE(the_asked_share_of_classes_passes), CASE(every_order_keeps_each_feature_whole_and_once),
-      CASE(a_part_of_a_dataset_is_taken_from_all_of_it), CASE(a_damaged_dataset_is_refused),
+      CASE(a_part_of_a_dataset_is_taken_from_all_of_it),
+      CASE(nothing_is_taken_from_an_empty_dataset), CASE(a_damaged_dataset_is_refused),
       CASE(a_byte_order_mark_changes_nothing), CASE(a_dataset_cannot_pass_for_a_generator),
       CASE(points_outside_the_grid_are_clamped), CASE(an_extent_of_zero_gives_a_finite_grid),
       CASE(only_rounding_makes_a_second_tile_right))

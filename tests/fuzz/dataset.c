@@ -1,0 +1,69 @@
+/* A dataset folder, made into a problem's input. The input is a byte that picks the problem, a byte
+ * of flags, a line for dataset.json (empty for a correct one), and the arrays' bytes. */
+#include "fuzz.h"
+
+#include "problem/problem.h"
+
+#include <stdio.h>
+
+enum { HAS_BOXES = 1, HAS_ATTRS = 2, HALF_OF_IT = 4, ORDER_SHIFT = 3, SURVIVAL_SHIFT = 5 };
+
+static void put_array(Arena *arena, const char *name, bool wanted, Input *input, size_t size) {
+    if (!wanted) {
+        remove(arena_format(arena, "%s/%s", fuzz_folder(arena), name));
+        return;
+    }
+    put_file(arena, name, input->bytes, size);
+    input->bytes += size;
+}
+
+static void put_dataset(Arena *arena, Input input, unsigned flags) {
+    const char *description = take_text(arena, &input, '\n');
+    size_t count = input.size / (sizeof(Point) + (flags & HAS_BOXES ? sizeof(Box) : 0) +
+                                 (flags & HAS_ATTRS ? sizeof(uint32_t) : 0));
+    put_text(arena, "dataset.json",
+             *description ? description
+                          : arena_format(arena, "{\"format\": 1, \"count\": %zu}", count));
+    put_array(arena, "points.f32", true, &input, count * sizeof(Point));
+    put_array(arena, "boxes.f32", flags & HAS_BOXES, &input, count * sizeof(Box));
+    put_array(arena, "attrs.u32", flags & HAS_ATTRS, &input, count * sizeof(uint32_t));
+}
+
+/* Whatever the floats, the checker must accept the problem's own loop. */
+static void require_usable(Arena *arena, const Problem *problem, const Workload *workload) {
+    Error err = {0};
+    Output output = {.ordered = true};
+    Work *work = work_create(problem, workload, &err);
+    if (!work || !work_load(work, &err)) {
+        REQUIRE(err.kind == ERROR_UNSUPPORTED);
+    } else if (problem->solve) {
+        REQUIRE(work_allocate_output(work, arena, &output, &err));
+        problem->solve(work, &output);
+        REQUIRE(problem->check(work, &output, &err));
+    }
+    work_destroy(&work);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Arena arena = {0};
+    Error err = {0};
+    Input input = {(const char *)data, size};
+    const Problem *problem = PROBLEMS[take_byte(&input) % PROBLEM_COUNT];
+    unsigned flags = take_byte(&input);
+    put_dataset(&arena, input, flags);
+    Workload workload = workload_default();
+    workload.dataset = dataset_open(&arena, fuzz_folder(&arena), &err);
+    if (workload.dataset) {
+        workload.n = (uint32_t)workload.dataset->count / (flags & HALF_OF_IT ? 2 : 1);
+        workload.order = (flags >> ORDER_SHIFT & 3) % (ORDER_TILED + 1);
+        workload.survival = (flags >> SURVIVAL_SHIFT) / 7.0;
+        workload.cols = 5;
+        workload.rows = 3;
+        workload.chunk = 2;
+        require_usable(&arena, problem, &workload);
+    } else {
+        REQUIRE(err.kind == ERROR_USAGE && *err.text);
+    }
+    arena_free(&arena);
+    return 0;
+}
