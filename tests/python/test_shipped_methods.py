@@ -1,0 +1,225 @@
+"""Every shipped method, on cases that have broken other projects' kernels, and on random ones."""
+
+import functools
+import json
+import os
+import random
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+from harness import BINARY
+from sweeps import BRIEF, TIMED, axes
+
+
+@functools.cache
+def shipped():
+    """Problems by name, each with its axes and those of its methods that have shaders."""
+    listing = json.loads(subprocess.check_output([BINARY, "list", "--json"]))
+    return {
+        problem["name"]: {
+            "axes": problem["axes"],
+            "methods": {
+                item["name"]: item for item in problem["methods"] if item["kind"] == "plan"
+            },
+        }
+        for problem in listing["problems"]
+    }
+
+
+def lua(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name} = {lua(item)}" for name, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "{" + ", ".join(map(lua, value)) + "}"
+    return json.dumps(value)
+
+
+def entry(problem, methods, limits="native", **values):
+    return {"problem": problem, "methods": list(methods), "limits": limits, "axes": values}
+
+
+def prove(tilesweep, folder, entries, *more, **settings):
+    """Fails on any wrong or failed case. Returns the right ones, and the others with the reason."""
+    (folder / "it.lua").write_text(f"return {lua(entries)}")
+    done = tilesweep("verify", folder / "it.lua", *more, code=0, **settings)
+    lines = re.findall(r"^\[\d+/\d+\] (.*?): (.*)", done.stderr, re.MULTILINE)
+    assert f"{len(lines)} cases" in done.stdout
+    right = [config for config, outcome in lines if outcome == "ok"]
+    return right, {config: why for config, why in lines if why != "ok" and "naga" not in why}
+
+
+def assert_all_right(tilesweep, folder, entries, **settings):
+    right, declined = prove(tilesweep, folder, entries, **settings)
+    assert declined == {}
+    assert right
+
+
+def methods_of(problem, ordered=False):
+    methods = shipped()[problem]["methods"]
+    return [name for name, method in methods.items() if method["ordered"] or not ordered]
+
+
+# Apart, since each takes about as long to compile as all the other problems together.
+@pytest.mark.parametrize("part", ["bin", "sort", "the rest"])
+def test_verify_passes(tilesweep, driver, part):
+    problems = [part] if part in shipped() else sorted(shipped().keys() - {"bin", "sort"})
+    for problem in problems:
+        done = tilesweep("verify", problem, "--quick", driver=driver, code=0)
+        for name in methods_of(problem):
+            tally = re.search(rf"^{problem}/{name}: (\d+) right.*", done.stdout, re.MULTILINE)
+            assert int(tally[1]) > 0 or "naga" in tally[0], tally[0]
+
+
+@pytest.mark.parametrize("narrow", ["lavapipe-4", "lavapipe-8"])
+def test_sorts_hold_with_many_subgroups_and_equal_keys(tilesweep, tmp_path, narrow):
+    entries = [
+        entry("sort", methods_of("sort"), **tuning, **keys)
+        for tuning in ({"workgroup": 256}, {})
+        for keys in ({"n": 256, "keys": "reversed"}, {"n": [65, 257], "keys": "equal"})
+    ]
+    right, declined = prove(tilesweep, tmp_path, entries, driver=narrow)
+    assert all("shared memory" in why for why in declined.values()), declined
+    assert {config.split()[0] for config in right} == {
+        f"sort/{name}" for name in methods_of("sort")
+    }
+    assert any("workgroup=256" in config for config in right)
+
+
+def test_scans_hold_with_one_more_partition_than_invocations(tilesweep, tmp_path):
+    entries = [entry("bin", ["global"], n=5000, tiles=[2**bits + 1 for bits in range(8, 17)])]
+    for problem in ("filter", "compact", "sort"):
+        for name in methods_of(problem, ordered=True):
+            items = min(shipped()[problem]["methods"][name]["tunables"].get("items", [0]))
+            tuning = {"workgroup": 32, "items": items} if items else {"workgroup": 32}
+            sizes = [partitions * 32 * max(items, 1) + 1 for partitions in (32, 256, 1024)]
+            entries.append(entry(problem, [name], n=sizes, **tuning))
+    assert_all_right(tilesweep, tmp_path, entries)
+
+
+def test_counts_hold_just_past_a_power_of_two(tilesweep, tmp_path):
+    entries = [
+        entry("bin", methods_of("bin"), n=10007, tiles=257, workgroup=256),  # no tile is empty
+        entry("filter", methods_of("filter"), n=65537, survival=1),
+    ]
+    right, declined = prove(tilesweep, tmp_path, entries)
+    assert all("shared memory" in why for why in declined.values()), declined
+    assert len(right) > len(methods_of("filter"))
+
+
+def dumped(tilesweep, folder, problem, method, *more, **values):
+    """Proves one configuration, and returns a reader of its buffers."""
+    done = tilesweep("run", problem, "-m", method, *axes(**values), *more, "--dump", folder, code=0)
+    assert "1 ok" in done.stdout
+    return lambda name, kind="<u4": np.fromfile(folder / f"{name}.bin", kind)
+
+
+def test_one_more_group_than_an_axis_holds(tilesweep, tmp_path):
+    n = 64 * 65535 + 1
+    limits = ("--limits", "max_groups=65535")
+    read = dumped(tilesweep, tmp_path, "bin", "global", *limits, n=n, workgroup=64)
+    assert read("counts").sum() == n
+    assert np.bincount(read("binned"), minlength=n).min() == 1
+
+
+def test_points_on_and_past_the_edges_are_clamped(tilesweep, tmp_path):
+    read = dumped(tilesweep, tmp_path, "bin", "global", n=5000, tiles="8x1", dataset="edges")
+    x, y = read("points", "<f4").reshape(-1, 2)[read("binned")].T
+    columns = np.repeat(np.arange(8), read("counts"))
+    left = read("grid", "<f4")[0]
+    right = left + 8 / read("grid", "<f4")[2]
+    for column, values in {
+        0: [left, left - 1, -np.inf],
+        7: [right, np.nextafter(right, left), right + 1, np.inf],
+    }.items():
+        for value in values:
+            assert set(columns[(x == value) & ~np.isnan(y)]) == {column}, value
+
+
+def test_four_million_points_in_one_tile_are_exact_or_declined(tilesweep, tmp_path):
+    values = axes(n="4M", dataset="hotspot", survival=1, workgroup=64)
+    done = tilesweep("run", "cull", "-m", "global", *values, "--dump", tmp_path, code=0)
+    assert "1 ok" in done.stdout or re.search(r"unsupported: .*(loop|iteration)", done.stderr)
+
+
+def test_boxes_that_would_overflow_the_output_are_refused(tilesweep, tmp_path):
+    entries = [entry("bin-boxes", methods_of("bin-boxes"), n="1M", tiles=4096, box=200)]
+    right, declined = prove(tilesweep, tmp_path, entries)
+    assert not right
+    assert all("more tiles than the limit" in why for why in declined.values())
+
+
+def test_repetitions_do_not_add_up(tilesweep, tmp_path):
+    read = dumped(tilesweep, tmp_path, "bin", "global", n=1, repeats=100)
+    assert read("counts").sum() == 1
+
+
+def test_private_counters_fill_webgpus_shared_memory_exactly(tilesweep, tmp_path):
+    which = ("bin", "-m", "private", "--limits", "webgpu", *axes(n=10007, tiles=4096))
+    tilesweep("run", *which, *BRIEF, "-o", tmp_path, code=0)
+    (row,) = tilesweep.rows(tmp_path)
+    assert row["status"] in TIMED
+    assert (row["shared_bytes"], row["webgpu"]) == ("16384", "true")
+
+
+def test_degenerate_and_coarse_coordinates(tilesweep, tmp_path):
+    edge_of_mercator = 20037508.34
+    shapes = {
+        "nothing": np.empty((0, 2)),
+        "one-point": [[3, 4]],
+        "vertical-line": [[7, y] for y in range(300)],
+        "coarse": edge_of_mercator - np.random.default_rng(1).uniform(0, 100, (3000, 2)),
+    }
+    for name, points in shapes.items():
+        (tmp_path / name).mkdir()
+        np.asarray(points, "<f4").tofile(tmp_path / name / "points.f32")
+        (tmp_path / name / "dataset.json").write_text(
+            json.dumps({"format": 1, "count": len(points)})
+        )
+    sets = [str(tmp_path / name) for name in shapes]
+    problems = [name for name, problem in shipped().items() if "dataset" in problem["axes"]]
+    plain = {"global", "exact", "plain", "copy"}
+    entries = [
+        entry(name, plain & {*methods_of(name)} or ["private"], dataset=sets) for name in problems
+    ]
+    assert_all_right(tilesweep, tmp_path, entries)
+
+
+def random_entry(rng, problem, method):
+    """Any listed tunables that the CPU drivers can run, on three sizes of any input."""
+    choices = {
+        "n": [[round(2 ** rng.uniform(0, 15)) for _ in range(3)]],
+        "tiles": [f"{rng.randint(1, 70)}x{rng.randint(1, 40)}"],
+        "survival": [0, 1, round(rng.random(), 3), round(rng.random() ** 4, 5)],
+        "dataset": ["uniform", "clustered", "hotspot", "edges"],
+        "order": ["given", "shuffled", "tiled"],
+        "keys": ["data", "data", "equal", "reversed"],
+        "box": [round(rng.uniform(0, 4), 2)],
+        "vertices": [rng.randint(3, 100)],
+        "layers": [1, 2, 3],
+        "capacity": [round(rng.random(), 2)],
+        "chunk": [rng.randint(0, 5000)],
+    }
+    choices = {
+        name: values for name, values in choices.items() if name in shipped()[problem]["axes"]
+    }
+    for name, values in shipped()[problem]["methods"][method]["tunables"].items():
+        if name != "subgroup":
+            choices[name] = [each for each in values if "workgroup" not in name or each <= 256]
+    return entry(
+        problem, [method], **{name: rng.choice(values) for name, values in choices.items()}
+    )
+
+
+def test_random_configurations_are_right(tilesweep, tmp_path):
+    """Set TILESWEEP_TEST_SEED to draw others."""
+    seed = int(os.environ.get("TILESWEEP_TEST_SEED", "1"))
+    entries = [
+        random_entry(random.Random(f"{seed} {problem} {method}"), problem, method)
+        for problem in shipped()
+        for method in methods_of(problem)
+    ]
+    right, declined = prove(tilesweep, tmp_path, entries, "--seed", seed)
+    assert len(right) > len(declined)
