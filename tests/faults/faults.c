@@ -7,6 +7,7 @@
  *   gone            the same, and no device can be opened afterwards
  *   compiler-crash  making the pipeline aborts
  *   start-crash     asking for a device's properties aborts
+ *   no-barriers     barriers are dropped, which the validation layer below notices
  *   no-memory       allocations above MOST_BYTES fail
  *   zero-ticks      timestamps are zero
  *   fast-ticks      they run far ahead of the wall clock
@@ -26,7 +27,7 @@
 #define FAST_TICKS (UINT64_C(1) << 50)
 
 static PFN_vkVoidFunction next_properties, next_properties2, next_begin, next_label, next_submit,
-    next_wait, next_status, next_results, next_allocate, next_module, next_pipelines;
+    next_wait, next_status, next_results, next_allocate, next_module, next_pipelines, next_barrier;
 
 static bool at_pass;     /* the commands being recorded or run hold the pass */
 static bool passed_pass; /* these or earlier ones did */
@@ -96,6 +97,16 @@ static void VKAPI_CALL label(VkCommandBuffer commands, const VkDebugUtilsLabelEX
     at_pass |= strcmp(info->pLabelName, wanted) == 0;
     passed_pass |= at_pass;
     ((PFN_vkCmdBeginDebugUtilsLabelEXT)next_label)(commands, info);
+}
+
+static void VKAPI_CALL barrier(VkCommandBuffer commands, VkPipelineStageFlags from,
+                               VkPipelineStageFlags to, VkDependencyFlags flags, uint32_t count,
+                               const VkMemoryBarrier *barriers, uint32_t buffer_count,
+                               const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                               const VkImageMemoryBarrier *images) {
+    if (!strikes("no-barriers", at_pass))
+        ((PFN_vkCmdPipelineBarrier)next_barrier)(commands, from, to, flags, count, barriers,
+                                                 buffer_count, buffers, image_count, images);
 }
 
 static VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
@@ -172,6 +183,7 @@ PFN_vkVoidFunction faults_intercept(const char *name, PFN_vkVoidFunction next) {
         {"vkGetPhysicalDeviceProperties2", (PFN_vkVoidFunction)get_properties2, &next_properties2},
         {"vkBeginCommandBuffer", (PFN_vkVoidFunction)begin, &next_begin},
         {"vkCmdBeginDebugUtilsLabelEXT", (PFN_vkVoidFunction)label, &next_label},
+        {"vkCmdPipelineBarrier", (PFN_vkVoidFunction)barrier, &next_barrier},
         {"vkQueueSubmit", (PFN_vkVoidFunction)submit, &next_submit},
         {"vkWaitForFences", (PFN_vkVoidFunction)wait_for, &next_wait},
         {"vkGetFenceStatus", (PFN_vkVoidFunction)status_of, &next_status},

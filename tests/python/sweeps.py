@@ -54,7 +54,7 @@ def with_fault(folder, fault, at=None):
         "description": "Injects faults",
     }
     (folder / "layer.json").write_text(json.dumps({"file_format_version": "1.1.0", "layer": layer}))
-    variables = {"VK_LAYER_PATH": folder, "VK_INSTANCE_LAYERS": layer["name"]}
+    variables = {"VK_ADD_LAYER_PATH": folder, "VK_INSTANCE_LAYERS": layer["name"]}
     variables |= {"FAULT": fault, "FAULT_AT": at, "FAULT_FLAG": folder / "struck"}
     return {"env": variables, "validate": False}
 

@@ -45,6 +45,13 @@ def test_a_call_that_never_returns_costs_one_row(tilesweep, finished, tmp_path):
     assert_one_failed(tilesweep, tmp_path, part, "hung")
 
 
+def test_a_validation_message_fails_its_own_row_and_the_test(tilesweep, finished, tmp_path):
+    part = finished.order[1]
+    with pytest.raises(AssertionError, match="SYNC-HAZARD"):
+        tilesweep(*parts(tmp_path), env=with_fault(tmp_path, "no-barriers", part)["env"])
+    assert_one_failed(tilesweep, tmp_path, part, "validation layer")
+
+
 def test_timestamps_that_stop_give_no_time(tilesweep, finished, tmp_path):
     tilesweep(*parts(tmp_path), **with_fault(tmp_path, "still-ticks", finished.order[1]), code=1)
     first, *rest = tilesweep.rows(tmp_path)
