@@ -54,6 +54,7 @@ def _bin_rows():
     yield binning("stable", 40, ordered=True)
     yield binning("wgsl-staged", 30, language="wgsl")
     yield binning("cpu", 15_000, **HOST, ordered=True)
+    yield binning("global", 3000, tiles=16, dataset="clustered")
     yield binning("global", 4000, tiles=16, dataset="hotspot")
     yield binning("staged", 20, order="tiled")
     for size in (128, 256):

@@ -84,7 +84,7 @@ def test_the_headline_divides_all_by_bins_streaming_pass(document):
     groups = named(document)["cost"].content.groups
     totals = {stack.label: stack.total.value for group in groups for stack in group.stacks}
     expected = {"global": 25.05, "private": 6.05, "staged": 2.4, "scan": 4, "mask": 2.1}
-    assert totals == pytest.approx({"stream": 1, **expected, "radix32": 9.2})
+    assert totals == pytest.approx({"baseline": 1, **expected, "radix32": 9.2})
 
 
 def test_passes_are_added_by_name_and_scaled_to_the_total(tmp_path):

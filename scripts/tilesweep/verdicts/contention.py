@@ -56,13 +56,14 @@ def collapse(evidence: Evidence) -> Finding:
             ratio(time, many.like(model, "tiles").time),
             at_least=COLLAPSE,
         ),
+    ]
+    checks += [
         Check(
-            "At 16 tiles: the slower of clustered and hotspot over uniform",
-            ratio(
-                greatest(dense.get(name, Rows()).time for name in ("clustered", "hotspot")), time
-            ),
+            f"At 16 tiles: {name} over uniform",
+            ratio(dense.get(name, Rows()).time, time),
             at_least=WORSE,
-        ),
+        )
+        for name in ("clustered", "hotspot")
     ]
     # Real data comes at its own size, so bars are in streaming passes.
     same_size = few.like(model, "dataset", "order")

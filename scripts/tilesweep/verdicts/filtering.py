@@ -54,7 +54,7 @@ def tiles_beat_flat(evidence: Evidence) -> Finding:
             paid = ratios(flat, {x: time + first for x, time in tiled.items()})
             label += f" with binning first, at {wording.share(min(paid))} survival"
             checks.append(Check(label, paid[min(paid)]))
-            curves.append(Curve(f"{dataset}, binned first", "staged", paid, style))
+            curves.append(Curve(f"{dataset}, binned first", "", paid, style))
     workload = rows.describe("survival", "dataset")
     return Finding(checks, Curves("survival", "flat over per tile", "×", curves, workload, (1,)))
 
@@ -83,6 +83,9 @@ def box_test_pays(evidence: Evidence) -> Finding:
         name = f"{wording.count(vertices)} vertices"
         label = f"{name}: one stage over two, least up to 10% survival"
         checks.append(Check(label, least(_up_to(gains, SELECTIVE)), at_least=1))
+        if gains and max(gains) > SELECTIVE:
+            label = f"{name}: the same at {wording.share(max(gains))} survival"
+            checks.append(Check(label, gains[max(gains)]))
         curves.append(Curve(name, "two-stage", gains, style))
     workload = rows.describe("survival", "vertices")
     return Finding(checks, Curves("survival", "one stage over two", "×", curves, workload, (1,)))

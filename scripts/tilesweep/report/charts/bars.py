@@ -20,7 +20,7 @@ CLEAR = {"facecolor": PAPER, "edgecolor": "none", "pad": 1}
 def bar_axes(canvas: Canvas, left: float, right: float, most: float, unit: str) -> Axes:
     """x runs from 0 to `most`. The caller places them, and makes their y the canvas's own."""
     axes = canvas.loose_axes()
-    count = max(2, int((right - left) / 65))
+    count = max(2, int((right - left) / 50))
     ticks = [tick for tick in scales.linear_ticks(most, count) if tick <= most]
     labels = [wording.quantity(tick, unit, plain=True) if tick else "0" for tick in ticks]
     kept = scales.thinned([t / most * (right - left) for t in ticks], list(map(width_of, labels)))

@@ -25,7 +25,7 @@ ROW, GAP = 36, 2
 MOST_LABEL = 240
 LEAST_CELL, MOST_CELL = 68, 120
 DARKEST_SLOWDOWN = 2
-EMPTY = "#f3f5f7"
+EMPTY = "#e6e9ed"
 
 
 def _fill(patch: Patch | None, palette: Palette) -> str:

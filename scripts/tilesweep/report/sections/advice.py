@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tilesweep.recommend import Advice, Choice, Timing, recommend, text
+from tilesweep.recommend import Advice, Choice, Default, Timing, recommend, text
 from tilesweep.report.charts.model import device_label
 from tilesweep.report.document import Block, Cell, Fold, Table, Text
 from tilesweep.report.sections.common import TRANSFERS, by_rank
@@ -96,14 +96,20 @@ def blocks(results: Results, evidence: Sequence[Evidence]) -> list[Block]:
     return out
 
 
-def _default(advice: Advice) -> str:
-    default = advice.retuned or advice.default
-    if default is None:
-        return "no one method is verified on every workload"
-    tuned = " (tuned for each workload)" if default is advice.retuned else ""
-    count = len(default.picks)
+def _record(default: Default, cases: str) -> str:
+    tuned = " (tuned for each workload)" * (default.candidate is None)
     worst = wording.quantity(default.worst_slowdown, "×") + UNSTABLE * default.unstable
-    return (
-        f"the safe default{' on a CPU driver' * advice.cpu} is {default.method}{tuned}, at worst "
-        f"{worst} the best time over {count:,} case{'s' * (count > 1)}"
-    )
+    return f"{default.method}{tuned}, at worst {worst} the best time in {cases}"
+
+
+def _default(advice: Advice) -> str:
+    """A method can be the safe one only because better ones were not run everywhere."""
+    summary = "no one method is verified on every workload"
+    if default := advice.retuned or advice.default:
+        count = len(default.picks)
+        record = _record(default, f"{count:,} case{'s' * (count > 1)}")
+        summary = f"the safe default{' on a CPU driver' * advice.cpu} is {record}"
+    if partial := advice.partial:
+        cases = f"the {len(partial.picks):,} that it has rows for"
+        summary += f"; better is {_record(partial, cases)}"
+    return summary

@@ -36,7 +36,9 @@ def _slowest_first(rows: Rows) -> list[Row]:
 def _stacks(costs: jobs.Costs | None) -> Stacks | None:
     if costs is None:
         return None
-    stream = Stack("stream", "", "", Estimate.exact(1), {}, wording.quantity(costs.stream_us, "µs"))
+    stream = Stack(
+        "baseline", "", "", Estimate.exact(1), {}, wording.quantity(costs.stream_us, "µs")
+    )
     groups = [Group("Streaming pass", "reads each point and writes one word for it", [stream])]
     for job, rows in costs.jobs.items():
         shown = [row for row in _slowest_first(rows) if row.method in ROLES or row is rows.best]

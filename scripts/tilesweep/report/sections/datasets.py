@@ -22,7 +22,7 @@ def _density(entry: Any) -> Density:
         raise ValueError(f"{side} by {side} counts are expected")
     if not math.isfinite(west + south + east + north):
         raise ValueError("the bounds are not finite")
-    workload = f"{sum(counts):,} features in {side} × {side} cells"
+    workload = f"{sum(counts):,} sampled features, in {side} × {side} cells"
     return Density(side, counts, (west, south, east, north), workload)
 
 

@@ -12,7 +12,9 @@ from tilesweep.verdicts.rows import Rows
 
 
 def _along_axis(rows: Rows, axis: str) -> Curves:
-    return time_curves(rows.sweep(axis), axis)
+    # A host loop lies so far above a GPU's curves that it would flatten them.
+    shown = rows if axis == "n" else rows.where(lambda row: row.cells["language"] != "c") or rows
+    return time_curves(shown.sweep(axis), axis)
 
 
 def _along_workgroup(rows: Rows, axis: str) -> Curves:

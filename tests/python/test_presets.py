@@ -1,0 +1,57 @@
+"""The demo and claims presets name only what exists, and feed the whole report."""
+
+import json
+
+import made_up_claims
+from made_up_results import row
+from tilesweep.report.sections import compose
+from tilesweep.results import load
+from tilesweep.verdicts import RULES, gather
+
+NAMING = (
+    *("config", "problem", "dataset", "order", "n", "cols", "rows", "survival", "workload"),
+    *("cache", "repeats", "tiles", "workgroup", "items", "tuning", "ordered", "device_type"),
+)
+
+
+def rehearse(tilesweep, preset, path):
+    """The preset's own configurations, with made-up figures."""
+    # No plan fits this limit, which saves compiling every shader.
+    options = ("--dry-run", "--json", "--limits", "max_binding_bytes=16")
+    planned = json.loads(tilesweep("run", preset, *options, code=0).stdout)
+    rows = [
+        row(
+            each["method"],
+            1000 if each.get("tiles") == 16 else 100,
+            **{name: each.get(name) for name in NAMING},
+            passes={"count": 1, "scan": 1, "scatter": 1},
+            language="c" if each["method"] == "cpu" else "glsl",
+            stream_us=10,
+            buffer_bytes=24 * each["n"],
+            entries=each["n"],
+            distinct_outputs=2,
+            sum_spread_ulp=1,
+        )
+        for each in planned
+    ]
+    return planned, load([made_up_claims.write(path, rows, made_up_claims.HYPERFINE)])
+
+
+def test_demo_feeds_its_four_charts_on_real_and_generated_points(tilesweep, tmp_path):
+    _, results = rehearse(tilesweep, "demo", tmp_path)
+    charts = {chart.name: chart for chart in compose(results).charts}
+    assert {"tiles-bin", "survival-filter", "workgroup-filter"} <= set(charts)
+    for name, dataset in (("cost", "uniform"), ("cost-data1", "cities")):
+        assert dataset in charts[name].subtitle
+        assert all(group.stacks for group in charts[name].content.groups)
+
+
+def test_claims_covers_every_problem_and_gives_every_rule_its_figures(tilesweep, tmp_path):
+    planned, results = rehearse(tilesweep, "claims", tmp_path)
+    listed = json.loads(tilesweep("list", "--json", code=0).stdout)["problems"]
+    assert {each["problem"] for each in planned} == {problem["name"] for problem in listed}
+    evidence = gather(results)[0]
+    for rule in RULES:
+        finding = rule.judge(evidence)
+        assert finding.checks, rule.number
+        assert all(check.figure for check in finding.checks), rule.number
