@@ -16,7 +16,7 @@ NAMING = (
 
 def rehearse(tilesweep, preset, path):
     """The preset's own configurations, with made-up figures."""
-    # No plan fits this limit, which saves compiling every shader.
+    # No plan fits this limit, which cuts the compiling short.
     options = ("--dry-run", "--json", "--limits", "max_binding_bytes=16")
     planned = json.loads(tilesweep("run", preset, *options, code=0).stdout)
     rows = [
