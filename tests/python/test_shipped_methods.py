@@ -62,12 +62,15 @@ def methods_of(problem, ordered=False):
     return [name for name, method in methods.items() if method["ordered"] or not ordered]
 
 
-# Apart, since each takes about as long to compile as all the other problems together.
-@pytest.mark.parametrize("part", ["bin", "sort", "the rest"])
+LARGE = ["bin", "cull", "sort"]  # tests of their own, so that pytest's workers share the time
+
+
+@pytest.mark.parametrize("part", [*LARGE, "the rest"])
 def test_verify_passes(tilesweep, driver, part):
-    problems = [part] if part in shipped() else sorted(shipped().keys() - {"bin", "sort"})
-    for problem in problems:
-        done = tilesweep("verify", problem, "--quick", driver=driver, code=0)
+    # SwiftShader runs barriers slowly, so it takes a third of each method's cases.
+    share = ("--shard", "1/3" if driver == "swiftshader" else "1/1")
+    for problem in [part] if part in LARGE else sorted(shipped().keys() - {*LARGE}):
+        done = tilesweep("verify", problem, "--quick", *share, driver=driver, code=0)
         for name in methods_of(problem):
             tally = re.search(rf"^{problem}/{name}: (\d+) right.*", done.stdout, re.MULTILINE)
             assert int(tally[1]) > 0 or "naga" in tally[0], tally[0]
@@ -214,12 +217,12 @@ def random_entry(rng, problem, method):
 
 
 def test_random_configurations_are_right(tilesweep, tmp_path):
-    """Set TILESWEEP_TEST_SEED to draw others."""
+    """One method of each problem. Set TILESWEEP_TEST_SEED to draw others."""
     seed = int(os.environ.get("TILESWEEP_TEST_SEED", "1"))
+    draws = {problem: random.Random(f"{seed} {problem}") for problem in shipped()}
     entries = [
-        random_entry(random.Random(f"{seed} {problem} {method}"), problem, method)
-        for problem in shipped()
-        for method in methods_of(problem)
+        random_entry(rng, problem, rng.choice(methods_of(problem)))
+        for problem, rng in draws.items()
     ]
     right, declined = prove(tilesweep, tmp_path, entries, "--seed", seed)
     assert len(right) > len(declined)

@@ -23,7 +23,7 @@ typedef struct {
     unsigned sag_at;   /* the clock drops during this batch, from 1 */
     unsigned refusals; /* batches that still fail with `refusal` */
     ErrorKind refusal;
-    uint32_t frames;
+    uint32_t frames, taken;
 } Device;
 
 static Device device;
@@ -55,6 +55,7 @@ static double clock_s(void *context) {
 static bool take(void *context, uint32_t first, uint32_t count, double *us, Error *failure) {
     (void)context;
     double start = device.now_s;
+    device.taken += count;
     if (++device.batches == device.sag_at)
         device.owed_s = RECOVERY_S;
     if (device.refusals && device.refusals--)
@@ -128,7 +129,8 @@ TEST(a_batch_during_which_the_clock_sags_is_taken_again) {
     device.sag_at = 1;
     assert_steady_result();
     assert_int_equal(samples.count, DEFAULT_LEAST_SAMPLES);
-    assert_int_equal(samples.discarded, DEFAULT_LEAST_SAMPLES);
+    assert_true(samples.discarded > 0);
+    assert_int_equal(samples.count + samples.discarded, device.taken);
     assert_int_equal(
         json_get_count(arena_json(&arena, steady_to_json(&steady)), "discarded_batches"), 1);
 }
@@ -177,7 +179,7 @@ TEST(discarding_every_sample_gives_a_cause_and_no_time) {
     double before = device.now_s;
     assert_refused(measure(false), ERROR_FAILED, "3.0 times slower");
     assert_int_equal(samples.count, 0);
-    assert_true(samples.discarded >= DEFAULT_LEAST_SAMPLES);
+    assert_int_equal(samples.discarded, device.taken);
     assert_near(samples.estimate.median, 0, 0);
     assert_true(device.now_s - before < 2 * steady.patience_s);
 }
@@ -187,7 +189,8 @@ TEST(a_rejected_batch_is_taken_again_but_not_for_ever) {
     device.refusal = ERROR_FAILED;
     device.refusals = 1;
     assert_steady_result();
-    assert_int_equal(samples.discarded, DEFAULT_LEAST_SAMPLES);
+    assert_true(samples.discarded > 0);
+    assert_int_equal(samples.count + samples.discarded, device.taken);
     device.refusals = UINT32_MAX;
     assert_refused(measure(false), ERROR_FAILED, "sample rejected");
 }
