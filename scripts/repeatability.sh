@@ -37,6 +37,6 @@ measure second standard --order-seed 2
 measure main "$work/main.lua"
 measure paused "$work/main.lua" -m staged,mask,balanced --pause 5
 measure robust "$work/main.lua" --robust
-measure large "$work/main.lua" -a n=40M
+measure large "$work/main.lua" -m staged,radix,mask -a n=40M
 
 PYTHONPATH="$home/scripts" "$python" "$home/scripts/repeatability.py" "$folder"

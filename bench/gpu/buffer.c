@@ -98,17 +98,17 @@ bool gpu_write(Gpu *gpu, GpuBuffer *buffer, const void *from, uint64_t bytes, Er
 }
 
 /* Brings the piece of a buffer that starts at `at` into staging, and returns its size, or 0. */
-static uint64_t stage_piece(Gpu *gpu, const GpuBuffer *buffer, uint64_t at, uint64_t bytes,
+static uint64_t stage_piece(Gpu *gpu, const GpuBuffer *buffer, uint64_t at, uint64_t end,
                             Error *err) {
-    VkBufferCopy region = {.srcOffset = at, .size = MIN(bytes - at, STAGING_BYTES)};
+    VkBufferCopy region = {.srcOffset = at, .size = MIN(end - at, STAGING_BYTES)};
     bool ok = gpu_buffer_reserve(gpu, &gpu->staging, STAGING_BYTES, true, err) &&
               copy_now(gpu, buffer, gpu->staging, region, err);
     return ok ? region.size : 0;
 }
 
-bool gpu_read(Gpu *gpu, GpuBuffer *buffer, void *to, uint64_t bytes, Error *err) {
+bool gpu_read(Gpu *gpu, GpuBuffer *buffer, uint64_t offset, void *to, uint64_t bytes, Error *err) {
     for (uint64_t at = 0; at < bytes; at += STAGING_BYTES) {
-        uint64_t size = stage_piece(gpu, buffer, at, bytes, err);
+        uint64_t size = stage_piece(gpu, buffer, offset + at, offset + bytes, err);
         if (!size)
             return false;
         parallel_copy((char *)to + at, gpu->staging->mapped, size);

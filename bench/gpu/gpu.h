@@ -32,11 +32,12 @@ void gpu_buffer_destroy(Gpu *gpu, GpuBuffer **buffer);
 /* Only for a buffer on the host. */
 void *gpu_buffer_memory(const GpuBuffer *buffer);
 
-/* Each covers the first `bytes` of a buffer, and returns when it is done. */
+/* Each covers `bytes` of a buffer, from its start or from `offset`, and returns when it is done. */
 bool gpu_write(Gpu *gpu, GpuBuffer *buffer, const void *from, uint64_t bytes, Error *err);
-bool gpu_read(Gpu *gpu, GpuBuffer *buffer, void *to, uint64_t bytes, Error *err);
 bool gpu_compare(Gpu *gpu, GpuBuffer *buffer, const void *with, uint64_t bytes, bool *same,
                  Error *err);
+
+bool gpu_read(Gpu *gpu, GpuBuffer *buffer, uint64_t offset, void *to, uint64_t bytes, Error *err);
 
 typedef struct {
     GpuBuffer *buffer;
@@ -56,6 +57,10 @@ typedef struct {
     const Plan *plan;          /* compiled, and outliving the program */
     GpuBuffer *const *buffers; /* one for each of the plan's */
     bool robust, lasting;
+    /* Optional: buffer i has `placements` copies, `strides[i]` apart, which timing can choose from.
+     */
+    const uint64_t *strides;
+    uint32_t placements;
 } ProgramParams;
 
 Program *program_create(Gpu *gpu, const ProgramParams *params, Error *err);
@@ -63,6 +68,9 @@ void program_destroy(Program **program);
 
 /* Runs the plan once, with a submission for each pass, since its cost is not yet known. */
 bool program_run(Program *program, Error *err);
+
+/* Copies each buffer's first placement to its others. */
+bool program_replicate(Program *program, Error *err);
 
 /* Content that is written to a small buffer before each sample, one frame after another. */
 typedef struct {
@@ -80,6 +88,8 @@ typedef struct {
     bool warm_up;          /* an untimed run comes first */
     const Program *before; /* runs, untimed, before each sample */
     const Frames *frames;  /* optional */
+    /* Sample k uses placement first_placement + k * placement_step, modulo their number. */
+    uint32_t first_placement, placement_step;
 } TimingParams;
 
 typedef struct {

@@ -4,12 +4,16 @@
 #include <stdlib.h>
 
 static bool create_pool(Program *program, Error *err) {
-    uint32_t passes = program->plan->pass_count + 1;
-    VkDescriptorPoolSize sizes[] = {
-        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, passes * SHADER_MOST_BINDINGS},
-        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, passes * SHADER_MOST_BINDINGS}};
+    uint32_t bindings = 1, sets = 1;
+    for (uint32_t i = 0; i < program->plan->pass_count; i++) {
+        const Shader *shader = program->plan->passes[i].shader;
+        bindings += shader ? shader->binding_count * program->placements : 0;
+        sets += shader ? MOST_SETS * program->placements : 0;
+    }
+    VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, bindings},
+                                    {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, bindings}};
     VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                       .maxSets = passes * MOST_SETS,
+                                       .maxSets = sets,
                                        .poolSizeCount = COUNT_OF(sizes),
                                        .pPoolSizes = sizes};
     VK_CHECK(vkCreateDescriptorPool(program->gpu->device, &info, NULL, &program->pool));
@@ -18,7 +22,8 @@ done:
     return false;
 }
 
-static bool bind_step(Program *program, const Pass *pass, Step *step, Error *err) {
+static bool bind_step(Program *program, const Pass *pass, uint32_t placement, Step *step,
+                      Error *err) {
     VkDevice device = program->gpu->device;
     VkDescriptorSetAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                         .descriptorPool = program->pool,
@@ -29,7 +34,8 @@ static bool bind_step(Program *program, const Pass *pass, Step *step, Error *err
     for (uint32_t i = 0; i < pass->shader->binding_count; i++) {
         const ShaderBinding *wanted = &pass->shader->bindings[i];
         Range range = pass_binding(pass, wanted)->range;
-        VkDescriptorBufferInfo buffer = {program->buffers[range.buffer], range.offset, range.size};
+        VkDescriptorBufferInfo buffer = {program->buffers[range.buffer],
+                                         range_offset(program, range, placement), range.size};
         VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                       .dstSet = step->sets[wanted->set],
                                       .dstBinding = wanted->binding,
@@ -49,17 +55,23 @@ Program *program_create(Gpu *gpu, const ProgramParams *params, Error *err) {
     program->gpu = gpu;
     program->plan = plan;
     program->buffers = arena_allocate(&program->arena, plan->buffer_count, sizeof(VkBuffer));
-    program->steps = arena_allocate(&program->arena, plan->pass_count, sizeof *program->steps);
-    for (uint32_t i = 0; i < plan->buffer_count; i++)
+    program->strides = arena_allocate(&program->arena, plan->buffer_count, sizeof(uint64_t));
+    program->placements = MAX(params->placements, 1);
+    uint32_t steps = plan->pass_count * program->placements;
+    program->steps = arena_allocate(&program->arena, steps, sizeof *program->steps);
+    for (uint32_t i = 0; i < plan->buffer_count; i++) {
         program->buffers[i] = params->buffers[i]->handle;
+        program->strides[i] = params->strides ? params->strides[i] : 0;
+    }
     Memo *pipelines = params->lasting ? gpu->lasting_pipelines : gpu->pipelines;
     bool ok = create_pool(program, err);
-    for (uint32_t i = 0; ok && i < plan->pass_count; i++) {
+    for (uint32_t i = 0; ok && i < steps; i++) {
+        const Pass *pass = &plan->passes[i % plan->pass_count];
         Step *step = &program->steps[i];
-        if (plan->passes[i].kind != PASS_SHADER)
+        if (pass->kind != PASS_SHADER)
             continue;
-        step->pipeline = pipeline_get(gpu, pipelines, &plan->passes[i], params->robust, err);
-        ok = step->pipeline && bind_step(program, &plan->passes[i], step, err);
+        step->pipeline = pipeline_get(gpu, pipelines, pass, params->robust, err);
+        ok = step->pipeline && bind_step(program, pass, i / plan->pass_count, step, err);
     }
     if (!ok)
         program_destroy(&program);
@@ -73,6 +85,24 @@ void program_destroy(Program **program) {
     arena_free(&(*program)->arena);
     free(*program);
     *program = NULL;
+}
+
+bool program_replicate(Program *program, Error *err) {
+    Gpu *gpu = program->gpu;
+    if (!gpu_begin(gpu, err))
+        return false;
+    VkBufferCopy *regions = allocate(program->placements, sizeof *regions);
+    uint32_t others = program->placements - 1;
+    for (uint32_t i = 0; others && i < program->plan->buffer_count; i++) {
+        for (uint32_t k = 0; k < others; k++)
+            regions[k] = (VkBufferCopy){.dstOffset = (k + 1) * program->strides[i],
+                                        .size = program->plan->buffers[i].bytes};
+        if (program->strides[i])
+            vkCmdCopyBuffer(gpu->commands, program->buffers[i], program->buffers[i], others,
+                            regions);
+    }
+    free(regions);
+    return gpu_end(gpu, err) && gpu_submit(gpu, err);
 }
 
 json_t *program_statistics(const Program *program, uint32_t pass) {

@@ -28,8 +28,10 @@ static Usage usage_of(const Plan *plan, const Pass *pass) {
     return usage;
 }
 
-static void record_dispatch(const Program *program, const Pass *pass, const Step *step) {
+static void record_dispatch(const Program *program, uint32_t index, uint32_t placement) {
     VkCommandBuffer commands = program->gpu->commands;
+    const Pass *pass = &program->plan->passes[index];
+    const Step *step = &program->steps[placement * program->plan->pass_count + index];
     const Pipeline *pipeline = step->pipeline;
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
     if (pipeline->set_count)
@@ -40,12 +42,12 @@ static void record_dispatch(const Program *program, const Pass *pass, const Step
                            (uint32_t)pass->shader->push_bytes, pass->push);
     if (pass->is_indirect)
         vkCmdDispatchIndirect(commands, program->buffers[pass->indirect.buffer],
-                              pass->indirect.offset);
+                              range_offset(program, pass->indirect, placement));
     else
         vkCmdDispatch(commands, pass->groups[0], pass->groups[1], pass->groups[2]);
 }
 
-static void record_pass(const Program *program, uint32_t index) {
+static void record_pass(const Program *program, uint32_t index, uint32_t placement) {
     const Gpu *gpu = program->gpu;
     const Pass *pass = &program->plan->passes[index];
     VkDebugUtilsLabelEXT label = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
@@ -53,14 +55,15 @@ static void record_pass(const Program *program, uint32_t index) {
     if (gpu->instance.has_labels)
         vkCmdBeginDebugUtilsLabelEXT(gpu->commands, &label);
     if (pass->kind == PASS_SHADER)
-        record_dispatch(program, pass, &program->steps[index]);
+        record_dispatch(program, index, placement);
     else if (pass->kind == PASS_FILL)
-        vkCmdFillBuffer(gpu->commands, program->buffers[pass->to.buffer], pass->to.offset,
-                        pass->to.size, pass->value);
+        vkCmdFillBuffer(gpu->commands, program->buffers[pass->to.buffer],
+                        range_offset(program, pass->to, placement), pass->to.size, pass->value);
     else
         vkCmdCopyBuffer(gpu->commands, program->buffers[pass->from.buffer],
                         program->buffers[pass->to.buffer], 1,
-                        &(VkBufferCopy){pass->from.offset, pass->to.offset, pass->to.size});
+                        &(VkBufferCopy){range_offset(program, pass->from, placement),
+                                        range_offset(program, pass->to, placement), pass->to.size});
     if (gpu->instance.has_labels)
         vkCmdEndDebugUtilsLabelEXT(gpu->commands);
 }
@@ -72,7 +75,7 @@ static void record_timestamp(const Gpu *gpu, uint32_t *next) {
 
 /* Each barrier is the narrowest that orders a pass after all earlier ones, as an engine's would be.
  * With `next`, a timestamp goes between passes. */
-static void record_plan(const Program *program, uint32_t *next) {
+static void record_plan(const Program *program, uint32_t placement, uint32_t *next) {
     const Plan *plan = program->plan;
     Usage earlier = {0};
     for (uint32_t i = 0; i < plan->pass_count; i++) {
@@ -85,7 +88,7 @@ static void record_plan(const Program *program, uint32_t *next) {
         if (i)
             vkCmdPipelineBarrier(program->gpu->commands, earlier.stages, usage.stages, 0, 1,
                                  &barrier, 0, NULL, 0, NULL);
-        record_pass(program, i);
+        record_pass(program, i, placement);
         earlier.stages |= usage.stages;
         earlier.writes |= usage.writes;
     }
@@ -95,7 +98,7 @@ bool program_run(Program *program, Error *err) {
     for (uint32_t i = 0; i < program->plan->pass_count; i++) {
         if (!gpu_begin(program->gpu, err))
             return false;
-        record_pass(program, i);
+        record_pass(program, i, 0);
         if (!gpu_end(program->gpu, err) || !gpu_submit(program->gpu, err))
             return FAIL_IN(err, "pass '%s'", program->plan->passes[i].name);
     }
@@ -105,7 +108,7 @@ bool program_run(Program *program, Error *err) {
 bool program_record(Program *program, Error *err) {
     if (!gpu_begin(program->gpu, err))
         return false;
-    record_plan(program, NULL);
+    record_plan(program, 0, NULL);
     return gpu_end(program->gpu, err);
 }
 
@@ -118,7 +121,7 @@ static void record_sample(Program *program, const TimingParams *params, uint32_t
     Gpu *gpu = program->gpu;
     const Frames *frames = params->frames;
     if (params->before) {
-        record_plan(params->before, NULL);
+        record_plan(params->before, 0, NULL);
         gpu_full_barrier(gpu);
     }
     if (frames) {
@@ -127,8 +130,9 @@ static void record_sample(Program *program, const TimingParams *params, uint32_t
                           (const char *)frames->content + frame * frames->bytes);
         gpu_full_barrier(gpu);
     }
+    uint32_t placement = params->first_placement + sample * params->placement_step;
     record_timestamp(gpu, next);
-    record_plan(program, params->per_pass ? next : NULL);
+    record_plan(program, placement % program->placements, params->per_pass ? next : NULL);
     record_timestamp(gpu, next);
     gpu_full_barrier(gpu);
 }
@@ -144,7 +148,7 @@ bool program_time(Program *program, const TimingParams *params, double *us, Timi
         return false;
     vkCmdResetQueryPool(gpu->commands, gpu->timestamps, 0, count);
     if (params->warm_up)
-        record_plan(program, NULL);
+        record_plan(program, params->first_placement % program->placements, NULL);
     gpu_full_barrier(gpu);
     for (uint32_t sample = 0; sample < params->samples; sample++)
         record_sample(program, params, sample, &written);

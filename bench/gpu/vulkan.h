@@ -113,5 +113,11 @@ struct Program {
     const Plan *plan;
     VkBuffer *buffers;
     VkDescriptorPool pool;
-    Step *steps;
+    Step *steps; /* each pass's, for one placement after another */
+    uint64_t *strides;
+    uint32_t placements;
 };
+
+static inline VkDeviceSize range_offset(const Program *program, Range range, uint32_t placement) {
+    return range.offset + placement * program->strides[range.buffer];
+}

@@ -20,7 +20,7 @@ static bool run_probe(Rig *rig, const char *function, uint32_t *words, size_t co
     bool ok =
         fixture_create(rig, function, json_pack("{s:i}", "loops", PROBE_LOOPS), &probe, err) &&
         program_run(probe.program, err) &&
-        gpu_read(rig->gpu, probe.buffers[0], words, count * sizeof *words, err);
+        gpu_read(rig->gpu, probe.buffers[0], 0, words, count * sizeof *words, err);
     if (ok || err->kind != ERROR_LOST)
         fixture_destroy(rig, &probe);
     return ok;

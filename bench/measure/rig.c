@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A larger buffer spreads evenly over the cache wherever it lies. */
+#define LARGEST_MOVED (256 * KIB)
+#define PLACEMENT_STEP (4 * KIB)
+enum { GPU_PLACEMENTS = 64, CPU_PLACEMENTS = 4 };
+
 Rig *rig_open(const GpuParams *params, Error *err) {
     Rig *rig = allocate(1, sizeof *rig);
     const char *home = system_home(&rig->arena, err);
@@ -47,11 +52,25 @@ void rig_close(Rig **handle) {
     *handle = NULL;
 }
 
+uint64_t rig_placement_stride(BufferRole role, uint64_t bytes) {
+    bool moves = (role == ROLE_OUTPUT || role == ROLE_SCRATCH) && bytes <= LARGEST_MOVED;
+    return moves ? divide_up(bytes, PLACEMENT_STEP) * PLACEMENT_STEP : 0;
+}
+
+uint32_t rig_placements(const Rig *rig) {
+    return rig->cpu_driver ? CPU_PLACEMENTS : GPU_PLACEMENTS;
+}
+
+static uint64_t room_for(const Rig *rig, BufferRole role, uint64_t bytes) {
+    return MAX(bytes, rig_placement_stride(role, bytes) * rig_placements(rig));
+}
+
 static bool load_work(Rig *rig, const Work *work, Error *err) {
     rig->upload_us = 0;
     for (uint32_t i = 0; i < work->buffer_count; i++) {
         const WorkBuffer *buffer = &work->buffers[i];
-        if (!gpu_buffer_reserve(rig->gpu, &rig->buffers[i], buffer->bytes, buffer->on_host, err))
+        if (!gpu_buffer_reserve(rig->gpu, &rig->buffers[i],
+                                room_for(rig, buffer->role, buffer->bytes), buffer->on_host, err))
             return false;
         if (buffer->role != ROLE_INPUT) {
             gpu_buffer_destroy(rig->gpu, &rig->decoys[i]);
@@ -70,7 +89,8 @@ static bool load_work(Rig *rig, const Work *work, Error *err) {
 }
 
 static bool load_own(Rig *rig, const PlanBuffer *buffer, GpuBuffer **slot, Error *err) {
-    return gpu_buffer_reserve(rig->gpu, slot, buffer->bytes, false, err) &&
+    return gpu_buffer_reserve(rig->gpu, slot, room_for(rig, buffer->role, buffer->bytes), false,
+                              err) &&
            (!buffer->words || gpu_write(rig->gpu, *slot, buffer->words, buffer->bytes, err));
 }
 

@@ -46,6 +46,13 @@ bool rig_probe(Rig *rig, Error *err);
 /* Brings the device to its steady state and measures its fixed costs. Needed before any timing. */
 bool rig_calibrate(Rig *rig, Error *err);
 
+/* Where a small table lies decides which of the cache's slices its atomics queue on, and moves a
+ * time by up to 10%. So each small output or scratch buffer has room for several placements, which
+ * samples take in turn. This is the distance between them: 0 for a buffer that stays in one place.
+ */
+uint64_t rig_placement_stride(BufferRole role, uint64_t bytes);
+uint32_t rig_placements(const Rig *rig);
+
 /* Puts the work's inputs and its decoy's on the device, unless they are there, and makes room for
  * the plan's other buffers. */
 bool rig_load(Rig *rig, const Work *work, const Plan *plan, Error *err);

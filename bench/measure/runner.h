@@ -9,6 +9,7 @@ typedef struct Runner Runner;
 typedef struct {
     uint32_t first, count; /* sample k runs on frame k modulo the work's frames */
     bool cold, per_pass;
+    bool lead_in; /* an untimed run comes first, since a submission's first also loads the code */
 } Batch;
 
 struct Runner {

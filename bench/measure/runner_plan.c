@@ -14,6 +14,9 @@ typedef struct {
     Rig *rig;
     const Plan *plan;
     Program *real, *decoy, *timed;
+    uint64_t strides[PLAN_MOST_BUFFERS];
+    uint32_t placements, last_placement; /* the last is where the latest run left its output */
+    bool replicated;
     Arena arena;
     void *received[WORK_MOST_BUFFERS]; /* where outputs on the host are copied to */
 } PlanRunner;
@@ -43,12 +46,15 @@ static bool run(Runner *runner, const Work *input, uint32_t frame, Error *err) {
             !gpu_write(rig->gpu, input->is_decoy ? rig->decoys[i] : rig->buffers[i],
                        work_data(input, i, frame), input->buffers[i].bytes, err))
             return false;
+    self->last_placement = 0;
     return program_run(input->is_decoy ? self->decoy : self->real, err);
 }
 
 static bool read_output(Runner *runner, uint32_t buffer, void *into, Error *err) {
-    Rig *rig = self_of(runner)->rig;
-    return gpu_read(rig->gpu, rig->buffers[buffer], into, runner->work->buffers[buffer].bytes, err);
+    const PlanRunner *self = self_of(runner);
+    return gpu_read(self->rig->gpu, self->rig->buffers[buffer],
+                    self->last_placement * self->strides[buffer], into,
+                    runner->work->buffers[buffer].bytes, err);
 }
 
 static bool intact(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, Error *err) {
@@ -67,10 +73,18 @@ static bool sample_on_device(Runner *runner, Batch batch, double *us, Error *err
             frames.content = work->buffers[i].data;
             frames.bytes = work->buffers[i].bytes;
         }
+    /* Every placement starts as the proved run left it. */
+    if (!self->replicated && !program_replicate(self->timed, err))
+        return false;
+    self->replicated = true;
+    uint32_t step = batch.cold; /* moving on would cool a hot sample's tables */
+    self->last_placement = (batch.first + (batch.count - 1) * step) % self->placements;
     return program_time(self->timed,
                         &(TimingParams){.samples = batch.count,
                                         .per_pass = batch.per_pass,
-                                        .warm_up = !batch.cold,
+                                        .warm_up = batch.lead_in,
+                                        .first_placement = batch.first,
+                                        .placement_step = step,
                                         .before = batch.cold ? self->rig->evictor.program : NULL,
                                         .frames = frames.buffer ? &frames : NULL},
                         us, NULL, err);
@@ -138,7 +152,9 @@ static bool create_programs(PlanRunner *self, Error *err) {
         ProgramParams params;
     } wanted[] = {{&self->real, {self->plan, rig->buffers, .robust = true}},
                   {&self->decoy, {self->plan, decoys, .robust = true}},
-                  {&self->timed, {self->plan, rig->buffers, .robust = self->base.robust}}};
+                  {&self->timed,
+                   {self->plan, rig->buffers, .robust = self->base.robust, .strides = self->strides,
+                    .placements = self->placements}}};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         if (!(*wanted[i].program = program_create(rig->gpu, &wanted[i].params, err)))
             return false;
@@ -150,6 +166,9 @@ Runner *runner_for_plan(Rig *rig, const Work *work, const Plan *plan, bool robus
     PlanRunner *self = allocate(1, sizeof *self);
     self->rig = rig;
     self->plan = plan;
+    self->placements = host_clock ? 1 : rig_placements(rig);
+    for (uint32_t i = 0; i < plan->buffer_count; i++)
+        self->strides[i] = rig_placement_stride(plan->buffers[i].role, plan->buffers[i].bytes);
     self->base = (Runner){.work = work,
                           .on_device = true,
                           .host_clock = host_clock,

@@ -89,7 +89,7 @@ static void check_slice(void *context, Slice slice) {
 }
 
 static bool check_written(Rig *rig, Layout *layout, uint32_t *written, Error *err) {
-    if (!gpu_read(rig->gpu, rig->buffers[layout->work->buffer_count], written,
+    if (!gpu_read(rig->gpu, rig->buffers[layout->work->buffer_count], 0, written,
                   layout->written_vectors * VECTOR_BYTES, err))
         return false;
     layout->written = written;

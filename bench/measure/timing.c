@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 enum { PASS_SAMPLES = 5 };
+#define LONGEST_LEAD_IN_S 0.05
 
 typedef struct {
     Runner *runner;
@@ -18,8 +19,10 @@ static bool take(void *context, uint32_t first, uint32_t count, double *us, Erro
 }
 
 static SamplerParams sampler_for(Rig *rig, Taking *taking, const TimingRequest *request) {
-    /* A hot batch starts with an untimed run. */
-    double sample_s = request->cold ? request->run_s + rig->evict_s : 2 * request->run_s;
+    taking->batch.lead_in =
+        request->run_s < LONGEST_LEAD_IN_S && !(rig->cpu_driver && request->cold);
+    double sample_s =
+        request->run_s * (1 + taking->batch.lead_in) + (request->cold ? rig->evict_s : 0);
     return (SamplerParams){.take = take,
                            .context = taking,
                            .width = 1,
