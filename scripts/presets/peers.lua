@@ -2,6 +2,7 @@
 local entries = {}
 
 local function add(problem, methods, axes, limits)
+  axes.dataset = axes.dataset or "uniform"
   entries[#entries + 1] = { problem = problem, methods = methods, axes = axes, limits = limits }
 end
 

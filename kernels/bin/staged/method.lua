@@ -15,7 +15,7 @@ local scan = use("scan")
 local ONE_SLAB_BITS = 31
 local FUSED_BUFFERS = 6
 local LONGEST_BLOCK, SHORTEST_BLOCK = 32768, 2048
-local ENOUGH_BLOCKS, FEW_BLOCKS = 64, 2048
+local ONE_WAVE, FEW_BLOCKS = 128, 2048 -- blocks; a wave of the largest fills a large GPU
 
 -- More tiles need a longer block to keep runs long. Fewer do better with a short one, which lets
 -- several workgroups overlap on a core.
@@ -30,14 +30,16 @@ end
 
 local function defaults(job, tune, device)
   local workgroup, block, residents = preferred(job.tiles)
-  while block > SHORTEST_BLOCK and job.n < ENOUGH_BLOCKS * block do
-    block = block // 2
-  end
-  workgroup = math.min(workgroup, block // 8, device.max_workgroup, device.cpu and 256 or 1024)
-  workgroup = tune.workgroup
-    or math.max(math.min(workgroup, LONGEST_BLOCK // (tune.items or 8)), 32)
+  workgroup = math.min(workgroup, device.max_workgroup, device.cpu and 256 or 1024)
+  local wave = (tune.workgroup or workgroup) > 256 and ONE_WAVE or 2 * ONE_WAVE
+  block = math.min(block, math.max(dispatch.divide_up(job.n, wave), SHORTEST_BLOCK))
+  workgroup =
+    math.min(workgroup, dispatch.power_of_two_above(block) // 8, LONGEST_BLOCK // (tune.items or 8))
+  workgroup = tune.workgroup or dispatch.power_of_two_below(math.max(workgroup, 32))
+  local most_items =
+    math.min(device.cpu and 8 or 64, math.max(LONGEST_BLOCK // workgroup // 8 * 8, 8))
   local items = tune.items
-    or math.min(math.max(block // workgroup // 8 * 8, 8), device.cpu and 8 or 64)
+    or math.min(dispatch.round_up(dispatch.divide_up(block, workgroup), 8), most_items)
   local chosen = { workgroup = workgroup, items = items, residents = residents }
   if not grouped.scatter_shape(job.tiles, true, chosen, device) then
     chosen.residents = 1

@@ -11,7 +11,7 @@ local scan = use("wgsl/scan")
 local WORKGROUP, WEBGPU_SHARED_BYTES = 256, 16384
 local BUNDLE, STRIPE, BUNDLE_BYTES = 8, 256, 16 -- as in bundle.wgsl
 local MOST_ITEMS, LONGEST_BLOCK = 64, 32768
-local ENOUGH_BLOCKS = 64
+local ENOUGH_BLOCKS = 256
 
 local function shared_words(device)
   return math.min(device.max_shared_bytes, WEBGPU_SHARED_BYTES) // 4
