@@ -10,7 +10,7 @@ local SIZES = { "4M", "64M" }
 local TILES = { 16, 1024, 4096, 65536 }
 
 add("bin", { "staged" }, { n = SIZES, tiles = { 16, 1024, 4096 } })
-add("bin", { "split" }, { n = SIZES, tiles = 65536 })
+add("bin", { "split" }, { n = SIZES, tiles = TILES })
 add("bin", { "radix" }, { n = SIZES, tiles = { 1024, 4096 } })
 add("bin", { "staged", "wgsl-staged" }, { n = "4M" }, "webgpu")
 add("filter", { "private", "mask" }, { n = SIZES })
@@ -26,7 +26,7 @@ add("filter", { "cub" }, { n = "4M", survival = { 0.01, 0.1, 0.9, 1 }, formulati
 add("sort", { "cub" }, { n = SIZES })
 
 -- Skewed data, and 2M features of each --data set beside as many uniform ones.
-local SKEWED = { bin = { "staged", "radix" }, filter = { "private", "mask" } }
+local SKEWED = { bin = { "staged", "split", "radix" }, filter = { "private", "mask" } }
 for _, problem in ipairs({ "bin", "filter" }) do
   add(problem, SKEWED[problem], { n = "4M", dataset = { "clustered", "hotspot" } })
   add(problem, SKEWED[problem], { n = "4M", order = "tiled" })
