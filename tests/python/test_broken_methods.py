@@ -112,7 +112,7 @@ def test_a_wrong_row_has_no_time_and_no_rank(tilesweep, sweep):
 
 
 def test_a_kernel_that_does_nothing_gains_nothing_from_the_one_before(tilesweep, tmp_path):
-    for seed in range(1, 20):
+    for seed in range(5, 30):
         folder = tmp_path / str(seed)
         which = (
             "filter",

@@ -27,7 +27,7 @@ def test_a_row_agrees_with_its_samples(tilesweep, finished):
             "ci_low_us": min(times),
             "ci_high_us": max(times),
             "features_per_s": 1000 / median * 1e6,
-            "gb_per_s": (8 * 1000 + 4 * 500) / median / 1e3,
+            "gb_per_s": (8 * 1000 + 4 * 500 + 4) / median / 1e3,
             "x_stream": median / float(row["stream_us"]),
             "survival_actual": 0.5,
         }

@@ -70,7 +70,10 @@ def test_verify_passes(tilesweep, driver, part):
     # SwiftShader runs barriers slowly, so it takes a third of each method's cases.
     share = ("--shard", "1/3" if driver == "swiftshader" else "1/1")
     for problem in [part] if part in LARGE else sorted(shipped().keys() - {*LARGE}):
-        done = tilesweep("verify", problem, "--quick", *share, driver=driver, code=0)
+        # Many kernels are compiled for each tile count, so one driver takes all of those.
+        one_grid = driver != "lavapipe-4" and "tiles" in shipped()[problem]["axes"]
+        which = (problem, "--quick", *share, *(axes(tiles="37x29") if one_grid else ()))
+        done = tilesweep("verify", *which, driver=driver, code=0)
         for name in methods_of(problem):
             tally = re.search(rf"^{problem}/{name}: (\d+) right.*", done.stdout, re.MULTILINE)
             assert int(tally[1]) > 0 or "naga" in tally[0], tally[0]
