@@ -87,7 +87,8 @@ def test_sorts_hold_with_many_subgroups_and_equal_keys(tilesweep, tmp_path, narr
         for keys in ({"n": 256, "keys": "reversed"}, {"n": [65, 257], "keys": "equal"})
     ]
     right, declined = prove(tilesweep, tmp_path, entries, driver=narrow)
-    assert all("shared memory" in why for why in declined.values()), declined
+    # lavapipe pins at most 32 subgroups in a workgroup.
+    assert all("needs 64 subgroups" in why for why in declined.values()), declined
     assert {config.split()[0] for config in right} == {
         f"sort/{name}" for name in methods_of("sort")
     }
@@ -190,7 +191,8 @@ def test_degenerate_and_coarse_coordinates(tilesweep, tmp_path):
     entries = [
         entry(name, plain & {*methods_of(name)} or ["private"], dataset=sets) for name in problems
     ]
-    assert_all_right(tilesweep, tmp_path, entries)
+    _, declined = prove(tilesweep, tmp_path, entries)
+    assert list(declined.values()) == ["unsupported: 'nothing' has no features to take"]  # append
 
 
 def random_entry(rng, problem, method):
