@@ -1,5 +1,6 @@
 #include "data/dataset.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "platform/file.h"
 
@@ -28,7 +29,7 @@ json_t *dataset_generator_names(Arena *arena) {
 }
 
 /* An array is optional if there is a flag for whether it is `present`. */
-static bool check_array(Arena *arena, const Dataset *set, const char *name, uint64_t stride,
+static bool check_array(Arena *arena, Dataset *set, const char *name, uint64_t stride,
                         bool *present, Error *err) {
     const char *path = arena_format(arena, "%s/%s", set->path, name);
     if (present && !(*present = file_exists(path)))
@@ -37,6 +38,8 @@ static bool check_array(Arena *arena, const Dataset *set, const char *name, uint
     if (!file_map(path, &mapping, err))
         return false;
     uint64_t size = mapping.size;
+    if (size == set->count * stride)
+        set->hash = hash_bytes(set->hash, mapping.bytes, size);
     file_unmap(&mapping);
     return size == set->count * stride ||
            FAIL(err, ERROR_USAGE,

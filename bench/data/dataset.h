@@ -20,6 +20,7 @@ typedef struct {
     /* For a folder: */
     const char *path;
     uint64_t count;
+    uint64_t hash; /* of its arrays */
     bool has_boxes, has_attrs;
     const json_t *description; /* dataset.json */
 } Dataset;

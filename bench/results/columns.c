@@ -22,6 +22,7 @@ static const Column RESULTS[] = {
 
     NUMBER(survival_actual), NUMBER(fullest_tile), NUMBER(empty_share), NUMBER(entries),
     NUMBER(distinct_outputs), NUMBER(sum_spread_ulp), NUMBER(seed), TEXT(data_hash),
+    TEXT(dataset_hash),
 
     TEXT(device), TEXT(device_type), TEXT(driver), TEXT(detail),
 };

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static const char *status_of(ErrorKind kind) {
@@ -21,6 +22,9 @@ static void add_workload(Arena *arena, json_t *row, const Config *config) {
     const Workload *workload = &config->workload;
     unsigned axes = config->method->problem->axes;
     json_set_text(row, "dataset", workload->dataset->name);
+    if (workload->dataset->kind == DATASET_FOLDER)
+        json_set_text(row, "dataset_hash",
+                      arena_format(arena, "%016" PRIx64, workload->dataset->hash));
     json_set_text(row, "order", workload_text(arena, workload, AXIS_ORDER));
     json_set_text(row, "cache", workload_text(arena, workload, AXIS_CACHE));
     json_set_count(row, "n", workload->n);
@@ -91,7 +95,7 @@ json_t *row_times(const Work *work, const Samples *samples, const Stream *stream
     json_set_count(row, "samples", samples->count);
     json_set_count(row, "discarded", samples->discarded);
     json_set_count(row, "frames", work->frames);
-    json_set_number(row, "features_per_s", work->workload.n / us * 1e6);
+    json_set_number(row, "features_per_s", work->handled / us * 1e6);
     if (work->frames > 1)
         json_set_number(row, "worst_us", samples->worst_us);
     if (samples->canary_us > 0)

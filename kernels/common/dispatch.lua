@@ -89,6 +89,8 @@ function dispatch.subgroup_size(tune, device)
     return nil, ("the device has no subgroups of %d"):format(size)
   elseif tune.workgroup % size ~= 0 then
     return nil, ("the workgroup is not a multiple of the subgroup size, %d"):format(size)
+  elseif tune.workgroup // size > device.max_subgroups then
+    return nil, ("the device allows %d subgroups in a workgroup"):format(device.max_subgroups)
   end
   return size
 end

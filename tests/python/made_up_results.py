@@ -32,6 +32,7 @@ DEFAULTS = {
     "scratch_bytes": 4096,
     "frames": 1,
     "data_hash": "d1",
+    "dataset_hash": "",
     "device": "Test GPU",
     "device_type": "discrete",
     "driver": "driver 1",

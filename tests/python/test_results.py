@@ -74,6 +74,17 @@ def test_rows_of_a_replaced_driver_or_dataset_are_left_out(tmp_path, change):
     assert "left out 1 row" in results.notes[0]
 
 
+def test_rows_of_a_dataset_that_changed_size_are_left_out(tmp_path):
+    rows = [
+        row("old", dataset="stops", n=100, dataset_hash="a"),
+        row("other", dataset="roads", n=100, dataset_hash="b"),
+        row("new", dataset="stops", n=120, dataset_hash="c"),
+    ]
+    results = load([write(tmp_path, rows)])
+    assert results.rows["method"].tolist() == ["other", "new"]
+    assert "another version of the dataset" in results.notes[0]
+
+
 @pytest.mark.parametrize("name", ["NA", "007", "1e3", "nan", "=1+1", "'a", 'a,"b', "Zürich\u2028"])
 def test_text_stays_text(tmp_path, name):
     results = load([write(tmp_path, [row(name, dataset=name, key="0123456789012e45")])])

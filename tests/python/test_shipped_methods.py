@@ -87,12 +87,10 @@ def test_sorts_hold_with_many_subgroups_and_equal_keys(tilesweep, tmp_path, narr
         for keys in ({"n": 256, "keys": "reversed"}, {"n": [65, 257], "keys": "equal"})
     ]
     right, declined = prove(tilesweep, tmp_path, entries, driver=narrow)
-    # lavapipe pins at most 32 subgroups in a workgroup.
-    assert all("needs 64 subgroups" in why for why in declined.values()), declined
-    assert {config.split()[0] for config in right} == {
+    assert not declined
+    assert {config.split()[0] for config in right if "workgroup=256" in config} == {
         f"sort/{name}" for name in methods_of("sort")
     }
-    assert any("workgroup=256" in config for config in right)
 
 
 def test_scans_hold_with_one_more_partition_than_invocations(tilesweep, tmp_path):

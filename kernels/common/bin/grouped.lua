@@ -22,7 +22,7 @@ end
 -- The subgroup size for workgroup_scan.glsl, if it can have one, and its shared words.
 local function scanning(workgroup, device)
   local subgroup = dispatch.subgroup_size({ workgroup = workgroup }, device)
-  if subgroup and workgroup // subgroup <= device.max_subgroups then
+  if subgroup then
     return subgroup, workgroup // subgroup
   end
   return nil, workgroup + workgroup // 4

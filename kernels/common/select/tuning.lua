@@ -11,11 +11,7 @@ end
 
 -- The subgroup size for a workgroup that uses ballots, or nil and the reason why it cannot.
 function tuning.subgroup(workgroup, device)
-  local size, why = dispatch.subgroup_size({ workgroup = workgroup }, device)
-  if size and workgroup // size > device.max_subgroups then
-    return nil, ("the device allows %d subgroups in a workgroup"):format(device.max_subgroups)
-  end
-  return size, why
+  return dispatch.subgroup_size({ workgroup = workgroup }, device)
 end
 
 -- The default for `ranks`.

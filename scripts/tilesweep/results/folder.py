@@ -22,7 +22,7 @@ STATUSES = (*TIMED_STATUSES, "wrong", "unsupported", "failed")
 TEXT_COLUMNS = (
     "config", "key", "status", "problem", "method", "dataset", "order", "workload", "cache",
     "limits", "tuning", "clock", "atomics", "language", "requires", "data_hash", "device",
-    "device_type", "driver", "detail",
+    "dataset_hash", "device_type", "driver", "detail",
 )
 FLAG_COLUMNS = ("robust", "ordered", "webgpu")
 WHOLE_COLUMNS = ("row", "n")

@@ -108,18 +108,27 @@ def _candidate(method: str, workgroup: float, items: float, tuning: str, limits:
     return Candidate(method, own + parse_settings(tuning), limits or NATIVE_LIMITS)
 
 
+# A column, the rows over which it must agree, and what a difference means. A dataset that changed
+# size is also another workload, so its own hash is needed.
+_REPLACEABLE = (
+    ("driver", "job", "another driver"),
+    ("dataset_hash", "dataset", "another version of the dataset"),
+    ("data_hash", "job", "other data"),
+)
+
+
 def _drop_replaced(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Drops the rows that were measured with another driver or data than their workload's last."""
+    """Drops the rows that were measured with another driver or data than the last of their like."""
     notes = []
-    for column, cause in (("driver", "another driver"), ("data_hash", "other data")):
+    for column, like, cause in _REPLACEABLE:
         # A declined row has no data hash: it neither replaces nor is replaced.
         known = rows[column].where(rows[column] != "")
-        latest = known.groupby([rows["device"], rows["job"]], sort=False).transform("last")
+        latest = known.groupby([rows["device"], rows[like]], sort=False).transform("last")
         stale = known.notna() & (known != latest)
         if stale.any():
             notes.append(
-                f"left out {stale.sum()} row(s) measured with {cause} than the latest rows of the "
-                f"same workload and device, such as {rows['config'][stale].iloc[0]}"
+                f"left out {stale.sum()} row(s) measured with {cause} than the device's latest "
+                f"rows of their kind, such as {rows['config'][stale].iloc[0]}"
             )
         rows = rows[~stale]
     return rows, notes
