@@ -6,8 +6,8 @@ import signal
 import sys
 from dataclasses import fields
 from pathlib import Path
-from typing import NoReturn
 
+from tilesweep.console import Parser
 from tilesweep.errors import UsageError
 from tilesweep.importer import attributes, crs, formats, names, pipeline
 from tilesweep.importer.dataset import Manifest
@@ -20,11 +20,6 @@ examples:
   tilesweep import buildings.gpkg -o buildings --attribute type --mercator
   tilesweep import trips.csv -o trips --columns pickup_lon,pickup_lat --sample 4M
   tilesweep run bin --data trips -o out"""
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}; see 'tilesweep import --help'")
 
 
 def _count(text: str) -> int:
@@ -49,14 +44,12 @@ def _columns(text: str) -> tuple[str, ...]:
 
 def _parser() -> argparse.ArgumentParser:
     table = "\n".join(f"  {kind.title:<21}{' '.join(kind.suffixes)}" for kind in formats.FORMATS)
-    parser = _Parser(
-        prog="tilesweep import",
-        usage="%(prog)s FILE (-o DIR | --cache) [options]",
-        description="Turn a file of points, lines or polygons into a dataset folder.",
-        epilog=f"formats:\n{table}\n\n{_EXAMPLES}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
+    parser = Parser(
+        "import",
+        "Turn a file of points, lines or polygons into a dataset folder.",
+        f"formats:\n{table}\n\n{_EXAMPLES}",
     )
+    parser.usage = "%(prog)s FILE (-o DIR | --cache) [options]"
     parser.add_argument("file", type=Path, metavar="FILE", help="a local file")
     add = parser.add_mutually_exclusive_group(required=True).add_argument
     add("-o", "--output", type=Path, metavar="DIR", help="a new or empty folder")
