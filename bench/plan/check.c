@@ -107,7 +107,7 @@ bool plan_fits(const Plan *plan, const Limits *limits, Error *err) {
     for (const Pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++)
         if (pass->kind == PASS_SHADER && !pass_fits(plan, pass, limits, err))
             return FAIL_IN(err, "pass '%s'", pass->name);
-    return true;
+    return !limits->browser || strcmp(plan->language, "wgsl") != 0 || plan_fits_browser(plan, err);
 }
 
 bool plan_compile(Plan *plan, Compiler *compiler, const Limits *limits, Error *err) {

@@ -68,6 +68,7 @@ static void narrow_to_set(Limits *limits, bool webgpu) {
             *field(limits, i) = MIN(*field(limits, i), most);
     }
     limits->alignment = PORTABLE_ALIGNMENT;
+    limits->browser |= webgpu;
     limits->features &= webgpu ? 0 : FEATURE_SUBGROUP_BASIC;
 }
 

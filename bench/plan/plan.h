@@ -84,6 +84,8 @@ void plan_free(Plan *plan);
  * agree with the passes' bindings (ERROR_FAILED). */
 bool plan_compile(Plan *plan, Compiler *compiler, const Limits *limits, Error *err);
 bool plan_fits(const Plan *plan, const Limits *limits, Error *err);
+/* Whether WebGPU allows the way that a compiled plan uses its buffers (ERROR_UNSUPPORTED). */
+bool plan_fits_browser(const Plan *plan, Error *err);
 
 /* The pass's binding for one of its shader's; NULL where there is none. */
 const Binding *pass_binding(const Pass *pass, const ShaderBinding *wanted);

@@ -141,6 +141,16 @@ static unsigned open_array_stride(spvc_compiler cross, spvc_type block) {
     return stride;
 }
 
+static bool is_writable(spvc_compiler cross, spvc_variable_id storage) {
+    const SpvDecoration *decorations;
+    size_t count = 0;
+    spvc_compiler_get_buffer_block_decorations(cross, storage, &decorations, &count);
+    for (size_t i = 0; i < count; i++)
+        if (decorations[i] == SpvDecorationNonWritable)
+            return false;
+    return true;
+}
+
 static bool add_resource(Shader *shader, spvc_compiler cross, spvc_resource_type kind,
                          const spvc_reflected_resource *resource, Error *err) {
     const char *name = spvc_compiler_get_name(cross, resource->id);
@@ -168,6 +178,7 @@ static bool add_resource(Shader *shader, spvc_compiler cross, spvc_resource_type
         .set = spvc_compiler_get_decoration(cross, resource->id, SpvDecorationDescriptorSet),
         .binding = spvc_compiler_get_decoration(cross, resource->id, SpvDecorationBinding),
         .uniform = uniform,
+        .writable = !uniform && is_writable(cross, resource->id),
         .least_bytes = bytes,
     };
     return true;

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const char *name;
     uint32_t set, binding;
-    bool uniform;
+    bool uniform, writable;
     uint64_t least_bytes;
 } ShaderBinding;
 

@@ -28,8 +28,8 @@ def write_method(root, passes, files, problem="bin", plan=""):
     return folder
 
 
-def dry_run(tilesweep, root, **settings):
+def dry_run(tilesweep, root, *more, **settings):
     """The one entry of a dry run of bin/mine."""
-    arguments = ("run", "bin", "-m", "mine", "--kernels", root, "--dry-run", "--json")
+    arguments = ("run", "bin", "-m", "mine", "--kernels", root, "--dry-run", "--json", *more)
     (entry,) = json.loads(tilesweep(*arguments, validate=False, **settings).stdout)
     return entry
