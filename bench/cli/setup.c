@@ -107,11 +107,8 @@ static json_t *describe_datasets(const Sweep *sweep) {
     json_t *datasets = json_object();
     for (size_t i = 0; i < sweep->count; i++) {
         const Dataset *set = sweep->configs[i].workload.dataset;
-        if (set->kind != DATASET_FOLDER || json_object_get(datasets, set->name))
-            continue;
-        json_t *entry = json_deep_copy(set->description);
-        json_set_text(entry, "path", set->path);
-        json_object_set_new(datasets, set->name, entry);
+        if (set->kind == DATASET_FOLDER && !json_object_get(datasets, set->name))
+            json_object_set_new(datasets, set->name, json_deep_copy(set->description));
     }
     return datasets;
 }

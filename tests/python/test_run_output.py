@@ -129,6 +129,11 @@ def test_a_file_is_imported_run_and_pictured(tilesweep, tmp_path):
     assert {(row["n"], row["clock"]) for row in results} == {("10", "host"), ("50", "host")}
     assert {row["status"] for row in results} <= TIMED
 
+    described = json.loads((tmp_path / "out" / "run.json").read_text())["datasets"]
+    assert [dataset["count"] for dataset in described.values()] == [50]
+    assert str(tmp_path.parent) not in json.dumps(described)  # results get passed on
+    assert str(tilesweep.cache) not in json.dumps(described)
+
     tilesweep(*which, "--resume", *axes(n=10, dataset="hotspot"), code=0)
     pictures = json.loads((tmp_path / "out" / "density.json").read_text())
     assert set(pictures) == {results[0]["dataset"], "hotspot"}
