@@ -115,7 +115,8 @@ measure duckdb '"$TILESWEEP_PYTHON" "$SCRIPTS/duckdb_job.py" "$WORK/job.json" "$
     --runs "$RUNS" --warmup 1
 
 counts=$(step counts "$WORK" "${SPAN_S:-2.5}")
-measure repeats "$REPEAT"' --samples {count} -o "$WORK/repeats"' --runs 2 \
-    --parameter-list count "$counts" --prepare 'rm -rf "$WORK/repeats"'
+# Each run keeps its results, as its wall time is held against its own timestamps.
+measure repeats "$REPEAT"' --samples {count} -o "$WORK/repeats-{count}-{turn}"' --runs 1 \
+    --parameter-list count "$counts" --parameter-list turn 1,2
 
 step summarise "$WORK" "${data:-uniform.parquet}" "$results/hyperfine.json"

@@ -93,12 +93,23 @@ def whole_job(work: Path, file: str) -> dict[str, Any]:
     }
 
 
+def sampled_us(folder: Path) -> float:
+    with (folder / "samples.csv").open(newline="", encoding="utf-8") as file:
+        return sum(float(sample["us"]) for sample in csv.DictReader(file))
+
+
 def repeats(work: Path, row: dict[str, str]) -> dict[str, Any]:
-    runs = timings(work, "repeats")
-    samples = [int(run["parameters"]["count"]) for run in runs]
-    wall_s = [run["min"] for run in runs]  # a slow start only ever adds time
+    """Wall time and timestamps over the sample count, both from the same runs."""
+    fastest: dict[int, tuple[float, Path]] = {}  # a slow start only ever adds time
+    for run in timings(work, "repeats"):
+        count, folder = int(run["parameters"]["count"]), "repeats-{count}-{turn}"
+        timed = (run["min"], work / folder.format(**run["parameters"]))
+        fastest[count] = min(timed, fastest.get(count, timed))
+    samples = list(fastest)
+    wall_s = [seconds for seconds, _ in fastest.values()]
+    device_us = [sampled_us(folder) for _, folder in fastest.values()]
     slope_us = statistics.linear_regression(samples, wall_s).slope * 1e6
-    timestamp_us = float(row["median_us"])
+    timestamp_us = statistics.linear_regression(samples, device_us).slope
     return {
         "config": row["config"],
         "counts": samples,
@@ -111,7 +122,7 @@ def repeats(work: Path, row: dict[str, str]) -> dict[str, Any]:
 
 def summarise(work: Path, file: str, output: str) -> None:
     """Check the counts, then write and print the figures."""
-    row = only_row(work / "repeats")
+    row = only_row(work / "pilot")
     start = mean_and_deviation(work, "cold") | mean_and_deviation(work, "warm")
     job = whole_job(work, file)
     line = repeats(work, row)

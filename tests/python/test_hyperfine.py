@@ -11,6 +11,7 @@ import pytest
 from agreement import disagreement
 from duckdb_job import Job, count_query, open_points
 from harness import BINARY, ROOT
+from steps import repeats
 
 needs_hyperfine = pytest.mark.skipif(not shutil.which("hyperfine"), reason="needs hyperfine")
 
@@ -36,12 +37,27 @@ def test_writes_every_figure(script, tmp_path):
     assert figures["format"] == 1
     assert "llvmpipe" in figures["device"]
     assert set(figures["startup"]) == {"cold_s", "warm_s", "cold_sd_s", "warm_sd_s"}
-    job, repeats = figures["whole_job"], figures["repeats"]
+    job, line = figures["whole_job"], figures["repeats"]
     assert (job["features"], job["tiles"]) == (5000, 1024)
     assert min(job["tilesweep_s"], job["duckdb_s"], job["duckdb_query_s"]) > 0
-    slope_s = np.polyfit(repeats["counts"], repeats["wall_s"], 1)[0]
-    assert repeats["slope_us"] == pytest.approx(slope_s * 1e6)
-    assert repeats["ratio"] == pytest.approx(repeats["slope_us"] / repeats["timestamp_us"])
+    slope_s = np.polyfit(line["counts"], line["wall_s"], 1)[0]
+    assert line["slope_us"] == pytest.approx(slope_s * 1e6)
+    assert line["ratio"] == pytest.approx(line["slope_us"] / line["timestamp_us"])
+
+
+def test_wall_time_is_held_against_the_same_runs_timestamps(tmp_path):
+    """The device is twice as slow in the second turn, and wall time has 5% on top in both."""
+    runs = []
+    for turn, sample_us in (("1", 1000), ("2", 2000)):
+        for count in (20, 60, 100):
+            folder = tmp_path / f"repeats-{count}-{turn}"
+            folder.mkdir()
+            (folder / "samples.csv").write_text("us\n" + f"{sample_us}\n" * count)
+            parameters = {"count": str(count), "turn": turn}
+            runs.append({"parameters": parameters, "min": 1 + 1.05e-6 * count * sample_us})
+    (tmp_path / "repeats.json").write_text(json.dumps({"results": runs}))
+    line = repeats(tmp_path, {"config": "any"})
+    assert (line["timestamp_us"], line["ratio"]) == pytest.approx((1000, 1.05))
 
 
 @needs_hyperfine
