@@ -1,9 +1,11 @@
 """The tuner against a made-up GPU, then tune, recommend and compare on a real driver."""
 
 import json
+import shutil
 
 import pytest
 
+from harness import ROOT
 from tilesweep.tune import schedule
 from tilesweep.tune.search import Outcome, Search
 from tilesweep.tune.space import Point, Space
@@ -84,3 +86,12 @@ def test_tune_recommend_and_compare_on_a_real_driver(tilesweep, tmp_path):
 def test_a_refusal_leaves_no_results(tilesweep, tmp_path, arguments, message):
     assert message in tilesweep("tune", "bin", "-o", tmp_path, *arguments, code=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_planted_slowdown_adds_work_and_stays_right(tilesweep, tmp_path):
+    kernels = shutil.copytree(ROOT / "scripts/decisions/kernels", tmp_path / "kernels")
+    (kernels / "filter/private/wasted.lua").write_text("return 0.25")
+    which = ("run", "filter", "-m", "private", "--kernels", kernels, "-a", "n=16K")
+    (entry,) = json.loads(tilesweep(*which, "--dry-run", "--json", code=0).stdout)
+    assert [step["groups"][0] for step in entry["plan"]["passes"]] == [1, 2, 1, 8]
+    assert "1 ok" in tilesweep(*which, "--dump", tmp_path / "dump", code=0).stdout

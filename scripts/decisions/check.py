@@ -1,0 +1,105 @@
+"""Measures `tune` and `compare` on the best device. docs/decisions.md explains the figures.
+
+Further options, such as --data and -m, go to `tune bin` and to the full sweep that it is held to.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+PROGRAM = os.environ.get("TILESWEEP") or str(HERE.parents[1] / "build" / "tilesweep")
+FINALISTS = 5  # of the full sweep, as its very best is partly luck
+CAREFULLY = ("--samples", "100")
+FILTERS = ("filter", "-m", "private,mask", "-a", "workgroup=128,256,512", "-a", "items=4,8")
+WASTED_SHARES = (0.01, 0.05, 0.1)
+EXIT_REGRESSION = 1
+
+
+def tilesweep(*arguments: object, also_fine: int = 0) -> str:
+    done = subprocess.run(
+        [PROGRAM, *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=False
+    )
+    if done.returncode not in (0, also_fine):
+        sys.exit(f"check.py: tilesweep {arguments[0]} ended with code {done.returncode}")
+    return done.stdout
+
+
+def choice(recommendation: str) -> dict[str, Any]:
+    (problem,) = json.loads(recommendation)["problems"]
+    if len(problem["choices"]) != 1:
+        sys.exit("check.py: the options must name one workload")
+    return dict(problem["choices"][0])
+
+
+def every_tunable(options: list[str]) -> list[str]:
+    """Options for all combinations of the chosen methods' tunables, but `subgroup`."""
+    plans = json.loads(tilesweep("run", "bin", "--dry-run", "--json", *options))
+    methods = {entry["method"]: entry["tune"] for entry in plans if "plan" in entry}
+    names = {name for tune in methods.values() for name in tune} - {"subgroup"}
+    return ["-m", ",".join(methods), *(f"--axis={name}=all" for name in sorted(names))]
+
+
+def afresh(timing: dict[str, Any], options: list[str], folder: Path) -> float:
+    axes = [f"--axis={name}={value}" for name, value in timing["tunables"].items()]
+    tilesweep("run", "bin", *options, "-m", timing["method"], *axes, *CAREFULLY, "-o", folder)
+    median_us = choice(tilesweep("recommend", folder, "--format=json"))["best"]["median_us"]
+    return float(median_us)
+
+
+def label(timing: dict[str, Any]) -> str:
+    return " ".join([timing["method"], *(f"{k}={v}" for k, v in timing["tunables"].items())])
+
+
+def check_tune(folder: Path, methods: list[str], options: list[str]) -> None:
+    start = time.monotonic()
+    advice = tilesweep("tune", "bin", *methods, *options, "--format=json", "-o", folder / "tune")
+    seconds = time.monotonic() - start
+    tilesweep("run", "bin", *options, *every_tunable([*methods, *options]), "-o", folder / "full")
+    full = choice(tilesweep("recommend", folder / "full", "--format=json"))
+    timings = [choice(advice)["best"], *[full["best"], *full["ties"]][:FINALISTS]]
+    times = [afresh(timing, options, folder / f"afresh-{i}") for i, timing in enumerate(timings)]
+    print(f"tune, in {seconds:.1f} s: {times[0] / min(times[1:]) - 1:+.1%} against the full sweep")
+    for index, (timing, us) in enumerate(zip(timings, times, strict=True)):
+        print(f"  {'full' if index else 'tune'} {us:9.1f} us  {label(timing)}")
+
+
+def check_compare(folder: Path) -> None:
+    tilesweep("run", *FILTERS, "-o", folder / "before")
+    for share in (0, *WASTED_SHARES):
+        kernels, after = folder / f"kernels-{share}", folder / f"after-{share}"
+        shutil.copytree(HERE / "kernels", kernels)
+        (kernels / "filter/private/wasted.lua").write_text(f"return {share}\n", encoding="ascii")
+        tilesweep("run", *FILTERS, *(["--kernels", kernels] if share else []), "-o", after)
+        found = json.loads(
+            tilesweep(
+                "compare", folder / "before", after, "--format=json", also_fine=EXIT_REGRESSION
+            )
+        )
+        rows = [row for row in found["rows"] if row["config"].startswith("filter/private ")]
+        change = statistics.median(row["ratio"] for row in rows) - 1
+        print(
+            f"compare, {'a planted slowdown' if share else 'the same code'}: {change:+.1%}, "
+            f"{'a' if found['regression'] else 'no'} regression, "
+            f"{sum(row['verdict'] == 'slower' for row in rows)} of {len(rows)} rows slower"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("folder", type=Path, metavar="NEW_DIR")
+    parser.add_argument("-m", "--methods", metavar="NAME,...")
+    known, options = parser.parse_known_args()
+    check_tune(known.folder, ["-m", known.methods] if known.methods else [], options)
+    check_compare(known.folder)
+
+
+if __name__ == "__main__":
+    main()
