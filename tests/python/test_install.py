@@ -16,7 +16,15 @@ import pytest
 from harness import BINARY, BUILD, ROOT, rows
 from tilesweep import __version__
 
-SOURCES = ["Makefile", "MANIFEST.in", "LICENSE", "NOTICE.md", "pyproject.toml", "setup.py"]
+SOURCES = [
+    "Makefile",
+    "MANIFEST.in",
+    "LICENSE",
+    "NOTICE.md",
+    "README.md",
+    "pyproject.toml",
+    "setup.py",
+]
 SOURCE_FOLDERS = ["bench", "datasets/cities", "examples", "kernels", "mk", "scripts"]
 SMALL = ["-a", "n=4K", "-a", "cache=hot", "--max-time", "0"]
 GLIBC = re.compile(r"lib(c|m|dl|pthread)\.so|ld-linux")
