@@ -17,11 +17,13 @@ from PIL import Image
 import made_up_claims
 from made_up_claims import HYPERFINE, binning, selection
 from tilesweep.__main__ import main
+from tilesweep.report.charts.model import Chart, Group, Stack, Stacks
 from tilesweep.report.charts.palette import Palette
 from tilesweep.report.charts.picture import STYLE, figure_of
 from tilesweep.report.document import Table
 from tilesweep.report.sections import compose
 from tilesweep.results import load
+from tilesweep.verdicts.estimate import Estimate
 
 ODD = r"""<script>x</script> $\frac{$ | *b* [a](http://a.example) &amp; "q" {{7*7}} 東京""" + "\x01"
 DENSITY = {"side": 2, "counts": [0, 1, 20, 300], "bounds": [0, 0, 2, 1]}
@@ -166,6 +168,14 @@ def test_no_label_overlaps_another_or_leaves_its_chart(document, tmp_path):
     for each in (document, compose(load([folder(tmp_path, rows)]))):
         for chart in each.charts:
             assert_legible(chart, Palette(each.methods))
+
+
+@pytest.mark.parametrize(("low", "named"), [(99, {"first", "last"}), (51, {"first"})])
+def test_no_whisker_runs_through_a_pass_name(low, named):
+    stack = Stack("it", "", "global", Estimate(100, low, 101), {"first": 0.5, "last": 0.5})
+    chart = Chart("passes", "Passes", None, Stacks("time", "µs", [Group("", "", [stack])], ""))
+    texts = {text.get_text() for text in figure_of(chart, Palette(["global"])).texts}
+    assert texts & {"first", "last"} == named
 
 
 def test_methods_that_share_a_chart_differ_in_colour():

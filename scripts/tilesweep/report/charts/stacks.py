@@ -50,8 +50,9 @@ def _segments(frame: Frame, stack: Stack, y: float, colour: str) -> None:
         fill = tint(colour, TINTS[by_size.index(name) % len(TINTS)])
         width = share * stack.total.value
         frame.axes.barh(y, width, THICKNESS, start, color=fill, edgecolor=PAPER, linewidth=0.5)
-        if name and width_of(name, SMALL) + 6 < width * frame.scale:
-            x = frame.left + (start + width / 2) * frame.scale
+        clear = min(width, stack.total.low - start)  # of the whisker
+        if name and width_of(name, SMALL) + 6 < clear * frame.scale:
+            x = frame.left + (start + clear / 2) * frame.scale
             frame.canvas.text(x, y, name, SMALL, color=ink_on(fill), ha="center")
         start += width
 
