@@ -29,8 +29,8 @@ def manifest_of(driver):
         found = sorted(Path("/usr/lib").glob("chromium*/vk_swiftshader_icd.json"))
         return found[0] if found else pytest.skip("SwiftShader is not installed")
     cpu = Path("/proc/cpuinfo")
-    if VECTOR_BITS[driver] == 512 and not (cpu.exists() and "avx512f" in cpu.read_text()):
-        pytest.skip("subgroups of 16 need AVX-512")
+    if VECTOR_BITS[driver] == 512 and not (cpu.exists() and "avx2" in cpu.read_text()):
+        pytest.skip("subgroups of 16 are known to work only with AVX2")
     found = sorted(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
     own = [path for path in found if os.uname().machine in path.name] or found
     return own[0] if own else pytest.fail("lavapipe is not installed: run `make setup`")
