@@ -22,6 +22,10 @@ static uint64_t product(const json_t *sizes) {
     return all;
 }
 
+static bool on_cpu_driver(const json_t *profile) {
+    return strcmp(json_get_text(profile, "device_type"), "cpu") == 0;
+}
+
 /* Goes by elimination: a pass that is neither short nor near the ceiling is held back by whatever
  * else its method says that it does in bulk. */
 static const char *diagnose(Arena *arena, const json_t *pass, double empty_us) {
@@ -50,9 +54,10 @@ static const char *diagnose(Arena *arena, const json_t *pass, double empty_us) {
             arena_format(arena, "scattered writes: %s, each filling only part of a cache line",
                          rate(arena, scattered, us)));
     if (groups && groups < FEW_GROUPS)
-        json_append_text(
-            causes,
-            arena_format(arena, "parallelism: %" PRIu64 " workgroups cannot fill a GPU", groups));
+        json_append_text(causes,
+                         arena_format(arena,
+                                      "parallelism: too few workgroups (%" PRIu64 ") to fill a GPU",
+                                      groups));
     if (json_array_size(causes))
         return text_join(arena, causes, "; ");
     return json_is_true(json_object_get(cost, "declared"))
@@ -90,7 +95,10 @@ json_t *profile_create(Arena *arena, const json_t *row, const json_t *calibratio
         json_set_number(pass, "gb_per_s", speed);
         json_set_number(pass, "ceiling_share", speed / ceiling);
         json_object_set(pass, "statistics", json_object_get(timed, "statistics"));
-        json_set_text(pass, "bound_by", diagnose(arena, pass, empty_us));
+        json_set_text(pass, "bound_by",
+                      on_cpu_driver(profile)
+                          ? "unknown: a GPU's bounds do not apply to a CPU driver"
+                          : diagnose(arena, pass, empty_us));
         json_array_append_new(passes, pass);
     }
     json_object_set_new(profile, "passes", passes);
@@ -119,9 +127,8 @@ static void print_pass(Arena *arena, size_t index, const json_t *pass) {
 
 void profile_print(const json_t *profile) {
     Arena arena = {0};
-    bool cpu = strcmp(json_get_text(profile, "device_type"), "cpu") == 0;
     printf("%s\non %s%s\n\n", json_get_text(profile, "config"), json_get_text(profile, "device"),
-           cpu ? " (CPU driver)" : "");
+           on_cpu_driver(profile) ? " (CPU driver)" : "");
     printf("total      %.1f us (%.1f to %.1f, %s)", json_get_number(profile, "median_us"),
            json_get_number(profile, "ci_low_us"), json_get_number(profile, "ci_high_us"),
            json_get_text(profile, "status"));
