@@ -13,7 +13,8 @@
  *   fast-ticks      they run far ahead of the wall clock
  *   still-ticks     they stand still from the pass on
  *   subgroup        the subgroup size is reported as twice what it is
- *   new-driver      the driver has another version */
+ *   new-driver      the driver has another version
+ *   gpu             the device claims to be a GPU, so methods choose the shaders that one gets */
 #include "faults.h"
 
 #include <stdbool.h>
@@ -62,6 +63,8 @@ static void alter_properties(VkPhysicalDeviceProperties *properties) {
     if (strikes("start-crash", true))
         crash();
     properties->driverVersion += strikes("new-driver", true);
+    if (strikes("gpu", true))
+        properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 }
 
 static void VKAPI_CALL get_properties(VkPhysicalDevice device,

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from harness import BINARY
-from sweeps import BRIEF, TIMED, axes
+from sweeps import BRIEF, TIMED, axes, with_fault
 
 
 @functools.cache
@@ -112,6 +112,20 @@ def test_counts_hold_just_past_a_power_of_two(tilesweep, tmp_path):
     right, declined = prove(tilesweep, tmp_path, entries)
     assert all("shared memory" in why for why in declined.values()), declined
     assert len(right) > len(methods_of("filter"))
+
+
+def test_the_long_shaders_that_a_gpu_gets_are_right(tilesweep, tmp_path):
+    """On a CPU driver the tuned methods default to short ones."""
+    workload = {"n": 2**22 - 3, "dataset": "edges"}
+    entries = [
+        entry("bin", ["staged", "radix", "wgsl-staged"], **workload),
+        entry("bin", ["split"], tiles=65536, **workload),
+        entry("sort", ["radix"], n=100003),
+        entry("cull", ["balanced"], n=100003),
+    ]
+    right, declined = prove(tilesweep, tmp_path, entries, **with_fault(tmp_path, "gpu"))
+    assert not declined
+    assert any(re.match(r"bin/staged .* items=32 .* workgroup=1024", config) for config in right)
 
 
 def dumped(tilesweep, folder, problem, method, *more, **values):
