@@ -15,16 +15,19 @@ import pyogrio.raw
 import pyogrio.util
 
 from tilesweep.errors import UsageError
-from tilesweep.importer import arrow, names, shapefile
+from tilesweep.importer import arrow, geojson, names, shapefile
 from tilesweep.importer.formats import files_read, format_of_suffix
 from tilesweep.importer.model import Batch, Options, Source
 
 # Fewer than for points, since one polygon can have thousands of vertices.
 _BATCH_FEATURES = 1 << 13
-_MOST_WARNINGS = 3
+_MOST_MESSAGES = 3
 _PROXY_OPTIONS = ("GDAL_HTTP_PROXY", "GDAL_HTTPS_PROXY")
 # RuntimeError covers pyogrio's errors, and zipfile's for encryption and unknown compression.
 _READ_ERRORS = (RuntimeError, pa.ArrowException, zipfile.BadZipFile, zlib.error, UnicodeError)
+_COUNTERS = {"GeoJSON": geojson.count_document, "GeoJSONSeq": geojson.count_sequence}
+
+File = Path | zipfile.Path
 
 
 def _choose_layer(layers: list[str], wanted: str | None) -> str:
@@ -66,8 +69,8 @@ def _stay_offline() -> None:
 
 
 @contextmanager
-def _locate(path: Path, wanted: str | None) -> Iterator[tuple[str, str | None]]:
-    """GDAL's name for the dataset, and the layer still to be chosen in it."""
+def _locate(path: Path, wanted: str | None) -> Iterator[tuple[File, str, str | None]]:
+    """The dataset's file, GDAL's name for it, and the layer still to be chosen in it."""
     location = str(path.absolute())
     if path.suffix.lower() == ".zip":
         members = _zip_members(path)
@@ -77,19 +80,20 @@ def _locate(path: Path, wanted: str | None) -> Iterator[tuple[str, str | None]]:
             member, wanted = members[_choose_layer(list(members), wanted)], None
         if member.lower().endswith(".shp"):
             shapefile.check_zipped(path, member)
-        yield f"/vsizip/{location}/{member}", wanted
+        with zipfile.ZipFile(path) as archive:
+            yield zipfile.Path(archive, member), f"/vsizip/{location}/{member}", wanted
         return
     files = files_read(path)
     if path.suffix.lower() == ".shp":
         shapefile.check_files(files)
     if pyogrio.util.vsi_path(location) == location:
-        yield location, wanted
+        yield path, location, wanted
         return
     # pyogrio takes a path with ! or ; for a URI, and would open some other file.
     with tempfile.TemporaryDirectory() as folder:
         for file in files:
             Path(folder, "data" + file.suffix).symlink_to(file.absolute())
-        yield str(Path(folder, "data" + path.suffix)), wanted
+        yield path, str(Path(folder, "data" + path.suffix)), wanted
 
 
 def _batches(
@@ -106,7 +110,7 @@ def _batches(
 
 
 @contextmanager
-def _open_layer(location: str, layer: str | None, options: Options) -> Iterator[Source]:
+def _open_layer(file: File, location: str, layer: str | None, options: Options) -> Iterator[Source]:
     # GeoJSON has one layer, and listing it would cost a pass over the file.
     if layer is not None or "json" not in PurePosixPath(location).suffix.lower():
         listed = pyogrio.list_layers(location)
@@ -118,6 +122,10 @@ def _open_layer(location: str, layer: str | None, options: Options) -> Iterator[
     attribute = fields[names.find(options.attribute, fields)] if options.attribute else None
     if not columns and info["geometry_type"] is None:
         raise UsageError("it has no geometry; name its coordinates with --columns X,Y")
+    total = info["features"]
+    if count := _COUNTERS.get(info["driver"]):
+        with file.open("rb") as stream:
+            total = count(stream)
     with pyogrio.raw.open_arrow(
         location,
         layer=layer,
@@ -128,9 +136,9 @@ def _open_layer(location: str, layer: str | None, options: Options) -> Iterator[
     ) as (meta, reader):
         yield Source(
             _batches(reader, columns or [meta["geometry_name"] or "wkb_geometry"], attribute),
-            total=info["features"] if info["features"] >= 0 else None,
+            total=total if total >= 0 else None,
             # A Shapefile counts its deleted records, and a GeoPackage's count can be stale.
-            total_is_exact=info["driver"] == "FlatGeobuf",
+            total_is_exact=info["driver"] in {"FlatGeobuf", *_COUNTERS},
             crs=None if columns else info["crs"],
             columns=columns,
         )
@@ -142,13 +150,13 @@ def open_source(path: Path, options: Options) -> Iterator[Source]:
     try:
         with (
             warnings.catch_warnings(record=True) as caught,
-            _locate(path, options.layer) as (location, layer),
-            _open_layer(location, layer, options) as source,
+            _locate(path, options.layer) as (file, location, layer),
+            _open_layer(file, location, layer, options) as source,
         ):
             yield source
             messages = dict.fromkeys(str(w.message) for w in caught if w.category is RuntimeWarning)
-            source.notes += [f"GDAL: {text!r}" for text in list(messages)[:_MOST_WARNINGS]]
+            source.notes += [f"GDAL: {text!r}" for text in list(messages)[:_MOST_MESSAGES]]
     except _READ_ERRORS as error:
         # The rest of this message advises on pyogrio's interface, not on the file.
-        cause = str(error).partition("It might help")[0].strip("; \n")
-        raise UsageError(f"cannot be read: {cause}") from error
+        causes = str(error).partition("It might help")[0].strip("; \n").split("; ")
+        raise UsageError(f"cannot be read: {'; '.join(causes[:_MOST_MESSAGES])}") from error
