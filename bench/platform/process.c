@@ -131,8 +131,10 @@ Child *child_start(bool (*work)(FILE *parent, void *context), void *context, Err
 void child_send(FILE *parent, json_t *message) {
     char *text = json_dumps(message, JSON_COMPACT);
     size_t size = strlen(text);
+    flockfile(parent);
     if (fwrite(&size, sizeof size, 1, parent) != 1 || fputs(text, parent) < 0 || fflush(parent))
         _exit(EXIT_FAILURE); /* the parent is gone */
+    funlockfile(parent);
     free(text);
     json_decref(message);
 }

@@ -20,7 +20,7 @@ typedef enum { CHILD_MESSAGE, CHILD_ENDED, CHILD_STALLED, CHILD_INTERRUPTED } Ch
 
 /* `work` returns false where the child must end without running any library's exit handlers. */
 Child *child_start(bool (*work)(FILE *parent, void *context), void *context, Error *err);
-/* In the child: sends and releases `message`. */
+/* In the child, from any thread: sends and releases `message`. */
 void child_send(FILE *parent, json_t *message);
 /* In the child: shows the parent that work goes on. Does nothing elsewhere. Thread-safe. */
 void process_heartbeat(void);

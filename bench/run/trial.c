@@ -167,8 +167,7 @@ bool trial_measure(Trial *trial) {
     return ok && timed;
 }
 
-void trial_check(void *context) {
-    Trial *trial = context;
+void trial_check(Trial *trial) {
     const Work *work = trial->bench->work;
     Error failure;
     if (work->problem->check(work, &trial->output, &failure))

@@ -50,8 +50,8 @@ bool trial_is_host_timed(const Trial *trial);
 /* Proves and times. If true, the last timed output awaits trial_check, which any thread may call.
  */
 bool trial_measure(Trial *trial);
-void trial_check(void *context);
+void trial_check(Trial *trial);
 
-/* The caller owns the row. */
+/* The caller owns the row. Any thread may call it. */
 json_t *trial_row(Trial *trial);
 void trial_free(Trial *trial);

@@ -16,23 +16,30 @@ typedef struct {
     Bench bench;
     Trial *trials; /* one for each pending configuration */
     size_t started;
-    Trial *checking; /* its last output is being checked, and its row is not yet sent */
+    Trial *checking; /* its thread checks the last output, and then sends the row */
 } Worker;
 
 json_t *error_message(const Error *err) {
     return json_pack("{s:o, s:i}", "error", json_text(err->text), "kind", (int)err->kind);
 }
 
-static void send_row(Worker *worker, Trial *trial) {
-    thread_join(&trial->thread);
+static void send_row(const Worker *worker, Trial *trial) {
     child_send(worker->parent,
                json_pack("{s:o, s:I}", "row", trial_row(trial), "index", (json_int_t)trial->index));
-    trial_free(trial);
+}
+
+/* The row goes at once, since the next configuration may never end. */
+static void check_and_send(void *context) {
+    const Worker *worker = context;
+    trial_check(worker->checking);
+    send_row(worker, worker->checking);
 }
 
 static void finish_checking(Worker *worker) {
-    if (worker->checking)
-        send_row(worker, worker->checking);
+    if (!worker->checking)
+        return;
+    thread_join(&worker->checking->thread);
+    trial_free(worker->checking);
     worker->checking = NULL;
 }
 
@@ -65,7 +72,6 @@ static void report_canary(Worker *worker) {
 static void await_preparation(Worker *worker, size_t position, size_t group_end) {
     Trial *trial = &worker->trials[position];
     if (position < worker->assignment->solitary) {
-        finish_checking(worker);
         announce(worker, "begin", trial);
         trial_plan(trial);
         announce(worker, "begin", trial);
@@ -93,16 +99,17 @@ static bool run_trial(Worker *worker, size_t position, size_t group_end) {
         quieten(worker, position);
     bool awaits_check = trial_measure(trial);
     finish_checking(worker);
-    if (awaits_check && !on_host) {
+    if (awaits_check) {
         worker->checking = trial;
         bench_swap_outputs(&worker->bench);
-        trial->thread = thread_start(trial_check, trial);
+        trial->thread = thread_start(check_and_send, worker);
+        if (position < worker->assignment->solitary)
+            finish_checking(worker);
         return true;
     }
-    if (awaits_check)
-        trial_check(trial);
     bool lost = trial->error.kind == ERROR_LOST;
     send_row(worker, trial);
+    trial_free(trial);
     return !lost;
 }
 
