@@ -15,7 +15,7 @@ Parquet or CSV with two coordinate columns; without it, uniform points are gener
   METHOD   the bin method for start-up and the whole job (staged)
   POINTS   how many points to generate (the default n: 4M on a GPU)
   RUNS     runs of each command, at least 2 (3)
-  SPAN_S   seconds of work in the largest repeat count (2.5)
+  SPAN_S   seconds of work in the largest repeat count (10)
 
 Example:
   scripts/hyperfine.sh out && tilesweep report out -o out/report
@@ -114,7 +114,8 @@ step describe "$WORK" "$FILE"
 measure duckdb '"$TILESWEEP_PYTHON" "$SCRIPTS/duckdb_job.py" "$WORK/job.json" "$WORK/counts.csv"' \
     --runs "$RUNS" --warmup 1
 
-counts=$(step counts "$WORK" "${SPAN_S:-2.5}")
+sizes=$(step sizes "$WORK" "${SPAN_S:-10}")
+POINTS=${sizes% *} counts=${sizes#* }
 # Each run keeps its results, as its wall time is held against its own timestamps.
 measure repeats "$REPEAT"' --samples {count} -o "$WORK/repeats-{count}-{turn}"' --runs 1 \
     --parameter-list count "$counts" --parameter-list turn 1,2

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import statistics
 import sys
 import timeit
@@ -18,6 +19,8 @@ FORMAT = 1
 # Up to 20 samples, --samples also lengthens the timing of the streaming pass.
 FEWEST_SAMPLES = 20
 MOST_SAMPLES = 100_000
+# A batch of up to 0.1 s has one untimed run, which at this length adds 2% to its wall time.
+LONGEST_SAMPLE_US = 2000
 QUERY_RUNS = 7
 GRID_DIMS = slice(4, 6)  # among the words of the `grid` buffer
 SLOPE_TOLERANCE = 0.1
@@ -65,11 +68,14 @@ def describe(work: Path, file: str) -> None:
     (work / "job.json").write_text(json.dumps(job._asdict()), encoding="utf-8")
 
 
-def counts(work: Path, span_s: str) -> None:
-    """Print three repeat counts, of which the largest takes about `span_s`."""
-    affordable = float(span_s) * 1e6 / float(only_row(work / "pilot")["median_us"])
-    most = np.clip(affordable, 3 * FEWEST_SAMPLES, MOST_SAMPLES)
-    print(*np.linspace(FEWEST_SAMPLES, most, 3, dtype=int), sep=",")
+def sizes(work: Path, span_s: str) -> None:
+    """Print an n whose samples are short, and three repeat counts that take up to `span_s`."""
+    pilot = only_row(work / "pilot")
+    pilot_us = float(pilot["median_us"])
+    sample_us = min(pilot_us, LONGEST_SAMPLE_US)
+    most = np.clip(float(span_s) * 1e6 / sample_us, 3 * FEWEST_SAMPLES, MOST_SAMPLES)
+    counts = np.linspace(FEWEST_SAMPLES, most, 3, dtype=int)
+    print(math.ceil(int(pilot["n"]) * (sample_us / pilot_us)), ",".join(map(str, counts)))
 
 
 def whole_job(work: Path, file: str) -> dict[str, Any]:
@@ -98,7 +104,7 @@ def sampled_us(folder: Path) -> float:
         return sum(float(sample["us"]) for sample in csv.DictReader(file))
 
 
-def repeats(work: Path, row: dict[str, str]) -> dict[str, Any]:
+def repeats(work: Path) -> dict[str, Any]:
     """Wall time and timestamps over the sample count, both from the same runs."""
     fastest: dict[int, tuple[float, Path]] = {}  # a slow start only ever adds time
     for run in timings(work, "repeats"):
@@ -111,7 +117,7 @@ def repeats(work: Path, row: dict[str, str]) -> dict[str, Any]:
     slope_us = statistics.linear_regression(samples, wall_s).slope * 1e6
     timestamp_us = statistics.linear_regression(samples, device_us).slope
     return {
-        "config": row["config"],
+        "config": only_row(fastest[samples[0]][1])["config"],
         "counts": samples,
         "wall_s": wall_s,
         "slope_us": slope_us,
@@ -125,7 +131,7 @@ def summarise(work: Path, file: str, output: str) -> None:
     row = only_row(work / "pilot")
     start = mean_and_deviation(work, "cold") | mean_and_deviation(work, "warm")
     job = whole_job(work, file)
-    line = repeats(work, row)
+    line = repeats(work)
     figures = {"device": row["device"], "startup": start, "whole_job": job, "repeats": line}
     text = json.dumps({"format": FORMAT, **figures}, indent=2)
     Path(output).write_text(text + "\n", encoding="utf-8")
@@ -143,7 +149,7 @@ def summarise(work: Path, file: str, output: str) -> None:
 
 
 STEPS: dict[str, Callable[..., None]] = {
-    step.__name__: step for step in (generate, describe, counts, summarise)
+    step.__name__: step for step in (generate, describe, sizes, summarise)
 }
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import pytest
 from agreement import disagreement
 from duckdb_job import Job, count_query, open_points
 from harness import BINARY, ROOT
-from steps import repeats
+from steps import repeats, sizes
 
 needs_hyperfine = pytest.mark.skipif(not shutil.which("hyperfine"), reason="needs hyperfine")
 
@@ -53,11 +53,22 @@ def test_wall_time_is_held_against_the_same_runs_timestamps(tmp_path):
             folder = tmp_path / f"repeats-{count}-{turn}"
             folder.mkdir()
             (folder / "samples.csv").write_text("us\n" + f"{sample_us}\n" * count)
+            (folder / "results.csv").write_text(f"config,median_us\nany,{sample_us}\n")
             parameters = {"count": str(count), "turn": turn}
             runs.append({"parameters": parameters, "min": 1 + 1.05e-6 * count * sample_us})
     (tmp_path / "repeats.json").write_text(json.dumps({"results": runs}))
-    line = repeats(tmp_path, {"config": "any"})
+    line = repeats(tmp_path)
     assert (line["timestamp_us"], line["ratio"]) == pytest.approx((1000, 1.05))
+
+
+@pytest.mark.parametrize(
+    ("sample_us", "printed"), [(500, "80000 20,1010,2000\n"), (16000, "10000 20,260,500\n")]
+)
+def test_a_slow_device_repeats_fewer_points(tmp_path, capsys, sample_us, printed):
+    (tmp_path / "pilot").mkdir()
+    (tmp_path / "pilot/results.csv").write_text(f"n,median_us\n80000,{sample_us}\n")
+    sizes(tmp_path, "1")
+    assert capsys.readouterr().out == printed
 
 
 @needs_hyperfine
