@@ -32,7 +32,8 @@ def _opening(results: Results) -> list[Block]:
             f"Configurations: {tally}. Each time is a median, and belongs to output that was "
             "checked on the CPU. Charts show a method with its fastest measured tunables. "
             f"{UNSTABLE} marks a figure that rests on an unstable row, and {HOST_TIMED} one timed "
-            "on the host."
+            "on the host. An unstable row ranks at the slow end of its interval, so the row named "
+            "fastest may not have the lowest median."
         )
     ]
     blocks += [

@@ -57,7 +57,10 @@ def _heat_map(problem: str, method: str, evidence: Evidence) -> Grid | None:
 
 
 def heat_maps(evidence: Sequence[Evidence]) -> list[Block]:
-    note = "Yellow is the best time, and dark blue twice that or more. ±: the 95% interval."
+    note = (
+        "Yellow is the best time, and dark blue twice that or more. ±: the 95% interval, at whose "
+        "slow end an unstable time ranks."
+    )
     sets: list[list[Chart]] = []
     for problem in charted_problems(evidence):
         methods = sorted({row.method for each in evidence for row in each.rows.of(problem)})
