@@ -112,4 +112,11 @@ function dispatch.subgroup_workgroup(preferred, tune, device)
   return math.min(preferred, device.max_workgroup, size * math.min(device.max_subgroups, 1024))
 end
 
+-- A `defaults` function that shrinks the workgroup to one whose subgroup size can be pinned.
+function dispatch.fit_subgroups(preferred)
+  return function(_, tune, device)
+    return { workgroup = dispatch.subgroup_workgroup(preferred, tune, device) }
+  end
+end
+
 return dispatch

@@ -5,6 +5,7 @@
 -- 2. count    read 8 bytes a feature
 -- 3. scan     counts to starts and cursors
 -- 4. scatter  read 8 bytes and write 4
+local counters_for = use("bin/counters")
 local dispatch = use("dispatch")
 local plain = use("bin/plain")
 
@@ -15,12 +16,11 @@ return {
   tunables = { workgroup = dispatch.workgroups(256), items = { 16, 1, 2, 4, 8, 32 } },
   defaults = dispatch.fit_workgroup(256),
   plan = function(job, tune, device)
-    local room = device.max_shared_bytes // 4
-    if job.tiles > room then
-      return nil, ("shared memory holds counters for only %d tiles"):format(room)
+    local counters, why = counters_for(job, "counters", 4, device)
+    if not counters then
+      return nil, why
     end
     local block = tune.workgroup * tune.items
-    local counters = math.min(dispatch.power_of_two_above(math.max(job.tiles, 256)), room)
     return plain(job, {
       block = block,
       defines = { WORKGROUP = tune.workgroup, ITEMS = tune.items, COUNTERS = counters },

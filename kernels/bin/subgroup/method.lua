@@ -13,9 +13,7 @@ return {
   atomics = "subgroup",
   ordered = false,
   tunables = { workgroup = dispatch.workgroups(256), subgroup = dispatch.SUBGROUPS },
-  defaults = function(_, tune, device)
-    return { workgroup = dispatch.subgroup_workgroup(256, tune, device) }
-  end,
+  defaults = dispatch.fit_subgroups(256),
   plan = function(job, tune, device)
     local size, why = dispatch.subgroup_size(tune, device)
     if not size then

@@ -4,9 +4,11 @@ local dispatch = use("dispatch")
 local scan = use("scan")
 
 -- `spec` has `block`, the features of one workgroup; `defines`; `atomics`, the global atomics of
--- one pass; and optionally `subgroup`.
+-- one pass; and optionally `subgroup`. For other features than points it has `input`, their buffer;
+-- `feature_bytes`; and `entries`, how many indices are written.
 return function(job, spec, device)
-  local function pass(name, bind, bytes, scattered)
+  local input, read = spec.input or "points", (spec.feature_bytes or 8) * job.n
+  local function pass(name, bind, written)
     return {
       name = name,
       shader = name .. ".comp",
@@ -15,10 +17,10 @@ return function(job, spec, device)
       groups = dispatch.fold(dispatch.divide_up(job.n, spec.block), device),
       bind = bind,
       cost = {
-        bytes = bytes,
+        bytes = read + 4 * written,
         atomics = spec.atomics,
         addresses = job.tiles,
-        scattered = scattered,
+        scattered = written,
       },
     }
   end
@@ -26,7 +28,7 @@ return function(job, spec, device)
     scratch = { cursor = 4 * job.tiles },
     passes = {
       { name = "reset", fill = "counts", value = 0 },
-      pass("count", { "grid", "points", "counts" }, 8 * job.n, 0),
+      pass("count", { "grid", input, "counts" }, 0),
     },
   }
   scan.add(
@@ -36,7 +38,7 @@ return function(job, spec, device)
   )
   table.insert(
     plan.passes,
-    pass("scatter", { "grid", "points", "cursor", "binned" }, 12 * job.n, job.n)
+    pass("scatter", { "grid", input, "cursor", "binned" }, spec.entries or job.n)
   )
   return plan
 end

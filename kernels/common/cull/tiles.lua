@@ -3,6 +3,8 @@ local dispatch = use("dispatch")
 
 local tiles = {}
 
+local PLANNER_OTHER_LOOPS = 256
+
 tiles.BIND = { "view", "primitives", "survivors", "total", "tile_bounds", "tile_ranges" }
 tiles.RESET = { name = "reset", fill = "total", value = 0 }
 tiles.TILE_BYTES, tiles.PRIMITIVE_BYTES = 24, 16
@@ -41,6 +43,43 @@ function tiles.too_long(job, stride, loops, device)
     return ("a tile of %d primitives would pass the device's limit on loops"):format(
       job.fullest_tile or 0
     )
+  end
+end
+
+-- The plan function of a method that takes a workgroup a tile and a global atomic a survivor.
+function tiles.plain(shader, bind)
+  return function(job, tune, device)
+    local why = tiles.too_long(job, tune.workgroup, 1, device)
+    if why then
+      return nil, why
+    end
+    local cull = {
+      name = "cull",
+      shader = shader,
+      defines = { WORKGROUP = tune.workgroup },
+      groups = tiles.groups(job, device),
+      bind = bind,
+      cost = {
+        bytes = tiles.TILE_BYTES * tiles.count(job) + tiles.primitive_bytes(job),
+        atomics = tiles.survivors(job),
+        addresses = 1,
+      },
+    }
+    return { passes = { tiles.RESET, cull } }
+  end
+end
+
+-- The most pieces that runs of tiles are cut into. Each run may end in a short one.
+function tiles.most_pieces(job, size)
+  return job.n // size + math.min(tiles.count(job), job.n)
+end
+
+-- Why `planner` invocations cannot list the pieces; nil if they can. Each searches the runs for
+-- each of its pieces.
+function tiles.too_many_pieces(job, size, planner, device)
+  local searches = dispatch.divide_up(job.n // size, planner) + 1
+  if searches * (dispatch.bits_for(planner) + 3) + PLANNER_OTHER_LOOPS >= device.max_iterations then
+    return "so many pieces would pass the device's limit on loops"
   end
 end
 

@@ -32,13 +32,6 @@ function plain.global(features)
   end
 end
 
--- A `defaults` function that shrinks the workgroup to one whose subgroup size can be pinned.
-function plain.fit_subgroups(preferred)
-  return function(_, tune, device)
-    return { workgroup = dispatch.subgroup_workgroup(preferred, tune, device) }
-  end
-end
-
 function plain.subgroup(features)
   return function(job, tune, device)
     local size, why = dispatch.subgroup_size(tune, device)

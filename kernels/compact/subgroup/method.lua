@@ -9,6 +9,6 @@ return {
   atomics = "subgroup",
   ordered = false,
   tunables = { workgroup = dispatch.workgroups(256), subgroup = dispatch.SUBGROUPS },
-  defaults = plain.fit_subgroups(256),
+  defaults = dispatch.fit_subgroups(256),
   plan = plain.subgroup(features),
 }

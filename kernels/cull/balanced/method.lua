@@ -16,7 +16,7 @@ local tuning = use("select/tuning")
 
 local PIECE_BYTES, QUEUE_BYTES = 16, 16
 local SMALL_PLANNER, LARGE_PLANNER, PLANNER_BYTES_EACH = 256, 1024, 24
-local PLANNER_ATOMICS, PLANNER_OTHER_LOOPS = 3, 256
+local PLANNER_ATOMICS = 3
 
 -- A large planner pays only where it takes all the tiles, and so needs no reset.
 local function planner_size(job, device)
@@ -24,12 +24,6 @@ local function planner_size(job, device)
   local size = count > SMALL_PLANNER and count <= LARGE_PLANNER and LARGE_PLANNER or SMALL_PLANNER
   local room = dispatch.power_of_two_below(device.max_shared_bytes // PLANNER_BYTES_EACH)
   return math.min(size, room, device.max_workgroup)
-end
-
--- An invocation of the plan pass searches the runs for each of its pieces.
-local function planner_loops(pieces, planner)
-  local searches = dispatch.divide_up(pieces, planner)
-  return searches * (dispatch.bits_for(planner) + 3) + PLANNER_OTHER_LOOPS
 end
 
 return {
@@ -41,14 +35,12 @@ return {
   plan = function(job, tune, device)
     local size, planner = tune.workgroup * tune.items, planner_size(job, device)
     local planners = dispatch.divide_up(tiles.count(job), planner)
-    -- Each run may end in a short piece.
-    local most_pieces = job.n // size + math.min(tiles.count(job), job.n)
+    local most_pieces = tiles.most_pieces(job, size)
     local most_groups, why = indirect.most(most_pieces, device)
     local cull, why_not = block.pass(tune, device)
-    if not (most_groups and cull) then
-      return nil, why or why_not
-    elseif planner_loops(job.n // size + planner, planner) >= device.max_iterations then
-      return nil, "so many pieces would pass the device's limit on loops"
+    why = why or why_not or tiles.too_many_pieces(job, size, planner, device)
+    if why then
+      return nil, why
     end
 
     local passes = {}

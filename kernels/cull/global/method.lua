@@ -12,23 +12,5 @@ return {
   ordered = false,
   tunables = { workgroup = dispatch.workgroups(256) },
   defaults = dispatch.fit_workgroup(256),
-  plan = function(job, tune, device)
-    local why = tiles.too_long(job, tune.workgroup, 1, device)
-    if why then
-      return nil, why
-    end
-    local cull = {
-      name = "cull",
-      shader = "cull.comp",
-      defines = { WORKGROUP = tune.workgroup },
-      groups = tiles.groups(job, device),
-      bind = tiles.BIND,
-      cost = {
-        bytes = tiles.TILE_BYTES * tiles.count(job) + tiles.primitive_bytes(job),
-        atomics = tiles.survivors(job),
-        addresses = 1,
-      },
-    }
-    return { passes = { tiles.RESET, cull } }
-  end,
+  plan = tiles.plain("cull.comp", tiles.BIND),
 }

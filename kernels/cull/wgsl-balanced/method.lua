@@ -10,7 +10,7 @@ local tiles = use("cull/tiles")
 
 local WORKGROUP, ITEMS = 256, 4 -- ITEMS as in cull.wgsl
 local PIECE_BYTES, QUEUE_BYTES = 16, 16
-local PLANNER_ATOMICS, PLANNER_OTHER_LOOPS = 3, 256
+local PLANNER_ATOMICS = 3
 
 local function add_planning(passes, job, shape, device)
   local planners = dispatch.divide_up(tiles.count(job), shape.planner)
@@ -58,16 +58,11 @@ return {
   defaults = dispatch.fit_workgroup(WORKGROUP),
   plan = function(job, tune, device)
     local block, planner = tune.workgroup * ITEMS, math.min(WORKGROUP, device.max_workgroup)
-    -- Each run may end in a short piece.
-    local most_pieces = job.n // block + math.min(tiles.count(job), job.n)
+    local most_pieces = tiles.most_pieces(job, block)
     local most_groups, why = indirect.most(most_pieces, device)
-    -- An invocation of the plan pass searches the runs for each of its pieces.
-    local searches = dispatch.divide_up(job.n // block, planner) + 1
-    local loops = searches * (dispatch.bits_for(planner) + 3) + PLANNER_OTHER_LOOPS
-    if not most_groups then
+    why = why or tiles.too_many_pieces(job, block, planner, device)
+    if why then
       return nil, why
-    elseif loops >= device.max_iterations then
-      return nil, "so many pieces would pass the device's limit on loops"
     end
     local passes, pieces = {}, dispatch.divide_up(tiles.visible(job), block)
     add_planning(passes, job, { block = block, planner = planner, pieces = pieces }, device)

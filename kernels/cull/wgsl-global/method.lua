@@ -12,20 +12,8 @@ return {
   ordered = false,
   tunables = { workgroup = dispatch.workgroups(256) },
   defaults = dispatch.fit_workgroup(256),
-  plan = function(job, tune, device)
-    local why = tiles.too_long(job, tune.workgroup, 1, device)
-    if why then
-      return nil, why
-    end
-    local bytes = tiles.TILE_BYTES * tiles.count(job) + tiles.primitive_bytes(job)
-    local cull = {
-      name = "cull",
-      shader = "cull.wgsl",
-      defines = { WORKGROUP = tune.workgroup },
-      groups = tiles.groups(job, device),
-      bind = { "view", "tile_bounds", "tile_ranges", "primitives", "survivors", "total" },
-      cost = { bytes = bytes, atomics = tiles.survivors(job), addresses = 1 },
-    }
-    return { passes = { tiles.RESET, cull } }
-  end,
+  plan = tiles.plain(
+    "cull.wgsl",
+    { "view", "tile_bounds", "tile_ranges", "primitives", "survivors", "total" }
+  ),
 }

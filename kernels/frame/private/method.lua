@@ -8,23 +8,23 @@
 -- 5. scan       counts to starts and cursors
 -- 6. scatter    indirect. Read 8 bytes a survivor, group a block by tile, and write 4, in runs
 -- 7. centroids  divide each tile's sums by its count
+local counters_for = use("bin/counters")
 local dispatch = use("dispatch")
 local frame = use("frame/plan")
+local private = use("select/private")
 local tuning = use("select/tuning")
 
 local WORKGROUP, ITEMS, FILTER_WORKGROUP = 512, 8, 256
-local FEWEST_COUNTERS = 256 -- so that small grids share one shader
 local TALLY_BYTES = 12 -- a count and two sums
 local LONGEST_BLOCK = 32768 -- whose sums still fit 32 bits
 
 local function filter_pass(job, tune, device)
   local workgroup, items = math.min(FILTER_WORKGROUP, device.max_workgroup), tune.filter_items
-  local ranks = tuning.ranks(workgroup, device)
-  local defines, why = tuning.defines(workgroup, items, ranks, device)
+  local shape = { workgroup = workgroup, items = items, ranks = tuning.ranks(workgroup, device) }
+  local defines, why = private.defines({}, job, shape, device)
   if not defines then
     return nil, why
   end
-  defines.STAGED = ranks == "shared" and tuning.can_stage(workgroup, items, ranks, device)
   return {
     defines = defines,
     subgroup = defines.SUBGROUP,
@@ -62,9 +62,10 @@ return {
   },
   defaults = defaults,
   plan = function(job, tune, device)
-    local room, block = device.max_shared_bytes // TALLY_BYTES, tune.workgroup * tune.items
-    if job.tiles > room then
-      return nil, ("shared memory holds counts and sums for only %d tiles"):format(room)
+    local block = tune.workgroup * tune.items
+    local counters, why_not = counters_for(job, "counts and sums", TALLY_BYTES, device)
+    if not counters then
+      return nil, why_not
     elseif block > LONGEST_BLOCK then
       return nil, ("a workgroup can sum at most %d points"):format(LONGEST_BLOCK)
     end
@@ -74,7 +75,6 @@ return {
     end
     local shape = { WORKGROUP = tune.workgroup, ITEMS = tune.items }
     local subgroup = tuning.subgroup(tune.workgroup, device)
-    local counters = dispatch.power_of_two_above(math.max(job.tiles, FEWEST_COUNTERS))
     local kept = frame.survivors(job)
     local runs = dispatch.divide_up(kept, block) * math.min(job.tiles, block)
     return frame.plan(job, {
@@ -83,7 +83,7 @@ return {
       scratch = { tiles = 4 * job.n },
       filter = filter,
       count = {
-        defines = dispatch.merge(shape, { COUNTERS = math.min(counters, room) }),
+        defines = dispatch.merge(shape, { COUNTERS = counters }),
         bind = { frame.GRID, "sums", "launch", "survivors", "points", "counts", "tiles" },
         cost = { bytes = 16 * kept, atomics = 3 * runs, addresses = 3 * job.tiles },
       },
