@@ -56,7 +56,7 @@ static bool time_canary(void *context, bool load, double *us, Error *err) {
     double round_us = rig->steady.last_us + rig->evict_s * 1e6;
     TimingParams busy = {.samples = (uint32_t)MIN(LOAD_US / round_us + 1, MOST_LOAD_SAMPLES),
                          .before = rig->evictor.program};
-    if ((load && !rig->cpu_driver && !program_time(rig->canary.program, &busy, times, NULL, err)) ||
+    if ((load && !rig->limits.cpu && !program_time(rig->canary.program, &busy, times, NULL, err)) ||
         !program_time(rig->canary.program, &(TimingParams){.samples = CANARY_SAMPLES}, times, NULL,
                       err))
         return false;
@@ -94,7 +94,7 @@ static bool time_fixture(Rig *rig, const char *function, uint64_t bytes, double 
 static bool compare_clocks(Rig *rig, double *ratio, Error *err) {
     enum { ATTEMPTS = 3 };
     double times[MOST_BATCH], ratios[ATTEMPTS];
-    double target_us = rig->cpu_driver ? 1e4 : 3e4;
+    double target_us = rig->limits.cpu ? 1e4 : 3e4;
     TimingParams longer = {.samples =
                                (uint32_t)MIN(target_us / rig->steady.reference_us + 2, MOST_BATCH)};
     for (int i = 0; i < ATTEMPTS; i++) {
@@ -110,7 +110,7 @@ static bool compare_clocks(Rig *rig, double *ratio, Error *err) {
 
 static bool measure_fixed_costs(Rig *rig, uint64_t memory, Error *err) {
     uint64_t copy_bytes =
-        MIN(rig->cpu_driver ? CPU_COPY_BYTES : GPU_COPY_BYTES, memory / 8 / MIB * MIB);
+        MIN(rig->limits.cpu ? CPU_COPY_BYTES : GPU_COPY_BYTES, memory / 8 / MIB * MIB);
     double empty_us, transfer_us, shader_us, ratio;
     if (!time_fixture(rig, "empty", 0, &empty_us, err) ||
         !time_fixture(rig, "transfer_copy", copy_bytes, &transfer_us, err) ||
@@ -118,7 +118,7 @@ static bool measure_fixed_costs(Rig *rig, uint64_t memory, Error *err) {
         !compare_clocks(rig, &ratio, err))
         return false;
     /* Other programs disturb a CPU driver too much for this to mean anything there. */
-    if (!rig->cpu_driver && fabs(ratio - 1) > 0.25)
+    if (!rig->limits.cpu && fabs(ratio - 1) > 0.25)
         return FAIL(err, ERROR_NO_DEVICE,
                     "the device's timestamps run at %.2f times the host's clock, so its times "
                     "would be wrong",
@@ -139,16 +139,16 @@ bool rig_calibrate(Rig *rig, Error *err) {
     /* A CPU driver shares its cores with everything else, and its figures are marked anyway. */
     static const Steady CPU = {
         .tolerance = 1, .hopeless = INFINITY, .warm_up_s = 0.01, .patience_s = 0.02};
-    rig->steady = rig->cpu_driver ? CPU : GPU;
+    rig->steady = rig->limits.cpu ? CPU : GPU;
     rig->steady.canary = time_canary;
     rig->steady.now = host_clock;
     rig->steady.context = rig;
     uint64_t memory = json_get_count(rig->description, "memory_bytes");
     rig->evict_bytes =
-        MIN(rig->cpu_driver ? CPU_EVICT_BYTES : GPU_EVICT_BYTES, memory / 8 / MIB * MIB);
+        MIN(rig->limits.cpu ? CPU_EVICT_BYTES : GPU_EVICT_BYTES, memory / 8 / MIB * MIB);
     json_t *job =
         arena_json(&rig->arena, json_pack("{s:I, s:b}", "bytes", (json_int_t)rig->evict_bytes,
-                                          "cpu", rig->cpu_driver));
+                                          "cpu", rig->limits.cpu));
     double evict_us;
     if (!fixture_create(rig, "evict", json_incref(job), &rig->evictor, err) ||
         !fixture_create(rig, "canary", json_incref(job), &rig->canary, err) ||

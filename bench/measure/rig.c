@@ -27,7 +27,6 @@ Rig *rig_open(const GpuParams *params, Error *err) {
     rig->compiler = compiler_create();
     rig->description = arena_json(&rig->arena, json_deep_copy(gpu_description(rig->gpu)));
     rig->limits = limits_from_json(json_object_get(rig->description, "limits"));
-    rig->cpu_driver = strcmp(json_get_text(rig->description, "type"), "cpu") == 0;
     return rig;
 }
 
@@ -58,7 +57,7 @@ uint64_t rig_placement_stride(BufferRole role, uint64_t bytes) {
 }
 
 uint32_t rig_placements(const Rig *rig) {
-    return rig->cpu_driver ? CPU_PLACEMENTS : GPU_PLACEMENTS;
+    return rig->limits.cpu ? CPU_PLACEMENTS : GPU_PLACEMENTS;
 }
 
 static uint64_t room_for(const Rig *rig, BufferRole role, uint64_t bytes) {

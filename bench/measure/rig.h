@@ -20,7 +20,6 @@ typedef struct {
     const json_t *harness_folders;
     json_t *description; /* the device's, corrected by rig_probe */
     Limits limits;
-    bool cpu_driver;
 
     /* Set by rig_calibrate. */
     Fixture evictor, canary;

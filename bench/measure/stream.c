@@ -122,8 +122,8 @@ static bool time_shape(Rig *rig, Layout *layout, const TimingRequest *request, u
 
 bool timing_stream(Rig *rig, const Work *work, const TimingRequest *request, Stream *stream,
                    Error *err) {
-    const Shape *shapes = rig->cpu_driver ? CPU_SHAPES : GPU_SHAPES;
-    size_t count = rig->cpu_driver ? COUNT_OF(CPU_SHAPES) : COUNT_OF(GPU_SHAPES);
+    const Shape *shapes = rig->limits.cpu ? CPU_SHAPES : GPU_SHAPES;
+    size_t count = rig->limits.cpu ? COUNT_OF(CPU_SHAPES) : COUNT_OF(GPU_SHAPES);
     *stream = (Stream){0};
     for (uint32_t i = 0; i < work->buffer_count; i++)
         stream->bytes += work->buffers[i].stream_bytes;

@@ -20,7 +20,7 @@ static bool take(void *context, uint32_t first, uint32_t count, double *us, Erro
 
 static SamplerParams sampler_for(Rig *rig, Taking *taking, const TimingRequest *request) {
     taking->batch.lead_in =
-        request->run_s < LONGEST_LEAD_IN_S && !(rig->cpu_driver && request->cold);
+        request->run_s < LONGEST_LEAD_IN_S && !(rig->limits.cpu && request->cold);
     double sample_s =
         request->run_s * (1 + taking->batch.lead_in) + (request->cold ? rig->evict_s : 0);
     return (SamplerParams){.take = take,

@@ -108,7 +108,7 @@ static bool time_passes(Trial *trial, Runner *runner, const TimingRequest *reque
 static bool time_runner(Trial *trial, Runner *runner, const ProofCosts *costs, Error *err) {
     Bench *bench = trial->bench;
     const Workload *workload = &trial->config->workload;
-    if (runner->on_device && !bench->rig->cpu_driver && costs->run_s > LONGEST_GPU_RUN_S)
+    if (runner->on_device && !bench->rig->limits.cpu && costs->run_s > LONGEST_GPU_RUN_S)
         return FAIL(
             err, ERROR_UNSUPPORTED,
             "right, but one run takes %.1f s, which is too near a desktop's watchdog to time",

@@ -94,7 +94,7 @@ static bool run_trial(Worker *worker, size_t position, size_t group_end) {
         trial_free(trial);
         return true;
     }
-    bool on_host = worker->bench.rig->cpu_driver || trial_is_host_timed(trial);
+    bool on_host = worker->bench.rig->limits.cpu || trial_is_host_timed(trial);
     if (on_host && worker->bench.params->timed)
         quieten(worker, position);
     bool awaits_check = trial_measure(trial);
