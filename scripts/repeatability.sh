@@ -39,4 +39,4 @@ measure paused "$work/main.lua" -m staged,mask,balanced --pause 5
 measure robust "$work/main.lua" --robust
 measure large "$work/main.lua" -m staged,radix,mask -a n=40M
 
-PYTHONPATH="$home/scripts" "$python" "$home/scripts/repeatability.py" "$folder"
+"$python" "$home/scripts/repeatability.py" "$folder"

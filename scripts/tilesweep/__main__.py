@@ -7,7 +7,7 @@ import signal
 import sys
 
 from tilesweep import __version__
-from tilesweep.errors import UsageError
+from tilesweep.errors import ProgramError, UsageError
 
 # Each module has main(argv) -> exit code, and is imported only when its command runs.
 COMMANDS = {
@@ -59,6 +59,11 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.flush()
     except UsageError as error:
         return _fail(str(error))
+    except ProgramError as error:
+        if error.said is not None:
+            silent = f"tilesweep: the harness ended with status {error.status}"
+            print(error.said.strip() or silent, file=sys.stderr)
+        return max(error.status, 1)
     except BrokenPipeError:
         # The reader, such as head, has left. Python flushes again on exit, so give it a sink.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

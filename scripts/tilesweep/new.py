@@ -5,9 +5,9 @@ import shlex
 from pathlib import Path
 from string import Template
 
-from tilesweep import console
+from tilesweep import console, program
 from tilesweep.errors import UsageError
-from tilesweep.export import folder, program
+from tilesweep.export import folder
 
 # A problem's folder holds one method.lua, and its shaders in both languages.
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -24,8 +24,7 @@ examples:
 def _check_name(problem: str, name: str) -> None:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]*", name) or name == "all":
         raise UsageError(f"{name!r} cannot name a method; use letters, digits, '-' and '_'")
-    listed = next(p for p in program.ask(["list", "--json"])["problems"] if p["name"] == problem)
-    if any(method["name"] == name for method in listed["methods"]):
+    if any(method["name"] == name for method in program.problems()[problem]["methods"]):
         raise UsageError(f"{problem} already has a method '{name}'; choose another name")
 
 
@@ -48,10 +47,7 @@ def main(argv: list[str]) -> int:
     add("-o", "--output", type=Path, default=Path("kernels"), metavar="DIR", help=where)
     options = parser.parse_args(argv)
     target = options.output / options.problem / options.name
-    try:
-        _check_name(options.problem, options.name)
-    except program.ProgramError as error:
-        return error.code
+    _check_name(options.problem, options.name)
     files = _files(options.problem, options.lang)
     folder.write_new(target, files)
     kernels = f"--kernels {shlex.quote(str(options.output))}"

@@ -7,10 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tilesweep.errors import UsageError
-from tilesweep.results import Results
+from tilesweep.results import BAD_STATUSES, Results
 
 NORMAL_95 = 1.96
-BAD_STATUSES = ("wrong", "failed")
 _KEPT = ["device", "config", "status", "detail", "timed", "data_hash", "driver"]
 _LIKENESS = ["problem", "method", "job", "atomics", "clock", "device_type"]
 

@@ -6,9 +6,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tilesweep import __version__, console
+from tilesweep import __version__, console, program
 from tilesweep.errors import UsageError
-from tilesweep.export import folder, glsl, program, wgsl
+from tilesweep.export import folder, glsl, wgsl
 
 _PLAN, _FORMAT = "plan.json", 1
 _STANDALONE = {"glsl": glsl.standalone, "wgsl": wgsl.standalone}
@@ -36,9 +36,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 def _configuration(options: argparse.Namespace) -> dict[str, Any]:
     given = [f"--{name}={value}" for name in _PASSED_ON for value in getattr(options, name) or ()]
-    entries: list[dict[str, Any]] = program.ask(
-        ["run", "--dry-run", "--json", f"--methods={options.method}", *given, "--", options.problem]
-    )
+    which = (f"--methods={options.method}", *given, "--", options.problem)
+    entries: list[dict[str, Any]] = json.loads(program.ask("run", "--dry-run", "--json", *which))
     if len(entries) != 1:
         raise UsageError(
             f"export takes one configuration, and these options give {len(entries)}; "
@@ -90,10 +89,7 @@ def _files(entry: dict[str, Any]) -> dict[str, bytes]:
 def main(argv: list[str]) -> int:
     options = _parse(argv)
     folder.check_free(options.output)
-    try:
-        entry = _configuration(options)
-    except program.ProgramError as error:
-        return error.code
+    entry = _configuration(options)
     files = _files(entry)
     folder.write_new(options.output, files)
     if entry["device_type"] == "cpu":

@@ -1,19 +1,18 @@
 """The `tilesweep import` command."""
 
 import argparse
-import re
 import signal
 import sys
 from dataclasses import fields
 from pathlib import Path
 
 from tilesweep.console import Parser
+from tilesweep.counts import parse_count
 from tilesweep.errors import UsageError
 from tilesweep.importer import attributes, crs, formats, names, pipeline
 from tilesweep.importer.dataset import Manifest
 from tilesweep.importer.model import Options
 
-_MULTIPLIERS = {"": 1, "K": 1 << 10, "M": 1 << 20}
 _SEED_LIMIT = 1 << 64
 _EXAMPLES = """\
 examples:
@@ -23,10 +22,10 @@ examples:
 
 
 def _count(text: str) -> int:
-    match = re.fullmatch(r"(\d+)([KM]?)", text.upper())
-    if not match or int(match[1]) == 0:
+    count = parse_count(text)
+    if not count:
         raise argparse.ArgumentTypeError(f"{text!r} is not a count such as 5000, 64K or 4M")
-    return int(match[1]) * _MULTIPLIERS[match[2]]
+    return count
 
 
 def _seed(text: str) -> int:

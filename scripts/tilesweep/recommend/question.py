@@ -4,10 +4,10 @@ import math
 import re
 from collections.abc import Iterable
 
+from tilesweep.counts import SUFFIXES
 from tilesweep.errors import UsageError
 from tilesweep.recommend.model import Question
 from tilesweep.results import Device, Workload
-from tilesweep.results.model import SUFFIXES
 
 # Axes whose values are names even where they look like numbers. They are narrowed first.
 NAMED_AXES = ("dataset", "order", "cache", "keys")

@@ -1,7 +1,7 @@
 """Reads results folders as one run. `load` is the way in; `Results` describes what it returns."""
 
-from tilesweep.results.folder import FORMAT, Run
-from tilesweep.results.model import Candidate, Workload, count_text
+from tilesweep.results.folder import BAD_STATUSES, FORMAT, Run
+from tilesweep.results.model import Candidate, Workload
 from tilesweep.results.run import Device, Results, load
 
-__all__ = ["FORMAT", "Candidate", "Device", "Results", "Run", "Workload", "count_text", "load"]
+__all__ = ["BAD_STATUSES", "FORMAT", "Candidate", "Device", "Results", "Run", "Workload", "load"]

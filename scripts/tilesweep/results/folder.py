@@ -16,6 +16,7 @@ from tilesweep.errors import UsageError
 
 FORMAT = 1
 TIMED_STATUSES = ("ok", "unstable")
+BAD_STATUSES = ("wrong", "failed")
 STATUSES = (*TIMED_STATUSES, "wrong", "unsupported", "failed")
 
 # fmt: off

@@ -4,18 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import total_ordering
 
+from tilesweep.counts import count_text
+
 Settings = tuple[tuple[str, str], ...]
 
 NATIVE_LIMITS = "native"
-SUFFIXES = {"M": 1 << 20, "K": 1 << 10}
-
-
-def count_text(count: int) -> str:
-    """A count as the command line takes it: 4194304 is 4M."""
-    for suffix, size in SUFFIXES.items():
-        if count and count % size == 0:
-            return f"{count // size}{suffix}"
-    return str(count)
 
 
 def parse_settings(text: str) -> Settings:

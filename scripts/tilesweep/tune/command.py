@@ -2,21 +2,19 @@
 
 import argparse
 import json
-import re
 import signal
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tilesweep import console
+from tilesweep import console, program
+from tilesweep.counts import parse_count
 from tilesweep.errors import UsageError
 from tilesweep.recommend import recommend
 from tilesweep.recommend.command import add_shared_options, axes_of, constraints_of, show
 from tilesweep.recommend.document import document
-from tilesweep.results import load
-from tilesweep.results.model import SUFFIXES
+from tilesweep.results import BAD_STATUSES, load
 from tilesweep.tune import harness, schedule
 from tilesweep.tune.space import Point, Space
 
@@ -72,18 +70,17 @@ def _spelling(value: object) -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
+def _in_full(text: str) -> str:
+    count = parse_count(text)
+    return text if count is None else str(count)
+
+
 def _space(method: dict[str, Any], axes: dict[str, str]) -> Space:
     values = {name: list(map(_spelling, listed)) for name, listed in method["tunables"].items()}
     pinned = {name: _split(axes[name]) for name in values if name in axes}
     pinned = {name: typed for name, typed in pinned.items() if typed and "all" not in typed}
     for name, typed in pinned.items():
-        counts = (re.fullmatch(r"(\d+)([KM]?)", text.upper()) for text in typed)
-        values[name] = [
-            str(int(count[1]) * SUFFIXES.get(count[2], 1))
-            if count and text not in values[name]
-            else text
-            for text, count in zip(typed, counts, strict=True)
-        ]
+        values[name] = [text if text in values[name] else _in_full(text) for text in typed]
     return Space(method["name"], method["ordered"], values, tuple(pinned))
 
 
@@ -101,14 +98,14 @@ def _spaces(problems: dict[str, Any], options: argparse.Namespace) -> list[Space
     return spaces
 
 
-def _dataset(binary: str, path: str) -> str:
+def _dataset(path: str) -> str:
     """A file is imported once, rather than at the start of every round."""
     if not Path(path).is_file() or Path(path).name == "dataset.json":
         return path
-    return harness.ask(binary, "import", "--cache", "--", path).splitlines()[0]
+    return program.ask("import", "--cache", "--", path, quiet=True).splitlines()[0]
 
 
-def _run_arguments(binary: str, options: argparse.Namespace, spaces: list[Space]) -> list[str]:
+def _run_arguments(options: argparse.Namespace, spaces: list[Space]) -> list[str]:
     tunables = {name for space in spaces for name in space.values}
     chosen = {
         "device": options.device,
@@ -118,7 +115,7 @@ def _run_arguments(binary: str, options: argparse.Namespace, spaces: list[Space]
     return [
         *(f"--axis={name}={v}" for name, v in axes_of(options).items() if name not in tunables),
         *(f"--{name}={value}" for name, value in chosen.items() if value is not None),
-        *(f"--data={_dataset(binary, path)}" for path in options.data),
+        *(f"--data={_dataset(path)}" for path in options.data),
         *["--validate"] * options.validate,
     ]
 
@@ -128,7 +125,7 @@ def _advise(bench: harness.Harness, tuned: schedule.Tuned, options: argparse.Nam
         raise UsageError(f"a budget of {options.budget:g} s is too short to measure anything here")
     results = load(bench.folders)
     rows = results.rows
-    bad = rows[rows["status"].isin(["wrong", "failed"])]
+    bad = rows[rows["status"].isin(BAD_STATUSES)]
     notes = [f"{rows['timed'].sum()} configuration(s) were timed, in {options.output}"]
     if tuned.shortfalls:
         notes.append(
@@ -157,16 +154,13 @@ def _tune(options: argparse.Namespace, started: float) -> int:
     output: Path = options.output
     if (output / "run.json").exists() or any(output.glob("*/run.json")):
         raise UsageError(f"{output} already holds results; choose another folder")
-    binary = harness.find_binary()
     kernels = [f"--kernels={folder}" for folder in options.kernels]
-    spaces = _spaces(harness.list_problems(binary, kernels), options)
+    spaces = _spaces(program.problems(*kernels, quiet=True), options)
     before = time.monotonic()
-    arguments = [*kernels, *_run_arguments(binary, options, spaces)]
+    arguments = [*kernels, *_run_arguments(options, spaces)]
     uncharged_s = max(0, time.monotonic() - before - IMPORT_SHARE * options.budget)
     deadline = started + options.budget + uncharged_s - CLOSING_S
-    bench = harness.Harness(
-        binary, options.problem, arguments, constraints_of(options), output, deadline
-    )
+    bench = harness.Harness(options.problem, arguments, constraints_of(options), output, deadline)
     return _advise(bench, schedule.tune(bench, spaces, options.ordered), options)
 
 
@@ -174,8 +168,4 @@ def main(argv: list[str], started: float) -> int:
     options = _parser().parse_args(argv)
     # As after Ctrl-C, the round that is running must stop too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        return _tune(options, started)
-    except harness.HarnessError as error:
-        print(error.message, file=sys.stderr)
-        return error.code
+    return _tune(options, started)

@@ -1,6 +1,5 @@
-"""Has the C program list methods and measure rounds."""
+"""Has the C program measure rounds."""
 
-import json
 import os
 import re
 import shutil
@@ -10,10 +9,9 @@ import tempfile
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from tilesweep import console
-from tilesweep.errors import UsageError
+from tilesweep import console, program
+from tilesweep.errors import ProgramError
 from tilesweep.recommend import Constraints, recommend
 from tilesweep.results import load
 from tilesweep.tune.schedule import Round
@@ -26,37 +24,6 @@ EXIT_BAD_ROWS = 1
 RESUME_HINT = ". Finished rows are kept; --resume measures the rest"  # not an option of tune
 SEARCH_SAMPLING = ("--samples", "10", "--max-time", "0.02")
 FINAL_SAMPLING = ("--samples", "20", "--max-time", "0.1")
-
-
-class HarnessError(Exception):
-    """The C program gave up, and has said why in `message`."""
-
-    def __init__(self, code: int, message: str) -> None:
-        super().__init__(message)
-        self.code = code if code > 0 else EXIT_BAD_ROWS
-        self.message = message.strip() or f"tilesweep: the harness ended with status {code}"
-
-
-def find_binary() -> str:
-    name = os.environ.get("TILESWEEP_BINARY", "")
-    if binary := shutil.which(name):
-        return binary
-    raise UsageError("start this as 'tilesweep tune', or set TILESWEEP_BINARY to that program")
-
-
-def ask(binary: str, *arguments: str) -> str:
-    """What a short command prints."""
-    done = subprocess.run(
-        [binary, *arguments], capture_output=True, encoding="utf-8", errors="replace", check=False
-    )
-    if done.returncode:
-        raise HarnessError(done.returncode, done.stderr)
-    return done.stdout
-
-
-def list_problems(binary: str, arguments: list[str]) -> dict[str, Any]:
-    listing = json.loads(ask(binary, "list", "--json", *arguments))
-    return {problem["name"]: problem for problem in listing["problems"]}
 
 
 def _lua_text(text: str) -> str:
@@ -102,7 +69,6 @@ def _watch(process: "subprocess.Popen[bytes]", folder: Path, limit_s: float) -> 
 class Harness:
     """Measures each round into a results folder of its own, inside `output`."""
 
-    binary: str
     problem: str
     arguments: list[str]  # for every run
     constraints: Constraints
@@ -138,14 +104,15 @@ class Harness:
         sweep = folder.absolute() / "sweep.lua"
         sweep.write_text(sweep_text(self.problem, points), encoding="ascii")
         sampling = FINAL_SAMPLING if stage == "final" else SEARCH_SAMPLING
-        command = [self.binary, "run", str(sweep), f"--output={folder}", *sampling, *self.arguments]
+        command = [program.binary(), "run", str(sweep), f"--output={folder}"]
+        command += [*sampling, *self.arguments]
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
             process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
             first_row_s, cut = _watch(process, folder, limit_s)
             log.seek(0)
             said = "".join(line for line in log if not line.startswith("["))  # less its progress
         if not cut and (process.returncode not in (0, EXIT_BAD_ROWS) or not _has_rows(folder)):
-            raise HarnessError(process.returncode, said.replace(RESUME_HINT, ""))
+            raise ProgramError(process.returncode, said.replace(RESUME_HINT, ""))
         if not self.folders:
             for line in said.splitlines():
                 if "interrupted" not in line:

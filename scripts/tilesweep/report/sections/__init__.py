@@ -14,7 +14,7 @@ from tilesweep.report.sections import (
     runs,
     sweeps,
 )
-from tilesweep.results import Results
+from tilesweep.results import BAD_STATUSES, Results
 from tilesweep.verdicts import gather
 from tilesweep.verdicts.estimate import HOST_TIMED, UNSTABLE
 
@@ -41,7 +41,7 @@ def _opening(results: Results) -> list[Block]:
         for device in results.devices
         if device.cpu
     ]
-    if bad := results.rows["status"].isin(failures.BAD).sum():
+    if bad := results.rows["status"].isin(BAD_STATUSES).sum():
         blocks.append(Text(f"Wrong or failed: {bad:,}. See {failures.TITLE}.", warning=True))
     return blocks + [Text(f"Note: {note}.", warning=True) for note in results.notes]
 

@@ -4,10 +4,9 @@ import pandas as pd
 
 from tilesweep.report.charts.model import device_label
 from tilesweep.report.document import Block, Cell, Fold, Table, Text
-from tilesweep.results import Results
+from tilesweep.results import BAD_STATUSES, Results
 
 TITLE = "Rows that failed"
-BAD = ("wrong", "failed")
 MOST_ROWS = 200  # in one table
 
 
@@ -16,7 +15,7 @@ def _tables(results: Results, rows: pd.DataFrame) -> list[Block]:
     for device in results.devices:
         own = rows[rows["device"] == device.name].sort_values(["status", "config"])
         cells: list[list[str | Cell]] = [
-            [Cell(status, "fails") if status in BAD else status, config, detail]
+            [Cell(status, "fails") if status in BAD_STATUSES else status, config, detail]
             for status, config, detail in own[["status", "config", "detail"]]
             .head(MOST_ROWS)
             .to_numpy()
@@ -32,7 +31,9 @@ def _tables(results: Results, rows: pd.DataFrame) -> list[Block]:
 
 def blocks(results: Results) -> list[Block]:
     rows = results.rows
-    out = _tables(results, rows[rows["status"].isin(BAD)]) or [Text("No row was wrong or failed.")]
+    out = _tables(results, rows[rows["status"].isin(BAD_STATUSES)]) or [
+        Text("No row was wrong or failed.")
+    ]
     for status in ("unsupported", "unstable"):
         own = rows[rows["status"] == status]
         if len(own):

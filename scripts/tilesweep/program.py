@@ -1,0 +1,36 @@
+"""Calls back into the C program."""
+
+import json
+import os
+import shutil
+import subprocess
+from typing import Any
+
+from tilesweep.errors import ProgramError, UsageError
+
+
+def binary() -> str:
+    if found := shutil.which(os.environ.get("TILESWEEP_BINARY", "")):
+        return found
+    raise UsageError("run this command through the tilesweep program, or set TILESWEEP_BINARY")
+
+
+def ask(*arguments: str, quiet: bool = False) -> str:
+    """What a short command prints. With `quiet`, its messages are shown only if it fails."""
+    done = subprocess.run(
+        [binary(), *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE if quiet else None,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    if done.returncode:
+        raise ProgramError(done.returncode, done.stderr)
+    return done.stdout
+
+
+def problems(*options: str, quiet: bool = False) -> dict[str, Any]:
+    """What `list --json` says of each problem, by name."""
+    listing = json.loads(ask("list", "--json", *options, quiet=quiet))
+    return {problem["name"]: problem for problem in listing["problems"]}
