@@ -2,16 +2,14 @@
 
 import json
 import random
-import shutil
 import subprocess
 
 import pytest
 
 from harness import ROOT
 from tilesweep.export import conditions, glsl, wgsl
-from wgsl_helpers import write_method
+from wgsl_helpers import needs_glslc, write_method
 
-needs_glslc = pytest.mark.skipif(not shutil.which("glslc"), reason="glslc is not installed")
 NO_DEVICE = {"VK_ICD_FILENAMES": "/dev/null", "VK_DRIVER_FILES": "/dev/null"}
 
 

@@ -5,14 +5,12 @@ import json
 import numpy as np
 import pytest
 
+import sweeps
+
 N = 40009
 ONE_OUTPUT = "max_binding_bytes=160K"  # holds N indices, but not N boxes or points
 QUERY = np.dtype([("viewport", "<f4", 4), ("class_mask", "<u4"), ("n", "<u4"), ("rest", "<u4", 2)])
 RECORD = np.dtype([("box", "<f4", 4), ("attr", "<u4"), ("rest", "<u4", 3)])
-
-
-def options(axes):
-    return [word for name, value in axes.items() for word in ("-a", f"{name}={value}")]
 
 
 @pytest.fixture
@@ -20,7 +18,15 @@ def dump(tilesweep, tmp_path):
     """Runs one configuration, and returns a function that reads its buffers."""
 
     def run(problem, method, limits, **axes):
-        arguments = ("run", problem, "-m", method, "--limits", limits, *options({"n": N, **axes}))
+        arguments = (
+            "run",
+            problem,
+            "-m",
+            method,
+            "--limits",
+            limits,
+            *sweeps.axes(**{"n": N, **axes}),
+        )
         tilesweep(*arguments, "--dump", tmp_path, code=0)
         return lambda name, dtype="<u4": np.fromfile(tmp_path / f"{name}.bin", dtype)
 
@@ -32,7 +38,7 @@ def planned(tilesweep):
     """The rows of a dry run, by method."""
 
     def plan(problem, methods, limits, **axes):
-        arguments = ("run", problem, "-m", methods, "--limits", limits, *options(axes))
+        arguments = ("run", problem, "-m", methods, "--limits", limits, *sweeps.axes(**axes))
         done = tilesweep(*arguments, "--dry-run", "--json", code=0, validate=False)
         return {row["method"]: row for row in json.loads(done.stdout)}
 

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
+import sweeps
 from harness import ROOT
 
 N = 3001
@@ -13,16 +14,12 @@ CLASS_MASK = 0x0F
 POISON = 0xDEADBEEF
 
 
-def options(axes):
-    return [word for name, value in axes.items() for word in ("-a", f"{name}={value}")]
-
-
 class Dump:
     """The buffers of one right run. dump(name, dtype, columns) reads one."""
 
     def __init__(self, tilesweep, folder, problem, method, *more, **axes):
         self.folder = folder / "dump"
-        words = options({"n": N, **axes})
+        words = sweeps.axes(**{"n": N, **axes})
         tilesweep("run", problem, "-m", method, *words, *more, "--dump", self.folder, code=0)
 
     def __call__(self, name, dtype=np.uint32, columns=None):
@@ -147,7 +144,7 @@ def test_a_real_sets_own_boxes_are_binned(dump, tmp_path):
 @pytest.mark.parametrize("n", ["1M", "1024M"])
 def test_too_many_entries_are_refused(tilesweep, tmp_path, n):
     """1M boxes on 4096 tiles each make 2^32 entries, which is 0 in 32 bits."""
-    words = options({"n": n, "tiles": 4096, "box": 128})
+    words = sweeps.axes(n=n, tiles=4096, box=128)
     tilesweep("run", "bin-boxes", "-m", "global", *words, "-o", tmp_path, code=0)
     [row] = tilesweep.rows(tmp_path)
     assert row["status"] == "unsupported"
@@ -285,7 +282,13 @@ def test_a_spoiled_output_is_wrong(tilesweep, tmp_path, problem):
         shutil.copytree(ROOT / "kernels" / problem / right, folder)
         (folder / "method.lua").rename(folder / "right.lua")
         (folder / "method.lua").write_text(SPOILER % last_pass)
-    words = ["--kernels", tmp_path / "kernels", "-m", ",".join(names), *options({"n": N, **axes})]
+    words = [
+        "--kernels",
+        tmp_path / "kernels",
+        "-m",
+        ",".join(names),
+        *sweeps.axes(**{"n": N, **axes}),
+    ]
     tilesweep("run", problem, *words, "-o", tmp_path / "out", code=1)
     rows = {row["method"]: row for row in tilesweep.rows(tmp_path / "out")}
     for name, (_, element, cause) in zip(names, faults, strict=True):

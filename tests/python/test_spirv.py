@@ -2,14 +2,11 @@
 
 import json
 import random
-import shutil
 import subprocess
 
 import pytest
 
-from wgsl_helpers import NAGA, dry_run, needs_naga, write_method
-
-needs_glslc = pytest.mark.skipif(not shutil.which("glslc"), reason="glslc is not installed")
+from wgsl_helpers import NAGA, dry_run, needs_glslc, needs_naga, write_method
 
 COMPACT = """#version 450
 layout(local_size_x = 32, local_size_y = 2) in;

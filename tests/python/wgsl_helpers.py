@@ -12,6 +12,7 @@ NAGA = shutil.which(
     os.environ.get("TILESWEEP_NAGA") or "naga", path=f"{BUILD}{os.pathsep}{os.environ['PATH']}"
 )
 needs_naga = pytest.mark.skipif(not NAGA, reason="naga is not installed: run `make naga`")
+needs_glslc = pytest.mark.skipif(not shutil.which("glslc"), reason="glslc is not installed")
 
 SHIPPED = sorted(
     (path.parent.parent.name, path.parent.name) for path in ROOT.glob("kernels/*/wgsl-*/method.lua")
