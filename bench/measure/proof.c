@@ -35,8 +35,10 @@ bool proof_check_inputs(Runner *runner, uint32_t frame, Error *err) {
 static bool run_and_check(Runner *runner, uint32_t frame, bool with_inputs, Output *output,
                           ProofCosts *costs, Error *err) {
     const Work *work = runner->work;
+    if (!runner->load(runner, work, frame, err))
+        return false;
     double start = system_now();
-    if (!runner->run(runner, work, frame, err))
+    if (!runner->run(runner, err))
         return false;
     double ran = system_now();
     if (!proof_fetch(runner, frame, output, err))
@@ -52,7 +54,8 @@ static bool run_and_check(Runner *runner, uint32_t frame, bool with_inputs, Outp
 bool proof_run(Runner *runner, Output *output, ProofCosts *costs, Error *err) {
     const Work *work = runner->work;
     *costs = (ProofCosts){0};
-    bool ok = runner->poison(runner, err) && runner->run(runner, work->decoy, 0, err);
+    bool ok = runner->poison(runner, err) && runner->load(runner, work->decoy, 0, err) &&
+              runner->run(runner, err);
     for (uint32_t frame = 0; ok && frame < work->frames; frame++)
         ok = run_and_check(runner, frame, frame + 1 == work->frames, output, costs, err);
     return ok;

@@ -22,8 +22,10 @@ struct Runner {
 
     /* Fills outputs and scratch with POISON. */
     bool (*poison)(Runner *runner, Error *err);
-    /* One run on `input`, which is the work or its decoy. Clears nothing. */
-    bool (*run)(Runner *runner, const Work *input, uint32_t frame, Error *err);
+    /* Gives the following runs a frame of `input`, which is the work or its decoy. */
+    bool (*load)(Runner *runner, const Work *input, uint32_t frame, Error *err);
+    /* One run. Clears nothing. */
+    bool (*run)(Runner *runner, Error *err);
     bool (*read)(Runner *runner, uint32_t buffer, void *into, Error *err);
     /* Whether an input still holds what the work has at `frame`. */
     bool (*intact)(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, Error *err);

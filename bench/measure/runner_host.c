@@ -13,6 +13,7 @@
 typedef struct {
     Runner base;
     Arena arena;
+    const Work *loaded;
     Output output;
     volatile uint8_t *evictor;
 } HostRunner;
@@ -28,11 +29,18 @@ static bool poison(Runner *runner, Error *err) {
     return true;
 }
 
-static bool run(Runner *runner, const Work *input, uint32_t frame, Error *err) {
+static bool load(Runner *runner, const Work *input, uint32_t frame, Error *err) {
     (void)err;
     HostRunner *self = (HostRunner *)runner;
+    self->loaded = input;
     self->output.frame = frame;
-    input->problem->solve(input, &self->output);
+    return true;
+}
+
+static bool run(Runner *runner, Error *err) {
+    (void)err;
+    HostRunner *self = (HostRunner *)runner;
+    self->loaded->problem->solve(self->loaded, &self->output);
     process_heartbeat();
     return true;
 }
@@ -55,8 +63,9 @@ static bool sample(Runner *runner, Batch batch, double *us, Error *err) {
     for (uint32_t i = 0; i < batch.count; i++) {
         for (uint64_t at = 0; batch.cold && at < EVICT_BYTES; at += CACHE_LINE)
             (void)self->evictor[at];
+        load(runner, runner->work, (batch.first + i) % runner->work->frames, err);
         double start = system_now();
-        run(runner, runner->work, (batch.first + i) % runner->work->frames, err);
+        run(runner, err);
         us[i] = (system_now() - start) * 1e6;
     }
     return true;
@@ -72,6 +81,7 @@ Runner *runner_for_host(const Work *work, Error *err) {
     self->base = (Runner){.work = work,
                           .host_clock = true,
                           .poison = poison,
+                          .load = load,
                           .run = run,
                           .read = read_output,
                           .sample = sample,

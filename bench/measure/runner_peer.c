@@ -49,7 +49,7 @@ static bool poison(Runner *runner, Error *err) {
     return reply(self, err) != NULL;
 }
 
-static bool run(Runner *runner, const Work *input, uint32_t frame, Error *err) {
+static bool load(Runner *runner, const Work *input, uint32_t frame, Error *err) {
     PeerRunner *self = (PeerRunner *)runner;
     for (uint32_t i = 0; i < input->buffer_count && self->held != input; i++) {
         const WorkBuffer *buffer = &input->buffers[i];
@@ -61,6 +61,11 @@ static bool run(Runner *runner, const Work *input, uint32_t frame, Error *err) {
             return false;
     }
     self->held = input;
+    return true;
+}
+
+static bool run(Runner *runner, Error *err) {
+    PeerRunner *self = (PeerRunner *)runner;
     fputs("run\n", self->peer.input);
     return reply(self, err) != NULL;
 }
@@ -145,6 +150,7 @@ Runner *runner_for_peer(const Rig *rig, const Work *work, const char *program,
     self->base = (Runner){.work = work,
                           .on_device = true,
                           .poison = poison,
+                          .load = load,
                           .run = run,
                           .read = read_output,
                           .intact = intact,

@@ -14,6 +14,7 @@ typedef struct {
     Rig *rig;
     const Plan *plan;
     Program *real, *decoy, *timed;
+    Program *loaded; /* `real` or `decoy` */
     uint64_t strides[PLAN_MOST_BUFFERS];
     uint32_t placements, last_placement; /* the last is where the latest run left its output */
     bool replicated;
@@ -38,7 +39,7 @@ static bool poison(Runner *runner, Error *err) {
     return gpu_fill(self->rig->gpu, fills, count, err);
 }
 
-static bool run(Runner *runner, const Work *input, uint32_t frame, Error *err) {
+static bool load(Runner *runner, const Work *input, uint32_t frame, Error *err) {
     PlanRunner *self = self_of(runner);
     Rig *rig = self->rig;
     for (uint32_t i = 0; i < input->buffer_count; i++)
@@ -46,8 +47,14 @@ static bool run(Runner *runner, const Work *input, uint32_t frame, Error *err) {
             !gpu_write(rig->gpu, input->is_decoy ? rig->decoys[i] : rig->buffers[i],
                        work_data(input, i, frame), input->buffers[i].bytes, err))
             return false;
+    self->loaded = input->is_decoy ? self->decoy : self->real;
+    return true;
+}
+
+static bool run(Runner *runner, Error *err) {
+    PlanRunner *self = self_of(runner);
     self->last_placement = 0;
-    return program_run(input->is_decoy ? self->decoy : self->real, err);
+    return program_run(self->loaded, err);
 }
 
 static bool read_output(Runner *runner, uint32_t buffer, void *into, Error *err) {
@@ -176,6 +183,7 @@ Runner *runner_for_plan(Rig *rig, const Work *work, const Plan *plan, bool robus
                           .scratch_bytes = plan_bytes(plan, ROLE_SCRATCH),
                           .pass_count = host_clock ? 0 : plan->pass_count,
                           .poison = poison,
+                          .load = load,
                           .run = run,
                           .read = read_output,
                           .intact = intact,

@@ -106,7 +106,8 @@ static bool time_shape(Rig *rig, Layout *layout, const TimingRequest *request, u
     Runner *runner = rig_plan(rig, "stream", job_for(layout), layout->work, &plan, err)
                          ? runner_for_plan(rig, layout->work, &plan, false, err)
                          : NULL;
-    bool ok = runner && runner->poison(runner, err) && runner->run(runner, layout->work, 0, err);
+    bool ok = runner && runner->poison(runner, err) && runner->load(runner, layout->work, 0, err) &&
+              runner->run(runner, err);
     if (ok) {
         runner->work = &still;
         ok = timing_total(rig, runner, request, &samples, err) &&
