@@ -18,8 +18,9 @@ add("filter", { "private", "mask" }, { n = "4M", survival = { 0.01, 0.1, 0.9, 1 
 add("sort", { "radix" }, { n = SIZES })
 add("cull", { "balanced" }, { n = "64M", dataset = { "uniform", "hotspot" } })
 
--- CUB in each formulation that is ever its fastest. `packed` declines where it does not fit.
-local BINS, FILTERS = { "pairs", "packed" }, { "flag-bits", "if-transform", "flags" }
+-- CUB in each formulation that has been its fastest. `packed` declines where it does not fit.
+local BINS = { "pairs", "kept-indices", "packed" }
+local FILTERS = { "flag-bits", "if-transform", "flags" }
 add("bin", { "cub" }, { n = SIZES, tiles = TILES, formulation = BINS })
 add("filter", { "cub" }, { n = SIZES, formulation = FILTERS })
 add("filter", { "cub" }, { n = "4M", survival = { 0.01, 0.1, 0.9, 1 }, formulation = FILTERS })
