@@ -15,7 +15,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 import made_up_claims
-from made_up_claims import HYPERFINE, binning, selection
+from made_up_claims import HYPERFINE, PEER, M, binning, selection
 from tilesweep.__main__ import main
 from tilesweep.report.charts.model import Chart, Group, Stack, Stacks
 from tilesweep.report.charts.palette import Palette
@@ -116,6 +116,37 @@ def test_tables_give_the_rows_figures(document):
     runs = dict(cells(document, "Runs"))
     assert (runs["Device copy"], runs["Canary, drift"]) == ("4,012 GB/s", "-1.20%")
     assert runs["Command"] == "tilesweep run claims --data=roads"
+
+
+def test_peer_bars_name_their_workloads_whole_and_keep_limits_apart(tmp_path):
+    rows = [binning("staged", 50, limits="webgpu")]
+    for n, tiles in itertools.product((4 * M, 64 * M), (1024, 4096)):
+        rows += [
+            binning("staged", 25, n=n, tiles=tiles),
+            binning("cub", 100, n=n, tiles=tiles, **PEER),
+        ]
+    rows += [selection("filter", "private", 20), selection("filter", "cub", 30, **PEER)]
+    charts = named(compose(load([folder(tmp_path, rows)])))
+    assert [bar.label for bar in charts["peers-filter"].content.bars] == ["private (any order)"]
+    speeds = {bar.label: bar.value.value for bar in charts["peers-bin"].content.bars}
+    assert speeds["4M, 1,024 tiles: staged (any order, webgpu)"] == 2
+    assert speeds["64M, 4,096 tiles: staged (any order)"] == 4
+    drawn = {text.get_text() for text in figure_of(charts["peers-bin"], Palette([])).texts}
+    assert set(speeds) <= drawn
+
+
+def test_rule_13_charts_a_rival_that_was_swept_further(tmp_path):
+    rows = [selection("filter", "two-pass", 50, share) for share in (0.01, 1)]
+    rows += [selection("filter", "private", 30, share) for share in (0.01, 0.9, 1)]
+    curves = named(compose(load([folder(tmp_path, rows)])))["rule13"].content.curves
+    assert {curve.label for curve in curves} == {"private", "two-pass"}
+
+
+def test_a_curves_axis_names_both_its_ends(tmp_path):
+    rows = [selection("filter", "private", 30, share) for share in (0.01, 0.9, 1)]
+    chart = named(compose(load([folder(tmp_path, rows)])))["survival-filter"]
+    (axes,) = figure_of(chart, Palette([])).axes
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["1%", "100%"]
 
 
 def test_cub_is_called_ordered_beside_other_methods(document):

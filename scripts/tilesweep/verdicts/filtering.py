@@ -68,7 +68,8 @@ def one_pass(evidence: Evidence) -> Finding:
     )
     gains = ratios(two.times("survival"), one.times("survival"))
     label = "Two passes over the fastest single pass, least over survival"
-    swept = one.grouped(lambda row: row.method).values()
+    one = one.where(lambda row: row.axis("survival") in gains)
+    swept = one.by_method().values()
     shown = sum((own for own in swept if len(own.along("survival")) == len(gains)), two)
     return Finding(
         [Check(label, least(gains.values()), at_least=1)], time_curves(shown, "survival")

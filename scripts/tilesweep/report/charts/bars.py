@@ -12,7 +12,7 @@ from tilesweep.verdicts.estimate import Estimate
 from tilesweep.verdicts.plot import Bars
 
 ROW, THICKNESS = 23, 15
-MOST_LABEL = 270
+MOST_LABEL = 300
 FARTHEST_WHISKER = 1.5  # times the longest bar, so that one wide interval does not squash the rest
 CLEAR = {"facecolor": PAPER, "edgecolor": "none", "pad": 1}
 
@@ -65,6 +65,8 @@ def draw_bars(chart: Chart, content: Bars, palette: Palette) -> Figure:
         if bar.claimed:
             axes.plot([bar.claimed], [y], "D", color=INK, markeredgecolor=PAPER, clip_on=False)
         canvas.text(left - 8, y, label, ha="right")
+        length = (width_of(figure) + 10) * most / (right - left)
+        end = max([end, *(guide for guide in content.guides if guide < end + length)])
         canvas.text(left + (right - left) * end / most + 7, y, figure, bbox=CLEAR)
     canvas.label_below(content.measure, left, right)
     guides = ", ".join(wording.quantity(each, content.unit, plain=True) for each in content.guides)

@@ -64,7 +64,8 @@ def _place_across(axes: Axes, axis: str, values: list[float]) -> tuple[dict[floa
     places = [(each - spread[0]) / span if span else 0.5 for each in spread]
     labels = [wording.axis_value(axis, value) for value in values]
     points = (RIGHT - LEFT) / (1 + 2 * PADDING)
-    kept = scales.thinned([place * points for place in places], list(map(width_of, labels)))
+    widths = list(map(width_of, labels))
+    kept = scales.thinned([place * points for place in places], widths, ends_first=True)
     axes.set_xticks([places[i] for i in kept], [labels[i] for i in kept])
     axes.set_xlim(-PADDING, 1 + PADDING)
     return dict(zip(values, places, strict=True)), logarithmic

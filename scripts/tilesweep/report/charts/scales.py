@@ -22,10 +22,13 @@ def log_ticks(least: float, most: float) -> list[float]:
     return [tick for tick in ticks if first <= tick <= last]
 
 
-def thinned(places: list[float], widths: list[float], gap: float = 8) -> list[int]:
+def thinned(
+    places: list[float], widths: list[float], gap: float = 8, *, ends_first: bool = False
+) -> list[int]:
     """Which labels, centred at `places`, can stand without touching."""
+    indices = list(range(len(places)))
     kept: list[int] = []
-    for index, (place, width) in enumerate(zip(places, widths, strict=True)):
-        if not kept or place - places[kept[-1]] >= (width + widths[kept[-1]]) / 2 + gap:
-            kept.append(index)
-    return kept
+    for one in indices[:1] + indices[-1:] + indices if ends_first else indices:
+        if all(abs(places[one] - places[i]) >= (widths[one] + widths[i]) / 2 + gap for i in kept):
+            kept.append(one)
+    return sorted(kept)

@@ -1,11 +1,12 @@
 """The kernels beside CUB, and WGSL beside GLSL."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from tilesweep.report.charts.model import device_label
 from tilesweep.report.charts.palette import WGSL
 from tilesweep.report.document import Block, Table
-from tilesweep.report.sections.common import arranged, per_device
+from tilesweep.report.sections.common import arranged, charted_problems, per_device
 from tilesweep.verdicts import Evidence, wording
 from tilesweep.verdicts.plot import Bar, Bars
 from tilesweep.verdicts.rows import Row, Rows
@@ -20,12 +21,18 @@ def _by_job(rows: Rows) -> Iterator[Rows]:
     return (own for _, own in sorted(rows.grouped(lambda row: row.job).items()))
 
 
-def _peer_pairs(evidence: Evidence) -> list[Pair]:
-    """The fastest any-order kernel and the fastest ordered one, each with CUB's fastest."""
+def _kind(row: Row) -> str:
+    """What a row promises: its order, and any limits that it kept within."""
+    order, limits = "ordered" if row.ordered else "any order", row.cells["limits"]
+    return order if limits == "native" else f"{order}, {limits}"
+
+
+def _peer_pairs(measured: Rows) -> list[Pair]:
+    """The fastest kernel of each kind, with CUB's fastest."""
     pairs = []
-    for rows in _by_job(evidence.rows):
+    for rows in _by_job(measured):
         if peer := rows.using(PEER).best:
-            kinds = sorted(rows.kernels.grouped(lambda row: row.ordered).items())
+            kinds = sorted(rows.kernels.grouped(_kind).items())
             pairs += [(best, peer) for _, own in kinds if (best := own.best)]
     return pairs
 
@@ -48,11 +55,7 @@ def _language_pairs(evidence: Evidence) -> list[Pair]:
     return pairs
 
 
-def _order(row: Row) -> str:
-    return "ordered" if row.ordered else "any order"
-
-
-def _speeds(pairs: list[Pair], measure: str, *, with_order: bool = False) -> Bars:
+def _speeds(pairs: list[Pair], measure: str, *, with_kind: bool = False) -> Bars:
     """Labels name only the axes in which a problem's workloads differ."""
     pairs = sorted(pairs, key=lambda pair: pair[0].oddness)[:MOST_BARS]
     pairs.sort(key=lambda pair: (pair[0].job, pair[0].ordered))
@@ -61,10 +64,13 @@ def _speeds(pairs: list[Pair], measure: str, *, with_order: bool = False) -> Bar
         for name, value in row.job.axes.items():
             values.setdefault(name, set()).add(value)
     fixed = [name for name, found in values.items() if len(found) == 1]
+    mixed = len({row.job.problem for row, _ in pairs}) > 1
     bars = []
     for row, rival in pairs:
-        place = ", ".join(filter(None, [row.job.problem, row.describe(*fixed)]))
-        label = f"{place}: {row.method}" + f" ({_order(row)})" * with_order
+        size = wording.count(row.job.n) * ("n" not in fixed)
+        parts = [row.job.problem * mixed, size, row.describe("n", *fixed)]
+        label = ": ".join(filter(None, [", ".join(filter(None, parts)), row.method]))
+        label += f" ({_kind(row)})" * with_kind
         bars.append(Bar(label, row.method, rival.time / row.time))
     varying = set(values) - set(fixed)
     shared = dict.fromkeys(part for row, _ in pairs for part in row.describe(*varying).split(", "))
@@ -80,9 +86,9 @@ def _tables(evidence: Sequence[Evidence], pairs: list[list[Pair]], rival: str) -
                 [
                     row.job.problem,
                     row.describe(),
-                    f"{row.method} ({_order(row)})",
+                    f"{row.method} ({_kind(row)})",
                     wording.figure(row.time, "µs"),
-                    f"{other.candidate} ({_order(other)})",
+                    f"{other.candidate} ({_kind(other)})",
                     wording.figure(other.time, "µs"),
                     wording.figure(other.time / row.time, "×"),
                 ]
@@ -101,16 +107,23 @@ def peers(evidence: Sequence[Evidence]) -> list[Block]:
         "CUB's binning and filtering are ordered, so they do more than the any-order methods "
         "beside them."
     )
-    charts = per_device(
-        evidence,
-        "peers",
-        "Speed relative to CUB",
-        lambda each: _speeds(_peer_pairs(each), "CUB's time over ours", with_order=True),
-        f"Above 1× is faster than CUB. {ordered}",
-    )
+
+    def speeds(problem: str, each: Evidence) -> Bars:
+        return _speeds(_peer_pairs(each.rows.of(problem)), "CUB's time over ours", with_kind=True)
+
+    charts = [
+        per_device(
+            evidence,
+            f"peers-{problem}",
+            f"{problem}: speed relative to CUB",
+            partial(speeds, problem),
+            f"Above 1× is faster than CUB. {ordered}",
+        )
+        for problem in charted_problems(evidence)
+    ]
     introduction = f"Each workload's fastest kernels against its fastest CUB row. {ordered}"
-    tables = _tables(evidence, list(map(_peer_pairs, evidence)), "CUB's fastest")
-    return arranged(introduction, [charts]) + tables
+    tables = _tables(evidence, [_peer_pairs(each.rows) for each in evidence], "CUB's fastest")
+    return arranged(introduction, charts) + tables
 
 
 def languages(evidence: Sequence[Evidence]) -> list[Block]:
