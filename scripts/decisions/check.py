@@ -19,7 +19,8 @@ PROGRAM = os.environ.get("TILESWEEP") or str(HERE.parents[1] / "build" / "tilesw
 FINALISTS = 5  # of the full sweep, as its very best is partly luck
 CAREFULLY = ("--samples", "100")
 FILTERS = ("filter", "-m", "private,mask", "-a", "workgroup=128,256,512", "-a", "items=4,8")
-WASTED_SHARES = (0.01, 0.05, 0.1)
+SLOWDOWNS = (0.02, 0.05, 0.1)
+TRIAL_ROUNDS = 1000  # of the planted loop, to learn what one costs
 EXIT_REGRESSION = 1
 
 
@@ -71,34 +72,42 @@ def check_tune(folder: Path, methods: list[str], options: list[str]) -> None:
         print(f"  {'full' if index else 'tune'} {us:9.1f} us  {label(timing)}")
 
 
+def compared(folder: Path, name: str, rounds: int) -> tuple[float, str]:
+    """Runs the filters again, with so many needless rounds. Returns the change, and the verdict."""
+    kernels, after = folder / f"kernels-{name}", folder / f"after-{name}"
+    shutil.copytree(HERE / "kernels", kernels)
+    (kernels / "filter/private/rounds.lua").write_text(f"return {rounds}\n", encoding="ascii")
+    tilesweep("run", *FILTERS, *(["--kernels", kernels] if rounds else []), "-o", after)
+    found = json.loads(
+        tilesweep("compare", folder / "before", after, "--format=json", also_fine=EXIT_REGRESSION)
+    )
+    rows = [row for row in found["rows"] if row["config"].startswith("filter/private ")]
+    change = statistics.median(row["ratio"] for row in rows) - 1
+    return change, (
+        f"{change:+.1%}, {'a' if found['regression'] else 'no'} regression, "
+        f"{sum(row['verdict'] == 'slower' for row in rows)} of {len(rows)} rows slower"
+    )
+
+
 def check_compare(folder: Path) -> None:
     tilesweep("run", *FILTERS, "-o", folder / "before")
-    for share in (0, *WASTED_SHARES):
-        kernels, after = folder / f"kernels-{share}", folder / f"after-{share}"
-        shutil.copytree(HERE / "kernels", kernels)
-        (kernels / "filter/private/wasted.lua").write_text(f"return {share}\n", encoding="ascii")
-        tilesweep("run", *FILTERS, *(["--kernels", kernels] if share else []), "-o", after)
-        found = json.loads(
-            tilesweep(
-                "compare", folder / "before", after, "--format=json", also_fine=EXIT_REGRESSION
-            )
-        )
-        rows = [row for row in found["rows"] if row["config"].startswith("filter/private ")]
-        change = statistics.median(row["ratio"] for row in rows) - 1
-        print(
-            f"compare, {'a planted slowdown' if share else 'the same code'}: {change:+.1%}, "
-            f"{'a' if found['regression'] else 'no'} regression, "
-            f"{sum(row['verdict'] == 'slower' for row in rows)} of {len(rows)} rows slower"
-        )
+    print(f"compare, the same code: {compared(folder, 'same', 0)[1]}")
+    trial, _ = compared(folder, "trial", TRIAL_ROUNDS)
+    for slowdown in SLOWDOWNS:
+        rounds = round(TRIAL_ROUNDS * slowdown / max(trial, SLOWDOWNS[0]))
+        print(f"compare, {slowdown:.0%} planted: {compared(folder, str(slowdown), rounds)[1]}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("folder", type=Path, metavar="NEW_DIR")
     parser.add_argument("-m", "--methods", metavar="NAME,...")
+    parser.add_argument("--only", choices=("tune", "compare"))
     known, options = parser.parse_known_args()
-    check_tune(known.folder, ["-m", known.methods] if known.methods else [], options)
-    check_compare(known.folder)
+    if known.only != "compare":
+        check_tune(known.folder, ["-m", known.methods] if known.methods else [], options)
+    if known.only != "tune":
+        check_compare(known.folder)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
--- filter/private with a planted slowdown: it first filters a share of the input for nothing.
+-- filter/private with a planted slowdown: its reset first does some arithmetic for nothing.
 local dispatch = use("dispatch")
 local features = use("select/features").boxes_and_attrs
 local private = use("select/private")
 
-local WASTED = use("wasted") -- the share, which check.py writes
+local ROUNDS = use("rounds") -- which check.py writes
 local plan = private.plan(features)
 
 return {
@@ -13,12 +13,10 @@ return {
   defaults = private.defaults,
   plan = function(job, tune, device)
     local planned, why = plan(job, tune, device)
-    if not planned then
-      return nil, why
+    if planned then
+      local slowly = { shader = "slow_reset.comp", push = { ROUNDS, 0 } }
+      planned.passes[1] = dispatch.merge(planned.passes[1], slowly)
     end
-    local reset, select = table.unpack(planned.passes)
-    local groups = math.ceil(WASTED * job.n / (tune.workgroup * tune.items))
-    local waste = { reset, dispatch.merge(select, { groups = groups }) }
-    return { passes = dispatch.append(waste, planned.passes) }
+    return planned, why
   end,
 }
