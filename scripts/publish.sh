@@ -24,7 +24,8 @@ if ! grep -q '"type": "cpu"' "$folder/results/run.json"; then
     work=$(mktemp -d)
     trap 'rm -rf "$work"' EXIT
     mkdir -p "$folder/profiles"
-    for method in bin/global bin/private bin/staged bin/radix filter/private filter/mask sort/radix; do
+    for method in bin/global bin/private bin/staged bin/radix filter/private filter/mask \
+        filter/lookback sort/radix sort/onesweep; do
         "$TILESWEEP" profile "${method%/*}" -m "${method#*/}" -o "$work/$method" >"$work/text"
         grep -v '^Figures:' "$work/text" >"$folder/profiles/${method%/*}-${method#*/}.txt"
     done

@@ -99,8 +99,8 @@ add("bin-boxes", { "global", "private" }, { box = { 0.1, 0.5, 1 } })
 
 -- The rest feeds charts alone: sizes, heat maps, WGSL, and the problems that no rule needs.
 add("bin", CONTENDED, { n = SIZES })
-add("filter", either({ "global", "private", "mask" }, { "private", "mask" }), { n = SIZES })
-add("sort", { "plain", "radix" }, { n = either({ "256K", "4M", "16M" }, N) })
+add("filter", { "private", "mask", "lookback", gpu and "global" or nil }, { n = SIZES })
+add("sort", { "plain", "radix", "onesweep" }, { n = either({ "256K", "4M", "16M" }, N) })
 add("bin", { "private" }, {
   workgroup = either({ 64, 128, 256, 512, 1024 }, { 128, 256 }),
   items = either({ 4, 8, 16, 32 }, { 4, 16 }),

@@ -7,15 +7,16 @@ local function add(problem, methods, axes, limits)
 end
 
 local SIZES = { "4M", "64M" }
+local TUNED_FILTERS = { "private", "mask", "lookback" }
 local TILES = { 16, 1024, 4096, 65536 }
 
 add("bin", { "staged" }, { n = SIZES, tiles = { 16, 1024, 4096 } })
 add("bin", { "split" }, { n = SIZES, tiles = TILES })
 add("bin", { "radix" }, { n = SIZES, tiles = { 1024, 4096 } })
 add("bin", { "staged", "wgsl-staged" }, { n = "4M" }, "webgpu")
-add("filter", { "private", "mask" }, { n = SIZES })
-add("filter", { "private", "mask" }, { n = "4M", survival = { 0.01, 0.1, 0.9, 1 } })
-add("sort", { "radix" }, { n = SIZES })
+add("filter", TUNED_FILTERS, { n = SIZES })
+add("filter", TUNED_FILTERS, { n = "4M", survival = { 0.01, 0.1, 0.9, 1 } })
+add("sort", { "radix", "onesweep" }, { n = SIZES })
 add("cull", { "balanced" }, { n = "64M", dataset = { "uniform", "hotspot" } })
 
 -- CUB in each formulation that has been its fastest. `packed` declines where it does not fit.
@@ -27,7 +28,7 @@ add("filter", { "cub" }, { n = "4M", survival = { 0.01, 0.1, 0.9, 1 }, formulati
 add("sort", { "cub" }, { n = SIZES })
 
 -- Skewed data, and 2M features of each --data set beside as many uniform ones.
-local SKEWED = { bin = { "staged", "split", "radix" }, filter = { "private", "mask" } }
+local SKEWED = { bin = { "staged", "split", "radix" }, filter = TUNED_FILTERS }
 for _, problem in ipairs({ "bin", "filter" }) do
   add(problem, SKEWED[problem], { n = "4M", dataset = { "clustered", "hotspot" } })
   add(problem, SKEWED[problem], { n = "4M", order = "tiled" })
@@ -36,5 +37,5 @@ for _, problem in ipairs({ "bin", "filter" }) do
     add(problem, SKEWED[problem], { n = "2M", dataset = datasets, order = { "given", "shuffled" } })
   end
 end
-add("sort", { "radix" }, { n = "4M", dataset = { "clustered", "hotspot" } })
+add("sort", { "radix", "onesweep" }, { n = "4M", dataset = { "clustered", "hotspot" } })
 return entries

@@ -11,6 +11,7 @@
 -- 4. scatter coarse  read the id, and write 4 bytes to its segment, in runs
 -- 5. count fine      read 4 bytes
 -- 6. scatter fine    read 4 bytes and write 4, in runs
+local clear = use("clear")
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
 
@@ -69,7 +70,7 @@ local function coarse_passes(job, layout, shape, tune, device)
   }
   local most_buckets = 1 << (layout.bits.TILE_BITS - layout.bits.FINE_BITS)
   return {
-    grouped.clear(
+    clear(
       { { "sizes", layout.segments }, { "counts", job.tiles }, { "cursor", job.tiles } },
       device
     ),

@@ -8,6 +8,7 @@
 -- 4. scatter  read the id, group the block in shared memory, and write 4 bytes a feature, in runs
 --
 --   residents  how many scatter workgroups should fit in a core's shared memory together
+local clear = use("clear")
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
 local scan = use("scan")
@@ -64,7 +65,7 @@ local function plan(job, tune, device)
       cursor = 4 * job.tiles,
     },
     passes = {
-      grouped.clear({ { "counts", job.tiles }, fused and { "cursor", job.tiles } or nil }, device),
+      clear({ { "counts", job.tiles }, fused and { "cursor", job.tiles } or nil }, device),
       grouped.count(job, counting, tune, device),
     },
   }

@@ -77,25 +77,6 @@ function grouped.tally_shape(keys, tune, device)
   }
 end
 
--- A pass that zeroes up to three buffers, given as { name, words }.
-function grouped.clear(buffers, device)
-  local workgroup = math.min(256, device.max_workgroup)
-  local bind, push, words = {}, {}, 0
-  for i = 1, 3 do
-    bind[i], push[i] = table.unpack(buffers[i] or { buffers[1][1], 0 })
-    words = words + push[i]
-  end
-  return {
-    name = "reset",
-    shader = "bin/clear.comp",
-    defines = { WORKGROUP = workgroup },
-    groups = dispatch.fold(dispatch.divide_up(math.max(table.unpack(push)), workgroup), device),
-    bind = bind,
-    push = push,
-    cost = { bytes = 4 * words },
-  }
-end
-
 -- The pass that saves tile ids in `spec.ids`, counts them into `spec.counts` and lists each block's
 -- runs in "runs". `spec.fine_bits` low bits are left out of the count, and each 2^`spec.slab_bits`
 -- features are counted apart.

@@ -73,7 +73,7 @@ uint own_digit(uint k) {
 
 // Replaces each counter by the first slot of that team's keys of that digit. Digits take their
 // slots in any order, except that the highest, which padding has, comes last.
-void scan_counters(out uint first_slots[DIGITS_EACH]) {
+void scan_counters(out uint first_slots[DIGITS_EACH], out uint run_lengths[DIGITS_EACH]) {
     uint sum = 0u, unused;
     [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++)
         if (own_digit(k) < RADIX)
@@ -88,6 +88,7 @@ void scan_counters(out uint first_slots[DIGITS_EACH]) {
                 stage[team * RADIX + own_digit(k)] = slot;
                 slot += count;
             }
+        run_lengths[k] = slot - first_slots[k];
     }
 }
 

@@ -1,7 +1,7 @@
 #version 450
 // One stable pass of a radix sort over one block: rank, sort in shared memory, write runs. Where
 // each run goes is already known, so no workgroup waits for another.
-#include "rank.glsl"
+#include "window.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 0) readonly buffer Earlier { uint earlier[]; };
 layout(binding = 1) readonly buffer Offsets { uint offsets[]; };
@@ -17,24 +17,9 @@ layout(push_constant) uniform Push { uint n, shift, span_blocks, index_bits; };
 #define PLACE 2  // below `shift`, its place in the block, which becomes its position in the input
 #define INDEX 3  // below `shift`, an index, which is all that is written
 
-const uint PADDING = ~0u;
-
 shared uint run_offsets[RADIX]; // for each digit, its output position less its first slot
 
-uint block_start, count;
-uint words[ITEMS], slots[ITEMS], positions[ITEMS];
-
-// Only the last block is short, and testing for that once keeps the tests out of the others' way.
-#define LOAD_WORDS(source)                                                            \
-    if (count == BLOCK) {                                                             \
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++)                                  \
-            words[i] = source[block_start + place_in_block(0u) + i * LANES];          \
-    } else {                                                                          \
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++) {                                \
-            words[i] = source[block_start + min(place_in_block(i), count - 1u)];      \
-            words[i] |= place_in_block(i) < count ? 0u : PADDING;                     \
-        }                                                                             \
-    }
+uint positions[ITEMS];
 
 uint outgoing(uint key) {
 #if CARRIES == PLACE
@@ -48,7 +33,7 @@ uint outgoing(uint key) {
 }
 
 void find_slots() {
-    uint run_starts[DIGITS_EACH], first_slots[DIGITS_EACH];
+    uint run_starts[DIGITS_EACH], first_slots[DIGITS_EACH], unused[DIGITS_EACH];
     [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++) {
         uint digit = min(own_digit(k), RADIX - 1u), block = group_index();
         uint span = block / span_blocks;
@@ -58,34 +43,13 @@ void find_slots() {
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         slots[i] = rank_in_team(digit_of(words[i], shift));
     barrier();
-    scan_counters(first_slots);
+    scan_counters(first_slots, unused);
     [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++)
         if (own_digit(k) < RADIX)
             run_offsets[own_digit(k)] = run_starts[k] - first_slots[k];
     barrier();
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         slots[i] += stage[counter_for(digit_of(words[i], shift))];
-}
-
-void stage_window(uint first_row) {
-    barrier();
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        stage[ROWS < ITEMS ? min(slots[i] - first_row * WORKGROUP, WINDOW) : slots[i]] = words[i];
-    barrier();
-}
-
-#define FOR_EACH_ROW(write, first_row)                              \
-    if (count == BLOCK) {                                           \
-        [[unroll]] for (uint row = 0u; row < ROWS; row++)           \
-            write(first_row + row, stage[slot_in(row)]);            \
-    } else {                                                        \
-        [[unroll]] for (uint row = 0u; row < ROWS; row++)           \
-            if (slot_in(first_row + row) < count)                   \
-                write(first_row + row, stage[slot_in(row)]);        \
-    }
-
-uint slot_in(uint row) {
-    return row * WORKGROUP + gl_LocalInvocationIndex;
 }
 
 void write_key(uint row, uint key) {
@@ -99,17 +63,15 @@ void write_value(uint row, uint value) {
 }
 
 void main() {
-    block_start = group_index() * BLOCK;
-    if (block_start >= n)
+    if (!begin_block(n))
         return;
-    count = min(n - block_start, BLOCK);
-    LOAD_WORDS(keys_in)
+    LOAD_ITEMS(words, keys_in)
     find_slots();
     [[unroll]] for (uint first_row = 0u; first_row < ITEMS; first_row += ROWS) {
         stage_window(first_row);
 #if CARRIES == VALUE
         if (first_row + ROWS == ITEMS) { // now, so that they arrive while the last keys are written
-            LOAD_WORDS(values_in)
+            LOAD_ITEMS(words, values_in)
         }
 #endif
         FOR_EACH_ROW(write_key, first_row)

@@ -28,7 +28,7 @@ local function window_rows(tune, bits, device)
   local subgroup = subgroup_of(tune, device)
   local teams = dispatch.divide_up(tune.workgroup, subgroup or TEAM_WITHOUT_BALLOTS)
   local scan = subgroup and teams or tune.workgroup + tune.workgroup // 4
-  local room = dispatch.shared_budget(tune.residents, device) // 4 - (1 << bits) - scan - 1
+  local room = dispatch.shared_budget(tune.residents, device) // 4 - (1 << bits) - scan - 2
   for rows = math.min(tune.items, room // tune.workgroup), 1, -1 do
     if tune.items % rows == 0 then
       return teams << bits <= room and rows or nil

@@ -26,6 +26,8 @@ _SHIPPED = {
     "scan": ("#cc79a7", "P"),
     "mask": ("#009e73", "^"),
     "two-pass": ("#332288", "X"),
+    "lookback": ("#0072b2", "D"),
+    "onesweep": ("#0072b2", "D"),
     "balanced": ("#0072b2", "D"),
     "flat": ("#882255", "p"),
     "plain": ("#d55e00", "o"),

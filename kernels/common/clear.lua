@@ -1,0 +1,20 @@
+-- A pass that zeroes up to three buffers, given as { name, words }.
+local dispatch = use("dispatch")
+
+return function(buffers, device)
+  local workgroup = math.min(256, device.max_workgroup)
+  local bind, push, words = {}, {}, 0
+  for i = 1, 3 do
+    bind[i], push[i] = table.unpack(buffers[i] or { buffers[1][1], 0 })
+    words = words + push[i]
+  end
+  return {
+    name = "reset",
+    shader = "clear.comp",
+    defines = { WORKGROUP = workgroup },
+    groups = dispatch.fold(dispatch.divide_up(math.max(table.unpack(push)), workgroup), device),
+    bind = bind,
+    push = push,
+    cost = { bytes = 4 * words },
+  }
+end

@@ -1,0 +1,82 @@
+// Reads and writes pairs. The input and the output have an array of keys and one of values. Between
+// passes a key is joined to its value: a run is then twice as many bytes, so half as many writes
+// cover only part of a memory sector.
+//
+// Joined pairs fill two arrays of the usual size, half in each, so the output's arrays can hold them
+// too. Where n is odd, the last pair has a place of its own for each pass.
+#include "radix/window.glsl"
+layout(binding = 5) buffer Odd { uvec2 odd[]; };
+layout(push_constant) uniform Push { uint n, shift; };
+
+#if READS_JOINED
+layout(binding = 1) readonly buffer LowerIn { uvec2 lower_in[]; };
+layout(binding = 2) readonly buffer UpperIn { uvec2 upper_in[]; };
+
+uvec2 pair_at(uint at) {
+    uint each = n / 2u;
+    if (at < each)
+        return lower_in[at];
+    return at < 2u * each ? upper_in[at - each] : odd[shift / BITS - 1u];
+}
+
+uvec2 pairs[ITEMS];
+
+void load_keys() {
+    uint each = n / 2u, first = block_start + place_in_block(0u);
+    if (block_start + BLOCK <= each) {
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+            pairs[i] = lower_in[first + i * LANES];
+    } else if (block_start >= each && block_start + BLOCK <= 2u * each) {
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+            pairs[i] = upper_in[first - each + i * LANES];
+    } else {
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+            pairs[i] = first + i * LANES < n ? pair_at(first + i * LANES) : uvec2(PADDING);
+    }
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        words[i] = pairs[i].x;
+}
+
+void load_values() {
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        words[i] = pairs[i].y;
+}
+#else
+layout(binding = 1) readonly buffer KeysIn { uint keys_in[]; };
+layout(binding = 2) readonly buffer ValuesIn { uint values_in[]; };
+
+uvec2 pair_at(uint at) {
+    return uvec2(keys_in[at], values_in[at]);
+}
+
+void load_keys() {
+    LOAD_ITEMS(words, keys_in)
+}
+
+void load_values() {
+    LOAD_ITEMS(words, values_in)
+}
+#endif
+
+#if WRITES_JOINED
+layout(binding = 3) writeonly buffer LowerOut { uvec2 lower_out[]; };
+layout(binding = 4) writeonly buffer UpperOut { uvec2 upper_out[]; };
+
+void write_pair(uint at, uvec2 pair) {
+    uint each = n / 2u;
+    if (at < each)
+        lower_out[at] = pair;
+    if (at - each < each)
+        upper_out[at - each] = pair;
+    if (at == 2u * each)
+        odd[shift / BITS] = pair;
+}
+#else
+layout(binding = 3) writeonly buffer KeysOut { uint keys_out[]; };
+layout(binding = 4) writeonly buffer ValuesOut { uint values_out[]; };
+
+void write_pair(uint at, uvec2 pair) {
+    keys_out[at] = pair.x;
+    values_out[at] = pair.y;
+}
+#endif
