@@ -64,11 +64,13 @@ def assert_lists(slots, total, expected, ordered):
 
 
 @pytest.mark.parametrize(
-    ("method", "limits"), [("mask", "native"), ("private", "vulkan-min"), ("two-pass", "native")]
+    ("method", "limits"),
+    [("mask", "native"), ("lookback", "native"), ("private", "vulkan-min"), ("two-pass", "native")],
 )
 def test_boxes_past_one_binding(dump, method, limits):
     read = dump("filter", method, f"{limits},{ONE_OUTPUT}")
-    assert_lists(read("survivors"), read("total"), passing_boxes(read), method == "mask")
+    ordered = method in ("mask", "lookback")
+    assert_lists(read("survivors"), read("total"), passing_boxes(read), ordered)
 
 
 def test_points_past_one_binding(dump):
@@ -115,7 +117,7 @@ def test_the_input_is_cut_only_where_it_must_be(planned):
 
 
 def test_an_output_past_one_binding_is_declined(planned):
-    methods = "global,subgroup,private,scan,mask,two-pass"
+    methods = "global,subgroup,private,scan,mask,lookback,two-pass"
     rows = planned("filter", methods, "max_binding_bytes=128K", n=N)
     assert set(rows) == set(methods.split(","))
     for row in rows.values():

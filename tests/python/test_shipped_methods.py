@@ -5,7 +5,9 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -104,6 +106,26 @@ def test_scans_hold_with_one_more_partition_than_invocations(tilesweep, tmp_path
     assert_all_right(tilesweep, tmp_path, entries)
 
 
+BACKWARDS = """#version 450
+#include "dispatch.glsl"
+#define group_index() (gl_NumWorkGroups.x - 1u - gl_WorkGroupID.x)"""
+
+
+@pytest.mark.parametrize("method", ["filter/lookback", "sort/onesweep"])
+def test_a_look_back_ends_where_no_earlier_workgroup_has_started(tilesweep, tmp_path, method):
+    """One thread runs the workgroups one at a time, and the copy numbers them backwards."""
+    copy = shutil.copytree(Path(__file__).parents[2] / "kernels" / method, tmp_path / method)
+    for shader in copy.glob("*.comp"):
+        shader.write_text(shader.read_text().replace("#version 450", BACKWARDS))
+    problem, name = method.split("/")
+    sizes = [40009, 40010, "4M"]
+    entries = [entry(problem, [name], "max_iterations=65535", n=sizes, workgroup=32, items=4)]
+    one_thread = {"LP_NUM_THREADS": 1}
+    right, declined = prove(tilesweep, tmp_path, entries, "--kernels", tmp_path, env=one_thread)
+    assert len(right) == 2
+    assert ["limit on loops" in why for why in declined.values()] == [True]
+
+
 def test_counts_hold_just_past_a_power_of_two(tilesweep, tmp_path):
     entries = [
         entry("bin", methods_of("bin"), n=10007, tiles=257, workgroup=256),  # no tile is empty
@@ -120,7 +142,7 @@ def test_the_long_shaders_that_a_gpu_gets_are_right(tilesweep, tmp_path):
     entries = [
         entry("bin", ["staged", "radix", "wgsl-staged"], **workload),
         entry("bin", ["split"], tiles=65536, **workload),
-        entry("sort", ["radix"], n=100003),
+        entry("sort", ["radix", "onesweep"], n=100003),
         entry("cull", ["balanced"], n=100003),
     ]
     right, declined = prove(tilesweep, tmp_path, entries, **with_fault(tmp_path, "gpu"))
