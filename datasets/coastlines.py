@@ -1,6 +1,6 @@
 """Makes a dataset of the 11M GSHHG coastline vertices in Debian's gmt-gshhg-full.
 
-PYTHONPATH=scripts .venv/bin/python datasets/coastlines.py -o DIR
+PYTHONPATH=scripts .venv/bin/python datasets/coastlines.py [--rivers] -o DIR
 """
 
 import argparse
@@ -17,16 +17,10 @@ from tilesweep.importer.command import summary
 from tilesweep.importer.model import Batch, Options, Source, Vertices
 from tilesweep.importer.pipeline import import_source
 
-PACKAGED = Path("/usr/share/gmt-gshhg/binned_GSHHS_f.nc")
+PACKAGED = Path("/usr/share/gmt-gshhg")
 BINS_PER_ROW, BIN_ROWS = 360, 180
 STEPS_PER_BIN = 65535
 BATCH_VERTICES = 1 << 20
-OPTIONS = Options(
-    name="coastlines",
-    crs="EPSG:4326",
-    credit="Wessel and Smith (1996), GSHHG full-resolution shorelines",
-    licence="LGPL-3.0-or-later",
-)
 
 
 def vertices(file: h5py.File) -> Iterator[Batch]:
@@ -49,15 +43,24 @@ def vertices(file: h5py.File) -> Iterator[Batch]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", type=Path, default=PACKAGED)
+    parser.add_argument("file", nargs="?", type=Path)
+    parser.add_argument("--rivers", action="store_true", help="its 2.6M river vertices instead")
     parser.add_argument("-o", "--output", type=Path, required=True)
     args = parser.parse_args()
-    if not args.file.is_file():
-        raise UsageError(f"{args.file} is missing; install gmt-gshhg-full")
+    path = args.file or PACKAGED / ("binned_river_f.nc" if args.rivers else "binned_GSHHS_f.nc")
+    if not path.is_file():
+        raise UsageError(f"{path} is missing; install gmt-gshhg-full")
+    lines = "rivers" if args.rivers else "shorelines"
+    options = Options(
+        name="rivers" if args.rivers else "coastlines",
+        crs="EPSG:4326",
+        credit=f"Wessel and Smith (1996), GSHHG full-resolution {lines}",
+        licence="LGPL-3.0-or-later",
+    )
     # A netCDF-4 file is an HDF5 file.
-    with h5py.File(args.file, "r") as file:
+    with h5py.File(path, "r") as file:
         source = Source(vertices(file), total=int(file["N_points_in_file"][0]))
-        print(*summary(import_source(nullcontext(source), str(args.file), args.output, OPTIONS)))
+        print(*summary(import_source(nullcontext(source), str(path), args.output, options)))
 
 
 if __name__ == "__main__":

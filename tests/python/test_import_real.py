@@ -75,8 +75,8 @@ def test_the_committed_sample_has_the_geonames_cities():
     np.testing.assert_allclose(load(ROOT / "datasets/cities").points, expected, 0, 1e-5)
 
 
-def run_recipe(name, source, output):
-    recipe = [sys.executable, ROOT / "datasets" / name, source, "-o", output]
+def run_recipe(name, source, output, *more):
+    recipe = [sys.executable, ROOT / "datasets" / name, source, "-o", output, *more]
     subprocess.run(recipe, env={"PYTHONPATH": str(ROOT / "scripts")}, check=True)
     return load(output)
 
@@ -101,3 +101,5 @@ def test_coastlines_recipe(tmp_path):
         file["Relative_latitude_from_SW_corner_of_bin"] = np.int16([0, -1, 0])
     data = run_recipe("coastlines.py", tmp_path / "coast.nc", tmp_path / "out")
     np.testing.assert_allclose(data.points, [[10, 89], [11, 90], [-159.8, -11]], atol=1e-4)
+    rivers = run_recipe("coastlines.py", tmp_path / "coast.nc", tmp_path / "rivers", "--rivers")
+    assert (data.name, rivers.name) == ("coastlines", "rivers")
