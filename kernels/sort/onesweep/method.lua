@@ -80,7 +80,7 @@ local function plan(job, tune, device)
   return { scratch = scratch, passes = passes }
 end
 
-return with_widths({ workgroup = 384, items = 14, residents = 2 }, {
+return with_widths({ workgroup = 512, items = 8, residents = 2 }, {
   summary = "One count of all digits, then a scatter for each that looks back for its runs",
   atomics = "workgroup",
   ordered = true,
