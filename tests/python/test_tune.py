@@ -90,8 +90,10 @@ def test_a_refusal_leaves_no_results(tilesweep, tmp_path, arguments, message):
 
 def test_the_planted_slowdown_adds_work_and_stays_right(tilesweep, tmp_path):
     kernels = shutil.copytree(ROOT / "scripts/decisions/kernels", tmp_path / "kernels")
-    (kernels / "filter/private/wasted.lua").write_text("return 0.25")
+    (kernels / "filter/private/rounds.lua").write_text("return 250")
     which = ("run", "filter", "-m", "private", "--kernels", kernels, "-a", "n=16K")
     (entry,) = json.loads(tilesweep(*which, "--dry-run", "--json", code=0).stdout)
-    assert [step["groups"][0] for step in entry["plan"]["passes"]] == [1, 2, 1, 8]
+    reset, _ = entry["plan"]["passes"]
+    assert reset["shader"].endswith("slow_reset.comp")
+    assert reset["push"] == [250, 0]
     assert "1 ok" in tilesweep(*which, "--dump", tmp_path / "dump", code=0).stdout
