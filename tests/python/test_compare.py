@@ -10,6 +10,8 @@ import compare_simulation as simulation
 from made_up_results import row, write
 from tilesweep.__main__ import main
 from tilesweep.compare.judging import holm, judge
+from tilesweep.compare.matching import match
+from tilesweep.results import load
 
 SEEDS = range(12)
 
@@ -116,6 +118,14 @@ def test_rows_that_are_missing_or_wrong_are_listed(compare):
     for status in ("wrong", "failed"):
         (found,) = compare([row()], [row(status=status)], code=1)["newly_wrong"]
         assert (found["old_status"], found["new_status"]) == ("ok", status)
+
+
+def test_another_card_of_the_same_model_is_noted(tmp_path):
+    def on(card):
+        return load([write(tmp_path / card, [row()], device={"uuid": card})])
+
+    assert match(on("a"), on("a")).notes == []
+    assert "UUIDs differ" in match(on("a"), on("b")).notes[0]
 
 
 def test_devices_match_by_name_unless_each_run_has_one(compare):

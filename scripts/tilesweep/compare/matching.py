@@ -55,6 +55,11 @@ def _side(results: Results) -> pd.DataFrame:
     )
 
 
+def _cards(results: Results) -> set[str]:
+    devices = (run.info.get("device") for run in results.runs)
+    return {str(each["uuid"]) for each in devices if isinstance(each, dict) and "uuid" in each}
+
+
 def _notes(old: Results, new: Results, pairs: pd.DataFrame) -> list[str]:
     notes = [f"{name}: {note}" for name, run in (("old", old), ("new", new)) for note in run.notes]
     for driver_old, driver in sorted(set(zip(pairs["driver_old"], pairs["driver"], strict=True))):
@@ -74,6 +79,8 @@ def match(old: Results, new: Results) -> Matching:
     if len(old.devices) == len(new.devices) == 1 and old.devices[0].name != new.devices[0].name:
         notes.append(f"the device changed from {old.devices[0].name} to {new.devices[0].name}")
         before["device"] = new.devices[0].name
+    elif _cards(old) and _cards(new) and _cards(old) != _cards(new):
+        notes.append("the devices' UUIDs differ, and two cards of one model can differ in speed")
     both = before.drop(columns=_LIKENESS).merge(
         after, "outer", on=["device", "config"], suffixes=("_old", "")
     )
