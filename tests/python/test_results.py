@@ -1,5 +1,6 @@
 """Reading results folders: which rows are current, and what a damaged folder gives."""
 
+import csv
 import gzip
 import re
 from pathlib import Path
@@ -21,6 +22,17 @@ def test_the_reader_knows_every_column_that_the_harness_writes():
     source = (Path(__file__).parents[2] / "bench/results/columns.c").read_text()
     table = source.partition("RESULTS[] = {")[2].partition("};")[0]
     assert set(re.findall(r"(?:TEXT|NUMBER)\((\w+)\)", table)) == set(COLUMNS)
+
+
+@pytest.mark.parametrize("device", ["h100", "h200", "lavapipe"])
+def test_published_results_open_whole(device):
+    folder = Path(__file__).parents[2] / "reports" / device / "results"
+    with (folder / "results.csv").open(newline="") as file:
+        written = list(csv.DictReader(file))
+    results = load([folder])
+    assert (len(results.rows), results.notes) == (len(written), ())
+    assert len(results.samples) == sum(int(each["samples"] or 0) for each in written)
+    assert not {"wrong", "failed"} & set(results.rows["status"])
 
 
 def test_a_row_has_a_workload_and_a_candidate(tmp_path):

@@ -22,7 +22,7 @@ void count_block(uint block) {
         // Sorted or clustered keys would otherwise queue on one counter.
         if (whole && digit_of(difference, shift) == 0u) {
             atomicAdd(tally[state_at(0u, shift, digit_of(loaded[0], shift))], ITEMS);
-        } else if (whole) {
+        } else if (whole) { // adding a constant is quicker on NVIDIA's GPUs
             [[unroll]] for (uint i = 0u; i < ITEMS; i++)
                 atomicAdd(tally[state_at(0u, shift, digit_of(loaded[i], shift))], 1u);
         } else {
