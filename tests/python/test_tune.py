@@ -2,11 +2,15 @@
 
 import json
 import shutil
+import signal
+import subprocess
+from functools import partial
 
 import pytest
 
 from harness import ROOT
 from tilesweep.tune import schedule
+from tilesweep.tune.harness import watch
 from tilesweep.tune.search import Outcome, Search
 from tilesweep.tune.space import Point, Space
 from tune_simulation import MadeUpBench
@@ -86,6 +90,13 @@ def test_tune_recommend_and_compare_on_a_real_driver(tilesweep, tmp_path):
 def test_a_refusal_leaves_no_results(tilesweep, tmp_path, arguments, message):
     assert message in tilesweep("tune", "bin", "-o", tmp_path, *arguments, code=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_background_job_stops_its_round_without_killing_it(tmp_path):
+    ignore = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    process = subprocess.Popen(["sleep", "600"], preexec_fn=ignore)  # noqa: PLW1509 - takes no lock
+    _, cut = watch(process, tmp_path, limit_s=0)
+    assert (cut, process.returncode) == (True, -signal.SIGTERM)
 
 
 def test_the_planted_slowdown_adds_work_and_stays_right(tilesweep, tmp_path):

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import signal
 import subprocess
 import tempfile
 import time
@@ -45,7 +44,7 @@ def _has_rows(folder: Path) -> bool:
     return table.is_file() and table.read_bytes().count(b"\n") > 1
 
 
-def _watch(process: "subprocess.Popen[bytes]", folder: Path, limit_s: float) -> tuple[float, bool]:
+def watch(process: "subprocess.Popen[bytes]", folder: Path, limit_s: float) -> tuple[float, bool]:
     """Waits for the end, or brings it about. Returns the time to the first row, and if it cut."""
     started = time.monotonic()
     first_row_s = None
@@ -56,7 +55,7 @@ def _watch(process: "subprocess.Popen[bytes]", folder: Path, limit_s: float) -> 
             time.sleep(POLL_S)
     finally:
         cut = process.poll() is None
-        process.send_signal(signal.SIGINT)
+        process.terminate()  # not SIGINT, which a shell's background job starts out ignoring
         try:
             process.wait(GRACE_S)
         except subprocess.TimeoutExpired:
@@ -108,7 +107,7 @@ class Harness:
         command += [*sampling, *self.arguments]
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
             process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
-            first_row_s, cut = _watch(process, folder, limit_s)
+            first_row_s, cut = watch(process, folder, limit_s)
             log.seek(0)
             said = "".join(line for line in log if not line.startswith("["))  # less its progress
         if not cut and (process.returncode not in (0, EXIT_BAD_ROWS) or not _has_rows(folder)):
