@@ -29,7 +29,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla $(WERROR
 COMPILE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -pthread -Ibench $(WARNINGS) $(INCLUDES) \
     $(CPPFLAGS)
 C_RUNTIME := -lm -ldl -pthread
-SOURCES := $(wildcard bench/*.c bench/*/*.c)
+SOURCES := $(wildcard bench/*.c bench/*/*.c bench/*/*/*.c)
 
 # $(call objects,FOLDER,SOURCES)
 objects = $(patsubst %.c,$1/%.o,$2)
@@ -47,7 +47,7 @@ $1/command: FORCE
 	echo '$2 $(COMPILE)' | cmp -s - $$@ || \
 	    { $(SETUP) --check build && echo '$2 $(COMPILE)' >$$@; }
 
--include $(wildcard $1/bench/*.d $1/bench/*/*.d $1/tests/*/*.d)
+-include $(wildcard $1/bench/*.d $1/bench/*/*.d $1/bench/*/*/*.d $1/tests/*/*.d)
 endef
 
 $(eval $(call variant,$(BUILD),$(CC) $(CFLAGS)))

@@ -1,7 +1,7 @@
 # The linters. Each is a target of its own, so that they run in parallel and -k reports them all.
 
 C_FILES := $(SOURCES) $(wildcard tests/*/*.c)
-HEADERS := $(wildcard bench/*/*.h tests/*/*.h)
+HEADERS := $(wildcard bench/*/*.h bench/*/*/*.h tests/*/*.h)
 LINTERS := lint-mypy lint-tidy lint-format lint-ruff lint-lua lint-shell
 
 .PHONY: lint $(LINTERS)

@@ -8,21 +8,21 @@
 #include <string.h>
 
 static void print_plan(Arena *arena, const json_t *entry) {
-    const json_t *plan = json_object_get(entry, "plan");
+    const json_t *bundle = json_object_get(entry, "plan");
     size_t i, k;
     json_t *item, *binding;
     printf("%s\n", json_get_text(entry, "config"));
     if (!row_has_status(entry, "ok"))
         printf("  %s: %s\n", json_get_text(entry, "status"), json_get_text(entry, "detail"));
-    json_array_foreach(json_object_get(plan, "buffers"), i, item)
+    json_array_foreach(json_object_get(bundle, "buffers"), i, item)
         if (strcmp(json_get_text(item, "role"), "scratch") == 0)
             printf("  scratch %s: %" PRIu64 " bytes\n", json_get_text(item, "name"),
                    json_get_count(item, "bytes"));
-    json_array_foreach(json_object_get(plan, "passes"), i, item) {
+    json_array_foreach(json_object_get(bundle, "passes"), i, item) {
         json_t *names = arena_json(arena, json_array());
         json_array_foreach(json_object_get(item, "bind"), k, binding)
             json_append_text(names, json_get_text(binding, "buffer"));
-        printf("  %zu. %s: %s", i + 1, json_get_text(item, "name"), plan_pass_shape(arena, item));
+        printf("  %zu. %s: %s", i + 1, json_get_text(item, "name"), bundle_pass_shape(arena, item));
         if (json_object_get(item, "shader"))
             printf(", %s on %s", path_name(json_get_text(item, "shader")),
                    text_join(arena, names, ", "));
@@ -34,22 +34,22 @@ static void print_plan(Arena *arena, const json_t *entry) {
 static json_t *plan_entry(const Setup *setup, const Config *config, Compiler *compiler) {
     const Method *method = config->method;
     Error outcome = {0};
-    Plan plan = {0};
-    Work *work = work_create(method->problem, &config->workload, &outcome);
-    bool planned = work && method->kind == METHOD_PLAN &&
-                   method_plan(method, work, config->tune, &config->limits, &plan, &outcome) &&
-                   plan_compile(&plan, compiler, &config->limits, &outcome);
+    Bundle bundle = {0};
+    Scene *scene = scene_create(method->problem, &config->job, &outcome);
+    bool planned = scene && method->kind == METHOD_PLAN &&
+                   method_plan(method, scene, config->tune, &config->limits, &bundle, &outcome) &&
+                   bundle_compile(&bundle, compiler, &config->limits, &outcome);
     json_t *entry = row_create(config, setup->run.device, "", &outcome);
     json_object_set(entry, "tune", (json_t *)config->tune);
-    if (work)
-        json_object_set(entry, "job", work->job);
+    if (scene)
+        json_object_set(entry, "job", scene->job_json);
     if (planned) {
         json_object_set(entry, "folders", (json_t *)method->folders);
-        json_set_count(entry, "scratch_bytes", plan_bytes(&plan, ROLE_SCRATCH));
-        json_object_set_new(entry, "plan", plan_to_json(&plan));
+        json_set_count(entry, "scratch_bytes", bundle_bytes(&bundle, ROLE_SCRATCH));
+        json_object_set_new(entry, "plan", bundle_to_json(&bundle));
     }
-    plan_free(&plan);
-    work_destroy(&work);
+    bundle_free(&bundle);
+    scene_destroy(&scene);
     return entry;
 }
 

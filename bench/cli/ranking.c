@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WORKLOADS = 6, MOST_METHODS = 12, MOST_METHODS_OF_MANY = 4 };
+enum { MOST_JOBS = 6, MOST_METHODS = 12, MOST_METHODS_OF_MANY = 4 };
 
 static const char *title_of(Arena *arena, const Config *config) {
     bool native = strcmp(config->limits_name, "native") == 0;
     return arena_format(arena, "%s cache=%s%s%s", config->group,
-                        workload_text(arena, &config->workload, AXIS_CACHE),
+                        job_text(arena, &config->job, AXIS_CACHE),
                         native ? "" : " limits=", native ? "" : config->limits_name);
 }
 
@@ -43,7 +43,7 @@ static int compare_rows(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static void print_workload(Arena *arena, const json_t *methods, size_t most) {
+static void print_job(Arena *arena, const json_t *methods, size_t most) {
     const json_t **rows = arena_allocate(arena, json_object_size(methods), sizeof(const json_t *));
     size_t count = 0;
     const char *name;
@@ -69,13 +69,13 @@ void ranking_print(const json_t *ranking, const Sweep *sweep, bool cpu_driver) {
     Arena arena = {0};
     json_t *left = arena_json(&arena, json_copy((json_t *)ranking));
     size_t most = json_object_size(ranking) > 2 ? MOST_METHODS_OF_MANY : MOST_METHODS;
-    for (size_t i = 0, shown = 0; i < sweep->count && shown < MOST_WORKLOADS; i++) {
+    for (size_t i = 0, shown = 0; i < sweep->count && shown < MOST_JOBS; i++) {
         const char *title = title_of(&arena, &sweep->configs[i]);
         const json_t *methods = json_object_get(left, title);
         if (!methods)
             continue;
         printf("%s%s\n", title, cpu_driver ? " (CPU driver)" : "");
-        print_workload(&arena, methods, most);
+        print_job(&arena, methods, most);
         json_object_del(left, title);
         shown++;
     }

@@ -106,7 +106,7 @@ void setup_announce(const Setup *setup) {
 static json_t *describe_datasets(const Sweep *sweep) {
     json_t *datasets = json_object();
     for (size_t i = 0; i < sweep->count; i++) {
-        const Dataset *set = sweep->configs[i].workload.dataset;
+        const Dataset *set = sweep->configs[i].job.dataset;
         if (set->kind == DATASET_FOLDER && !json_object_get(datasets, set->name))
             json_object_set_new(datasets, set->name, json_deep_copy(set->description));
     }

@@ -24,15 +24,15 @@ static void print_reproduction(const Options *options, const Config *config) {
     Arena arena = {0};
     const Problem *problem = config->method->problem;
     json_t *words = arena_json(&arena, json_array());
-    json_t *settings = workload_settings(
-        &arena, &config->workload, problem->axes | (config->workload.repeats ? AXIS(REPEATS) : 0));
+    json_t *settings = job_settings(&arena, &config->job,
+                                    problem->axes | (config->job.repeats ? AXIS(REPEATS) : 0));
     json_array_extend(settings, config_tunables(&arena, config));
     add_option(&arena, words, "-m", config->method->name);
     for (size_t i = 0; i < json_array_size(settings); i++)
         add_option(&arena, words, "-a", json_text_at(settings, i));
     for (size_t i = 0; i < json_array_size(options->kernels); i++)
         add_option(&arena, words, "--kernels", json_text_at(options->kernels, i));
-    add_option(&arena, words, "--data", config->workload.dataset->path);
+    add_option(&arena, words, "--data", config->job.dataset->path);
     add_option(&arena, words, "--limits",
                strcmp(config->limits_name, "native") ? config->limits_name : NULL);
     add_option(&arena, words, "--device", options->device);
@@ -71,10 +71,10 @@ static json_t *tunings_of(const Setup *setup, const Method *method, const Limits
     json_object_foreach((json_t *)(setup->options->quick ? NULL : method->tunables), name, values)
         json_array_foreach(values, i, value)
             json_array_append_new(tunings, json_pack("{s:O}", name, value));
-    Workload usual = workload_default();
-    const json_t *job = arena_json(arena, workload_job(&usual, method->problem->axes));
+    Job usual = job_default();
+    const json_t *job_json = arena_json(arena, job_table(&usual, method->problem->axes));
     json_array_foreach(tunings, i, value)
-        if (!method_complete(method, job, limits, value, err))
+        if (!method_complete(method, job_json, limits, value, err))
             return NULL;
     return tunings;
 }

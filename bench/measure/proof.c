@@ -10,32 +10,32 @@
 
 bool proof_fetch(Runner *runner, uint32_t frame, Output *output, Error *err) {
     output->frame = frame;
-    for (uint32_t i = 0; i < runner->work->buffer_count; i++)
+    for (uint32_t i = 0; i < runner->scene->buffer_count; i++)
         if (output->buffers[i] && !runner->read(runner, i, output->buffers[i], err))
             return false;
     return true;
 }
 
 bool proof_check_inputs(Runner *runner, uint32_t frame, Error *err) {
-    const Work *work = runner->work;
-    for (uint32_t i = 0; runner->intact && i < work->buffer_count; i++) {
+    const Scene *scene = runner->scene;
+    for (uint32_t i = 0; runner->intact && i < scene->buffer_count; i++) {
         bool same = true;
-        if (work->buffers[i].role == ROLE_INPUT && !runner->intact(runner, i, frame, &same, err))
+        if (scene->buffers[i].role == ROLE_INPUT && !runner->intact(runner, i, frame, &same, err))
             return false;
         if (!same)
             return FAIL(
                 err, ERROR_WRONG,
                 "the input '%s' changed, expected it untouched; likely cause: a pass writes "
                 "to it, or uses it as scratch",
-                work->buffers[i].name);
+                scene->buffers[i].name);
     }
     return true;
 }
 
 static bool run_and_check(Runner *runner, uint32_t frame, bool with_inputs, Output *output,
                           ProofCosts *costs, Error *err) {
-    const Work *work = runner->work;
-    if (!runner->load(runner, work, frame, err))
+    const Scene *scene = runner->scene;
+    if (!runner->load(runner, scene, frame, err))
         return false;
     double start = system_now();
     if (!runner->run(runner, err))
@@ -46,26 +46,26 @@ static bool run_and_check(Runner *runner, uint32_t frame, bool with_inputs, Outp
     *costs = (ProofCosts){MAX(costs->run_s, ran - start), system_now() - ran};
     if (with_inputs && !proof_check_inputs(runner, frame, err))
         return false;
-    bool right = work->problem->check(work, output, err);
+    bool right = scene->problem->check(scene, output, err);
     process_heartbeat();
-    return right || (work->frames > 1 && FAIL_IN(err, "frame %u", frame));
+    return right || (scene->frames > 1 && FAIL_IN(err, "frame %u", frame));
 }
 
 bool proof_run(Runner *runner, Output *output, ProofCosts *costs, Error *err) {
-    const Work *work = runner->work;
+    const Scene *scene = runner->scene;
     *costs = (ProofCosts){0};
-    bool ok = runner->poison(runner, err) && runner->load(runner, work->decoy, 0, err) &&
+    bool ok = runner->poison(runner, err) && runner->load(runner, scene->decoy, 0, err) &&
               runner->run(runner, err);
-    for (uint32_t frame = 0; ok && frame < work->frames; frame++)
-        ok = run_and_check(runner, frame, frame + 1 == work->frames, output, costs, err);
+    for (uint32_t frame = 0; ok && frame < scene->frames; frame++)
+        ok = run_and_check(runner, frame, frame + 1 == scene->frames, output, costs, err);
     return ok;
 }
 
-static uint64_t hash_output(const Work *work, const Output *output) {
+static uint64_t hash_output(const Scene *scene, const Output *output) {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < work->buffer_count; i++)
+    for (uint32_t i = 0; i < scene->buffer_count; i++)
         if (output->buffers[i])
-            hash = hash_bytes(hash, output->buffers[i], work->buffers[i].bytes);
+            hash = hash_bytes(hash, output->buffers[i], scene->buffers[i].bytes);
     return hash;
 }
 
@@ -76,10 +76,10 @@ static double spread_ulp(float least, float most) {
 }
 
 bool proof_repeat(Runner *runner, Output *output, uint32_t count, json_t *row, Error *err) {
-    const Work *work = runner->work;
+    const Scene *scene = runner->scene;
     Arena arena = {0};
     json_t *hashes = arena_json(&arena, json_object());
-    size_t tiles = work->problem->sum_tiles ? (size_t)work->workload.cols * work->workload.rows : 0;
+    size_t tiles = scene->problem->sum_tiles ? (size_t)scene->job.cols * scene->job.rows : 0;
     float *sums = arena_allocate_data(&arena, 3 * tiles, sizeof *sums, err);
     double widest = 0;
     bool ok = sums != NULL;
@@ -87,10 +87,10 @@ bool proof_repeat(Runner *runner, Output *output, uint32_t count, json_t *row, E
         ok = run_and_check(runner, 0, false, output, &(ProofCosts){0}, err);
         if (!ok)
             break;
-        json_set_flag(hashes, arena_format(&arena, "%" PRIx64, hash_output(work, output)), true);
+        json_set_flag(hashes, arena_format(&arena, "%" PRIx64, hash_output(scene, output)), true);
         float *least = sums + tiles, *most = least + tiles;
         if (tiles)
-            work->problem->sum_tiles(work, output, sums);
+            scene->problem->sum_tiles(scene, output, sums);
         for (size_t tile = 0; tile < tiles; tile++) {
             least[tile] = run ? fminf(least[tile], sums[tile]) : sums[tile];
             most[tile] = run ? fmaxf(most[tile], sums[tile]) : sums[tile];

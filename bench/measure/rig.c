@@ -31,9 +31,9 @@ Rig *rig_open(const GpuParams *params, Error *err) {
 }
 
 static void release_buffers(Rig *rig, uint32_t first) {
-    for (uint32_t i = first; i < PLAN_MOST_BUFFERS; i++)
+    for (uint32_t i = first; i < BUNDLE_MOST_BUFFERS; i++)
         gpu_buffer_destroy(rig->gpu, &rig->buffers[i]);
-    for (uint32_t i = first; i < WORK_MOST_BUFFERS; i++)
+    for (uint32_t i = first; i < SCENE_MOST_BUFFERS; i++)
         gpu_buffer_destroy(rig->gpu, &rig->decoys[i]);
 }
 
@@ -64,10 +64,10 @@ static uint64_t room_for(const Rig *rig, BufferRole role, uint64_t bytes) {
     return MAX(bytes, rig_placement_stride(role, bytes) * rig_placements(rig));
 }
 
-static bool load_work(Rig *rig, const Work *work, Error *err) {
+static bool load_scene(Rig *rig, const Scene *scene, Error *err) {
     rig->upload_us = 0;
-    for (uint32_t i = 0; i < work->buffer_count; i++) {
-        const WorkBuffer *buffer = &work->buffers[i];
+    for (uint32_t i = 0; i < scene->buffer_count; i++) {
+        const SceneBuffer *buffer = &scene->buffers[i];
         if (!gpu_buffer_reserve(rig->gpu, &rig->buffers[i],
                                 room_for(rig, buffer->role, buffer->bytes), buffer->on_host, err))
             return false;
@@ -76,46 +76,46 @@ static bool load_work(Rig *rig, const Work *work, Error *err) {
             continue;
         }
         if (!gpu_buffer_reserve(rig->gpu, &rig->decoys[i], buffer->bytes, buffer->on_host, err) ||
-            !gpu_write(rig->gpu, rig->decoys[i], work->decoy->buffers[i].data, buffer->bytes, err))
+            !gpu_write(rig->gpu, rig->decoys[i], scene->decoy->buffers[i].data, buffer->bytes, err))
             return false;
         double start = system_now();
         if (!gpu_write(rig->gpu, rig->buffers[i], buffer->data, buffer->bytes, err))
             return false;
         rig->upload_us += (system_now() - start) * 1e6;
     }
-    rig->loaded = work;
+    rig->loaded = scene;
     return true;
 }
 
-static bool load_own(Rig *rig, const PlanBuffer *buffer, GpuBuffer **slot, Error *err) {
+static bool load_own(Rig *rig, const BundleBuffer *buffer, GpuBuffer **slot, Error *err) {
     return gpu_buffer_reserve(rig->gpu, slot, room_for(rig, buffer->role, buffer->bytes), false,
                               err) &&
            (!buffer->words || gpu_write(rig->gpu, *slot, buffer->words, buffer->bytes, err));
 }
 
-static bool try_load(Rig *rig, const Work *work, const Plan *plan, Error *err) {
-    bool ok = rig->loaded == work || load_work(rig, work, err);
-    for (uint32_t i = work->buffer_count; ok && i < plan->buffer_count; i++)
-        ok = load_own(rig, &plan->buffers[i], &rig->buffers[i], err);
+static bool try_load(Rig *rig, const Scene *scene, const Bundle *bundle, Error *err) {
+    bool ok = rig->loaded == scene || load_scene(rig, scene, err);
+    for (uint32_t i = scene->buffer_count; ok && i < bundle->buffer_count; i++)
+        ok = load_own(rig, &bundle->buffers[i], &rig->buffers[i], err);
     return ok;
 }
 
-bool rig_load(Rig *rig, const Work *work, const Plan *plan, Error *err) {
+bool rig_load(Rig *rig, const Scene *scene, const Bundle *bundle, Error *err) {
     enum { SPARE_SLOTS = 4 };
-    release_buffers(rig, plan->buffer_count + (rig->loaded == work ? SPARE_SLOTS : 0));
-    if (try_load(rig, work, plan, err))
+    release_buffers(rig, bundle->buffer_count + (rig->loaded == scene ? SPARE_SLOTS : 0));
+    if (try_load(rig, scene, bundle, err))
         return true;
     if (err->kind != ERROR_UNSUPPORTED)
         return false;
     /* Buffers kept from earlier plans may be what is in the way. */
     release_buffers(rig, 0);
     rig->loaded = NULL;
-    return try_load(rig, work, plan, err);
+    return try_load(rig, scene, bundle, err);
 }
 
-bool rig_plan(Rig *rig, const char *function, json_t *job, const Work *work, Plan *plan,
+bool rig_plan(Rig *rig, const char *function, json_t *job, const Scene *scene, Bundle *bundle,
               Error *err) {
-    Arena *arena = &plan->arena;
+    Arena *arena = &bundle->arena;
     const json_t *arguments =
         arena_json(arena, json_pack("[o, o]", job, limits_to_json(&rig->limits)));
     const char *path =
@@ -125,20 +125,20 @@ bool rig_plan(Rig *rig, const char *function, json_t *job, const Work *work, Pla
                        .function = function,
                        .arguments = arguments};
     const json_t *table = script_run(arena, &call, err);
-    return table && work_read_plan(work, table, rig->harness_folders, plan, err) &&
-           plan_compile(plan, rig->compiler, &rig->limits, err);
+    return table && scene_read_plan(scene, table, rig->harness_folders, bundle, err) &&
+           bundle_compile(bundle, rig->compiler, &rig->limits, err);
 }
 
 bool fixture_create(Rig *rig, const char *function, json_t *job, Fixture *fixture, Error *err) {
-    bool ok = rig_plan(rig, function, job, NULL, &fixture->plan, err);
-    for (uint32_t i = 0; ok && i < fixture->plan.buffer_count; i++) {
-        const PlanBuffer *buffer = &fixture->plan.buffers[i];
+    bool ok = rig_plan(rig, function, job, NULL, &fixture->bundle, err);
+    for (uint32_t i = 0; ok && i < fixture->bundle.buffer_count; i++) {
+        const BundleBuffer *buffer = &fixture->bundle.buffers[i];
         ok = load_own(rig, buffer, &fixture->buffers[i], err) &&
              gpu_fill(rig->gpu, &(GpuFill){fixture->buffers[i], buffer->bytes, POISON}, 1, err);
     }
     if (ok)
         fixture->program = program_create(
-            rig->gpu, &(ProgramParams){&fixture->plan, fixture->buffers, .lasting = true}, err);
+            rig->gpu, &(ProgramParams){&fixture->bundle, fixture->buffers, .lasting = true}, err);
     return fixture->program || FAIL_IN(err, "the harness's '%s' kernel", function);
 }
 
@@ -146,5 +146,5 @@ void fixture_destroy(Rig *rig, Fixture *fixture) {
     program_destroy(&fixture->program);
     for (size_t i = 0; i < COUNT_OF(fixture->buffers); i++)
         gpu_buffer_destroy(rig->gpu, &fixture->buffers[i]);
-    plan_free(&fixture->plan);
+    bundle_free(&fixture->bundle);
 }

@@ -1,15 +1,15 @@
-/* An open device with what every measurement shares: a compiler, the buffers of the current work,
+/* An open device with what every measurement shares: a compiler, the buffers of the current scene,
  * the cache evictor and the canary. For one thread. */
 #pragma once
 
-#include "gpu/gpu.h"
+#include "device/vulkan/gpu.h"
 #include "measure/sampler.h"
 #include "problem/problem.h"
 
 /* One of the harness's own plans, from kernels/harness/, with buffers to itself. */
 typedef struct {
-    Plan plan;
-    GpuBuffer *buffers[WORK_MOST_BUFFERS];
+    Bundle bundle;
+    GpuBuffer *buffers[SCENE_MOST_BUFFERS];
     Program *program;
 } Fixture;
 
@@ -29,9 +29,9 @@ typedef struct {
     json_t *calibration;
 
     /* Indexed as a plan's buffers are, and kept from plan to plan. */
-    GpuBuffer *buffers[PLAN_MOST_BUFFERS];
-    GpuBuffer *decoys[WORK_MOST_BUFFERS];
-    const Work *loaded; /* whose inputs they hold; set to NULL to have them uploaded again */
+    GpuBuffer *buffers[BUNDLE_MOST_BUFFERS];
+    GpuBuffer *decoys[SCENE_MOST_BUFFERS];
+    const Scene *loaded; /* whose inputs they hold; set to NULL to have them uploaded again */
     double upload_us;
 } Rig;
 
@@ -52,13 +52,13 @@ bool rig_calibrate(Rig *rig, Error *err);
 uint64_t rig_placement_stride(BufferRole role, uint64_t bytes);
 uint32_t rig_placements(const Rig *rig);
 
-/* Puts the work's inputs and its decoy's on the device, unless they are there, and makes room for
+/* Puts the scene's inputs and its decoy's on the device, unless they are there, and makes room for
  * the plan's other buffers. */
-bool rig_load(Rig *rig, const Work *work, const Plan *plan, Error *err);
+bool rig_load(Rig *rig, const Scene *scene, const Bundle *bundle, Error *err);
 
 /* Calls `function` of kernels/harness/fixtures.lua with `job`, which it takes over, and compiles
  * the plan. A fixture starts zeroed and needs fixture_destroy even after a failure. */
-bool rig_plan(Rig *rig, const char *function, json_t *job, const Work *work, Plan *plan,
+bool rig_plan(Rig *rig, const char *function, json_t *job, const Scene *scene, Bundle *bundle,
               Error *err);
 bool fixture_create(Rig *rig, const char *function, json_t *job, Fixture *fixture, Error *err);
 void fixture_destroy(Rig *rig, Fixture *fixture);

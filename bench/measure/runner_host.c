@@ -13,7 +13,7 @@
 typedef struct {
     Runner base;
     Arena arena;
-    const Work *loaded;
+    const Scene *loaded;
     Output output;
     volatile uint8_t *evictor;
 } HostRunner;
@@ -21,15 +21,15 @@ typedef struct {
 static bool poison(Runner *runner, Error *err) {
     (void)err;
     const HostRunner *self = (HostRunner *)runner;
-    for (uint32_t i = 0; i < runner->work->buffer_count; i++) {
+    for (uint32_t i = 0; i < runner->scene->buffer_count; i++) {
         uint32_t *words = self->output.buffers[i];
-        for (uint64_t k = 0; words && k < runner->work->buffers[i].bytes / sizeof *words; k++)
+        for (uint64_t k = 0; words && k < runner->scene->buffers[i].bytes / sizeof *words; k++)
             words[k] = POISON;
     }
     return true;
 }
 
-static bool load(Runner *runner, const Work *input, uint32_t frame, Error *err) {
+static bool load(Runner *runner, const Scene *input, uint32_t frame, Error *err) {
     (void)err;
     HostRunner *self = (HostRunner *)runner;
     self->loaded = input;
@@ -48,7 +48,7 @@ static bool run(Runner *runner, Error *err) {
 static bool read_output(Runner *runner, uint32_t buffer, void *into, Error *err) {
     (void)err;
     memcpy(into, ((HostRunner *)runner)->output.buffers[buffer],
-           runner->work->buffers[buffer].bytes);
+           runner->scene->buffers[buffer].bytes);
     return true;
 }
 
@@ -63,7 +63,7 @@ static bool sample(Runner *runner, Batch batch, double *us, Error *err) {
     for (uint32_t i = 0; i < batch.count; i++) {
         for (uint64_t at = 0; batch.cold && at < EVICT_BYTES; at += CACHE_LINE)
             (void)self->evictor[at];
-        load(runner, runner->work, (batch.first + i) % runner->work->frames, err);
+        load(runner, runner->scene, (batch.first + i) % runner->scene->frames, err);
         double start = system_now();
         run(runner, err);
         us[i] = (system_now() - start) * 1e6;
@@ -76,9 +76,9 @@ static void destroy(Runner *runner) {
     free(runner);
 }
 
-Runner *runner_for_host(const Work *work, Error *err) {
+Runner *runner_for_host(const Scene *scene, Error *err) {
     HostRunner *self = allocate(1, sizeof *self);
-    self->base = (Runner){.work = work,
+    self->base = (Runner){.scene = scene,
                           .host_clock = true,
                           .poison = poison,
                           .load = load,
@@ -87,7 +87,7 @@ Runner *runner_for_host(const Work *work, Error *err) {
                           .sample = sample,
                           .destroy = destroy};
     Runner *runner = &self->base;
-    if (!work_allocate_output(work, &self->arena, &self->output, err))
+    if (!scene_allocate_output(scene, &self->arena, &self->output, err))
         runner_destroy(&runner);
     return runner;
 }

@@ -16,7 +16,7 @@ typedef struct {
     Arena arena;
     const char *program;
     Piped peer;
-    const Work *held; /* whose inputs the peer has */
+    const Scene *held; /* whose inputs the peer has */
     char *line;
     size_t line_capacity;
 } PeerRunner;
@@ -49,14 +49,14 @@ static bool poison(Runner *runner, Error *err) {
     return reply(self, err) != NULL;
 }
 
-static bool load(Runner *runner, const Work *input, uint32_t frame, Error *err) {
+static bool load(Runner *runner, const Scene *input, uint32_t frame, Error *err) {
     PeerRunner *self = (PeerRunner *)runner;
     for (uint32_t i = 0; i < input->buffer_count && self->held != input; i++) {
-        const WorkBuffer *buffer = &input->buffers[i];
+        const SceneBuffer *buffer = &input->buffers[i];
         if (buffer->role != ROLE_INPUT)
             continue;
         fprintf(self->peer.input, "put %s %" PRIu64 "\n", buffer->name, buffer->bytes);
-        fwrite(work_data(input, i, frame), 1, buffer->bytes, self->peer.input);
+        fwrite(scene_data(input, i, frame), 1, buffer->bytes, self->peer.input);
         if (!reply(self, err))
             return false;
     }
@@ -70,22 +70,22 @@ static bool run(Runner *runner, Error *err) {
     return reply(self, err) != NULL;
 }
 
-static bool ask_for(PeerRunner *self, const WorkBuffer *buffer, Error *err) {
+static bool ask_for(PeerRunner *self, const SceneBuffer *buffer, Error *err) {
     fprintf(self->peer.input, "get %s %" PRIu64 "\n", buffer->name, buffer->bytes);
     return reply(self, err) != NULL;
 }
 
 static bool read_output(Runner *runner, uint32_t buffer, void *into, Error *err) {
     PeerRunner *self = (PeerRunner *)runner;
-    const WorkBuffer *wanted = &runner->work->buffers[buffer];
+    const SceneBuffer *wanted = &runner->scene->buffers[buffer];
     return ask_for(self, wanted, err) &&
            (fread(into, wanted->bytes, 1, self->peer.output) == 1 || stopped(self, err));
 }
 
 static bool intact(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, Error *err) {
     PeerRunner *self = (PeerRunner *)runner;
-    const WorkBuffer *wanted = &runner->work->buffers[buffer];
-    const char *original = work_data(runner->work, buffer, frame);
+    const SceneBuffer *wanted = &runner->scene->buffers[buffer];
+    const char *original = scene_data(runner->scene, buffer, frame);
     char *piece = allocate(PIECE_BYTES, 1);
     bool ok = ask_for(self, wanted, err);
     *same = true;
@@ -123,31 +123,32 @@ static void destroy(Runner *runner) {
 
 static const char **arguments_for(PeerRunner *self, const Rig *rig, const json_t *settings) {
     Arena *arena = &self->arena;
-    const Work *work = self->base.work;
-    const char **arguments = arena_allocate(
-        arena, json_object_size(work->job) + json_array_size(settings) + 5, sizeof *arguments);
+    const Scene *scene = self->base.scene;
+    const char **arguments =
+        arena_allocate(arena, json_object_size(scene->job_json) + json_array_size(settings) + 5,
+                       sizeof *arguments);
     const char **next = arguments, *name;
     json_t *value;
     *next++ = self->program;
-    *next++ = work->problem->name;
+    *next++ = scene->problem->name;
     *next++ = arena_format(arena, "device=%s", json_get_text(rig->description, "uuid"));
     *next++ = arena_format(arena, "evict_bytes=%" PRIu64, rig->evict_bytes);
-    json_object_foreach(work->job, name, value)
+    json_object_foreach(scene->job_json, name, value)
         *next++ = arena_format(arena, "%s=%s", name, json_scalar_text(arena, value));
     for (size_t i = 0; i < json_array_size(settings); i++)
         *next++ = json_text_at(settings, i);
     return arguments;
 }
 
-Runner *runner_for_peer(const Rig *rig, const Work *work, const char *program,
+Runner *runner_for_peer(const Rig *rig, const Scene *scene, const char *program,
                         const json_t *settings, Error *err) {
-    if (work->frames > 1 || work_is_host_timed(work)) {
+    if (scene->frames > 1 || scene_is_host_timed(scene)) {
         error_set(err, ERROR_UNSUPPORTED, "a peer cannot run frames or transfers");
         return NULL;
     }
     PeerRunner *self = allocate(1, sizeof *self);
     self->program = program;
-    self->base = (Runner){.work = work,
+    self->base = (Runner){.scene = scene,
                           .on_device = true,
                           .poison = poison,
                           .load = load,

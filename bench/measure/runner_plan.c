@@ -12,14 +12,14 @@
 typedef struct {
     Runner base;
     Rig *rig;
-    const Plan *plan;
+    const Bundle *bundle;
     Program *real, *decoy, *timed;
     Program *loaded; /* `real` or `decoy` */
-    uint64_t strides[PLAN_MOST_BUFFERS];
+    uint64_t strides[BUNDLE_MOST_BUFFERS];
     uint32_t placements, last_placement; /* the last is where the latest run left its output */
     bool replicated;
     Arena arena;
-    void *received[WORK_MOST_BUFFERS]; /* where outputs on the host are copied to */
+    void *received[SCENE_MOST_BUFFERS]; /* where outputs on the host are copied to */
 } PlanRunner;
 
 static PlanRunner *self_of(Runner *runner) {
@@ -28,10 +28,10 @@ static PlanRunner *self_of(Runner *runner) {
 
 static bool poison(Runner *runner, Error *err) {
     PlanRunner *self = self_of(runner);
-    GpuFill fills[PLAN_MOST_BUFFERS];
+    GpuFill fills[BUNDLE_MOST_BUFFERS];
     uint32_t count = 0;
-    for (uint32_t i = 0; i < self->plan->buffer_count; i++) {
-        const PlanBuffer *buffer = &self->plan->buffers[i];
+    for (uint32_t i = 0; i < self->bundle->buffer_count; i++) {
+        const BundleBuffer *buffer = &self->bundle->buffers[i];
         if (buffer->role == ROLE_OUTPUT || buffer->role == ROLE_SCRATCH)
             fills[count++] = (GpuFill){self->rig->buffers[i], buffer->bytes,
                                        buffer->indirect ? INDIRECT_POISON : POISON};
@@ -39,13 +39,13 @@ static bool poison(Runner *runner, Error *err) {
     return gpu_fill(self->rig->gpu, fills, count, err);
 }
 
-static bool load(Runner *runner, const Work *input, uint32_t frame, Error *err) {
+static bool load(Runner *runner, const Scene *input, uint32_t frame, Error *err) {
     PlanRunner *self = self_of(runner);
     Rig *rig = self->rig;
     for (uint32_t i = 0; i < input->buffer_count; i++)
         if (input->buffers[i].per_frame &&
             !gpu_write(rig->gpu, input->is_decoy ? rig->decoys[i] : rig->buffers[i],
-                       work_data(input, i, frame), input->buffers[i].bytes, err))
+                       scene_data(input, i, frame), input->buffers[i].bytes, err))
             return false;
     self->loaded = input->is_decoy ? self->decoy : self->real;
     return true;
@@ -61,24 +61,24 @@ static bool read_output(Runner *runner, uint32_t buffer, void *into, Error *err)
     const PlanRunner *self = self_of(runner);
     return gpu_read(self->rig->gpu, self->rig->buffers[buffer],
                     self->last_placement * self->strides[buffer], into,
-                    runner->work->buffers[buffer].bytes, err);
+                    runner->scene->buffers[buffer].bytes, err);
 }
 
 static bool intact(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, Error *err) {
     Rig *rig = self_of(runner)->rig;
-    return gpu_compare(rig->gpu, rig->buffers[buffer], work_data(runner->work, buffer, frame),
-                       runner->work->buffers[buffer].bytes, same, err);
+    return gpu_compare(rig->gpu, rig->buffers[buffer], scene_data(runner->scene, buffer, frame),
+                       runner->scene->buffers[buffer].bytes, same, err);
 }
 
 static bool sample_on_device(Runner *runner, Batch batch, double *us, Error *err) {
     PlanRunner *self = self_of(runner);
-    const Work *work = runner->work;
-    Frames frames = {.count = work->frames, .first = batch.first};
-    for (uint32_t i = 0; i < work->buffer_count; i++)
-        if (work->buffers[i].per_frame) {
+    const Scene *scene = runner->scene;
+    Frames frames = {.count = scene->frames, .first = batch.first};
+    for (uint32_t i = 0; i < scene->buffer_count; i++)
+        if (scene->buffers[i].per_frame) {
             frames.buffer = self->rig->buffers[i];
-            frames.content = work->buffers[i].data;
-            frames.bytes = work->buffers[i].bytes;
+            frames.content = scene->buffers[i].data;
+            frames.bytes = scene->buffers[i].bytes;
         }
     /* Every placement starts as the proved run left it. */
     if (!self->replicated && !program_replicate(self->timed, err))
@@ -98,9 +98,9 @@ static bool sample_on_device(Runner *runner, Batch batch, double *us, Error *err
 }
 
 static void copy_host_buffers(PlanRunner *self, BufferRole role) {
-    const Work *work = self->base.work;
-    for (uint32_t i = 0; i < work->buffer_count; i++) {
-        const WorkBuffer *buffer = &work->buffers[i];
+    const Scene *scene = self->base.scene;
+    for (uint32_t i = 0; i < scene->buffer_count; i++) {
+        const SceneBuffer *buffer = &scene->buffers[i];
         if (!buffer->on_host || buffer->role != role)
             continue;
         void *mapped = gpu_buffer_memory(self->rig->buffers[i]);
@@ -143,11 +143,11 @@ static void destroy(Runner *runner) {
 
 static bool create_programs(PlanRunner *self, Error *err) {
     Rig *rig = self->rig;
-    const Work *work = self->base.work;
-    GpuBuffer *decoys[PLAN_MOST_BUFFERS];
+    const Scene *scene = self->base.scene;
+    GpuBuffer *decoys[BUNDLE_MOST_BUFFERS];
     memcpy(decoys, rig->buffers, sizeof decoys);
-    for (uint32_t i = 0; i < work->buffer_count; i++) {
-        const WorkBuffer *buffer = &work->buffers[i];
+    for (uint32_t i = 0; i < scene->buffer_count; i++) {
+        const SceneBuffer *buffer = &scene->buffers[i];
         if (buffer->role == ROLE_INPUT)
             decoys[i] = rig->decoys[i];
         else if (buffer->on_host &&
@@ -157,31 +157,32 @@ static bool create_programs(PlanRunner *self, Error *err) {
     const struct {
         Program **program;
         ProgramParams params;
-    } wanted[] = {{&self->real, {self->plan, rig->buffers, .robust = true}},
-                  {&self->decoy, {self->plan, decoys, .robust = true}},
+    } wanted[] = {{&self->real, {self->bundle, rig->buffers, .robust = true}},
+                  {&self->decoy, {self->bundle, decoys, .robust = true}},
                   {&self->timed,
-                   {self->plan, rig->buffers, .robust = self->base.robust, .strides = self->strides,
-                    .placements = self->placements}}};
+                   {self->bundle, rig->buffers, .robust = self->base.robust,
+                    .strides = self->strides, .placements = self->placements}}};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         if (!(*wanted[i].program = program_create(rig->gpu, &wanted[i].params, err)))
             return false;
     return true;
 }
 
-Runner *runner_for_plan(Rig *rig, const Work *work, const Plan *plan, bool robust, Error *err) {
-    bool host_clock = work_is_host_timed(work);
+Runner *runner_for_plan(Rig *rig, const Scene *scene, const Bundle *bundle, bool robust,
+                        Error *err) {
+    bool host_clock = scene_is_host_timed(scene);
     PlanRunner *self = allocate(1, sizeof *self);
     self->rig = rig;
-    self->plan = plan;
+    self->bundle = bundle;
     self->placements = host_clock ? 1 : rig_placements(rig);
-    for (uint32_t i = 0; i < plan->buffer_count; i++)
-        self->strides[i] = rig_placement_stride(plan->buffers[i].role, plan->buffers[i].bytes);
-    self->base = (Runner){.work = work,
+    for (uint32_t i = 0; i < bundle->buffer_count; i++)
+        self->strides[i] = rig_placement_stride(bundle->buffers[i].role, bundle->buffers[i].bytes);
+    self->base = (Runner){.scene = scene,
                           .on_device = true,
                           .host_clock = host_clock,
                           .robust = robust || !gpu_can_relax(rig->gpu),
-                          .scratch_bytes = plan_bytes(plan, ROLE_SCRATCH),
-                          .pass_count = host_clock ? 0 : plan->pass_count,
+                          .scratch_bytes = bundle_bytes(bundle, ROLE_SCRATCH),
+                          .pass_count = host_clock ? 0 : bundle->pass_count,
                           .poison = poison,
                           .load = load,
                           .run = run,
@@ -191,7 +192,7 @@ Runner *runner_for_plan(Rig *rig, const Work *work, const Plan *plan, bool robus
                           .statistics = statistics,
                           .destroy = destroy};
     Runner *runner = &self->base;
-    if (!rig_load(rig, work, plan, err) || !create_programs(self, err))
+    if (!rig_load(rig, scene, bundle, err) || !create_programs(self, err))
         runner_destroy(&runner);
     return runner;
 }

@@ -19,7 +19,7 @@ static const Shape CPU_SHAPES[] = {{128, 8}};
 /* Workgroup g reads the g-th stretch of each input. Each invocation folds what it reads with xor,
  * and writes that to its slots in the g-th stretch of the output. */
 typedef struct {
-    const Work *work;
+    const Scene *scene;
     uint32_t workgroup, read_count;
     uint32_t reads[MOST_READS];
     uint64_t read_vectors[MOST_READS], loads[MOST_READS];
@@ -28,11 +28,11 @@ typedef struct {
     atomic_bool wrong;
 } Layout;
 
-static Layout layout_for(const Work *work, Shape shape) {
-    Layout layout = {.work = work, .workgroup = shape.workgroup};
+static Layout layout_for(const Scene *scene, Shape shape) {
+    Layout layout = {.scene = scene, .workgroup = shape.workgroup};
     uint64_t longest = 0, written_bytes = 0;
-    for (uint32_t i = 0; i < work->buffer_count; i++) {
-        const WorkBuffer *buffer = &work->buffers[i];
+    for (uint32_t i = 0; i < scene->buffer_count; i++) {
+        const SceneBuffer *buffer = &scene->buffers[i];
         uint64_t vectors = buffer->stream_bytes / VECTOR_BYTES;
         if (buffer->role == ROLE_OUTPUT) {
             written_bytes += buffer->stream_bytes;
@@ -60,7 +60,7 @@ static json_t *job_for(const Layout *layout) {
     json_t *reads = json_array();
     for (uint32_t r = 0; r < layout->read_count; r++)
         json_array_append_new(reads, json_pack("{s:s, s:I, s:I}", "buffer",
-                                               layout->work->buffers[layout->reads[r]].name,
+                                               layout->scene->buffers[layout->reads[r]].name,
                                                "vectors", (json_int_t)layout->read_vectors[r],
                                                "loads", (json_int_t)layout->loads[r]));
     return json_pack("{s:o, s:i, s:I, s:I, s:I}", "reads", reads, "workgroup", layout->workgroup,
@@ -78,7 +78,7 @@ static void check_slice(void *context, Slice slice) {
         for (uint32_t r = 0; r < layout->read_count; r++)
             for (uint64_t load = 0; load < layout->loads[r]; load++) {
                 uint64_t at = (group * layout->loads[r] + load) * layout->workgroup + lane;
-                const uint32_t *words = layout->work->buffers[layout->reads[r]].data;
+                const uint32_t *words = layout->scene->buffers[layout->reads[r]].data;
                 for (int k = 0; k < VECTOR_WORDS && at < layout->read_vectors[r]; k++)
                     folded[k] ^= words[at * VECTOR_WORDS + (uint64_t)k];
             }
@@ -89,7 +89,7 @@ static void check_slice(void *context, Slice slice) {
 }
 
 static bool check_written(Rig *rig, Layout *layout, uint32_t *written, Error *err) {
-    if (!gpu_read(rig->gpu, rig->buffers[layout->work->buffer_count], 0, written,
+    if (!gpu_read(rig->gpu, rig->buffers[layout->scene->buffer_count], 0, written,
                   layout->written_vectors * VECTOR_BYTES, err))
         return false;
     layout->written = written;
@@ -99,17 +99,17 @@ static bool check_written(Rig *rig, Layout *layout, uint32_t *written, Error *er
 
 static bool time_shape(Rig *rig, Layout *layout, const TimingRequest *request, uint32_t *written,
                        double *us, Error *err) {
-    Plan plan = {0};
+    Bundle bundle = {0};
     Samples samples = {0};
-    Work still = *layout->work; /* the kernel reads no frame's input */
+    Scene still = *layout->scene; /* the kernel reads no frame's input */
     still.frames = 1;
-    Runner *runner = rig_plan(rig, "stream", job_for(layout), layout->work, &plan, err)
-                         ? runner_for_plan(rig, layout->work, &plan, false, err)
+    Runner *runner = rig_plan(rig, "stream", job_for(layout), layout->scene, &bundle, err)
+                         ? runner_for_plan(rig, layout->scene, &bundle, false, err)
                          : NULL;
-    bool ok = runner && runner->poison(runner, err) && runner->load(runner, layout->work, 0, err) &&
-              runner->run(runner, err);
+    bool ok = runner && runner->poison(runner, err) &&
+              runner->load(runner, layout->scene, 0, err) && runner->run(runner, err);
     if (ok) {
-        runner->work = &still;
+        runner->scene = &still;
         ok = timing_total(rig, runner, request, &samples, err) &&
              check_written(rig, layout, written, err);
     }
@@ -117,27 +117,27 @@ static bool time_shape(Rig *rig, Layout *layout, const TimingRequest *request, u
     free(samples.us);
     if (ok || err->kind != ERROR_LOST)
         runner_destroy(&runner);
-    plan_free(&plan);
+    bundle_free(&bundle);
     return ok;
 }
 
-bool timing_stream(Rig *rig, const Work *work, const TimingRequest *request, Stream *stream,
+bool timing_stream(Rig *rig, const Scene *scene, const TimingRequest *request, Stream *stream,
                    Error *err) {
     const Shape *shapes = rig->limits.cpu ? CPU_SHAPES : GPU_SHAPES;
     size_t count = rig->limits.cpu ? COUNT_OF(CPU_SHAPES) : COUNT_OF(GPU_SHAPES);
     *stream = (Stream){0};
-    for (uint32_t i = 0; i < work->buffer_count; i++)
-        stream->bytes += work->buffers[i].stream_bytes;
-    if (work_is_host_timed(work) || stream->bytes < SMALLEST_STREAM)
+    for (uint32_t i = 0; i < scene->buffer_count; i++)
+        stream->bytes += scene->buffers[i].stream_bytes;
+    if (scene_is_host_timed(scene) || stream->bytes < SMALLEST_STREAM)
         return true;
-    Layout layout = layout_for(work, shapes[0]);
+    Layout layout = layout_for(scene, shapes[0]);
     uint32_t *written = allocate_data(layout.written_vectors, VECTOR_BYTES, err);
     bool ok = written != NULL;
     for (size_t i = 0; ok && i < count; i++) {
         double us;
         Layout shaped =
-            layout_for(work, (Shape){(uint32_t)MIN(shapes[i].workgroup, rig->limits.max_workgroup),
-                                     shapes[i].loads});
+            layout_for(scene, (Shape){(uint32_t)MIN(shapes[i].workgroup, rig->limits.max_workgroup),
+                                      shapes[i].loads});
         ok = time_shape(rig, &shaped, request, written, &us, err);
         if (ok && (i == 0 || us < stream->us))
             stream->us = us;

@@ -26,7 +26,7 @@ static SamplerParams sampler_for(Rig *rig, Taking *taking, const TimingRequest *
     return (SamplerParams){.take = take,
                            .context = taking,
                            .width = 1,
-                           .frames = taking->runner->work->frames,
+                           .frames = taking->runner->scene->frames,
                            .most_batch = MOST_BATCH,
                            .sample_s = sample_s,
                            .rule = request->rule,

@@ -22,6 +22,6 @@ typedef struct {
 } Stream;
 
 /* The fastest of a few shapes of a kernel that reads each input once and writes as many bytes as
- * the output has. Its output is checked too. Overwrites the work's outputs on the device. */
-bool timing_stream(Rig *rig, const Work *work, const TimingRequest *request, Stream *stream,
+ * the output has. Its output is checked too. Overwrites the scene's outputs on the device. */
+bool timing_stream(Rig *rig, const Scene *scene, const TimingRequest *request, Stream *stream,
                    Error *err);

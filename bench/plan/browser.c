@@ -1,6 +1,6 @@
 /* What WebGPU refuses and Vulkan allows. The rules are the specification's on compatible usage
  * lists, on aliasing a writable resource, on copyBufferToBuffer and on maxBufferSize. */
-#include "plan/plan.h"
+#include "plan/bundle.h"
 
 #include <inttypes.h>
 
@@ -11,10 +11,10 @@ static bool overlap(const Range *a, const Range *b) {
 }
 
 /* A buffer that a dispatch writes may only be bound again as writable, in a range of its own. */
-static bool written_alone(const Plan *plan, const Pass *pass, const ShaderBinding *written,
+static bool written_alone(const Bundle *bundle, const Pass *pass, const ShaderBinding *written,
                           Error *err) {
     const Range *range = &pass_binding(pass, written)->range;
-    const char *name = plan->buffers[range->buffer].name;
+    const char *name = bundle->buffers[range->buffer].name;
     if (pass->is_indirect && pass->indirect.buffer == range->buffer)
         return FAIL(err, ERROR_UNSUPPORTED,
                     "WebGPU cannot take the group counts from '%s' while '%s' may write to it",
@@ -31,28 +31,28 @@ static bool written_alone(const Plan *plan, const Pass *pass, const ShaderBindin
     return true;
 }
 
-static bool pass_fits_browser(const Plan *plan, const Pass *pass, Error *err) {
+static bool pass_fits_browser(const Bundle *bundle, const Pass *pass, Error *err) {
     if (pass->kind == PASS_COPY && pass->from.buffer == pass->to.buffer)
         return FAIL(err, ERROR_UNSUPPORTED, "WebGPU cannot copy within one buffer, '%s'",
-                    plan->buffers[pass->to.buffer].name);
+                    bundle->buffers[pass->to.buffer].name);
     if (pass->kind != PASS_SHADER)
         return true;
     if (pass->push_words)
         return FAIL(err, ERROR_UNSUPPORTED, "WebGPU has no push constants; use constants");
     for (uint32_t i = 0; i < pass->shader->binding_count; i++) {
         const ShaderBinding *binding = &pass->shader->bindings[i];
-        if (binding->writable && !written_alone(plan, pass, binding, err))
+        if (binding->writable && !written_alone(bundle, pass, binding, err))
             return false;
     }
     return true;
 }
 
-bool plan_fits_browser(const Plan *plan, Error *err) {
-    for (const Pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++)
-        if (!pass_fits_browser(plan, pass, err))
+bool bundle_fits_browser(const Bundle *bundle, Error *err) {
+    for (const Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++)
+        if (!pass_fits_browser(bundle, pass, err))
             return FAIL_IN(err, "pass '%s'", pass->name);
-    for (const PlanBuffer *buffer = plan->buffers; buffer < plan->buffers + plan->buffer_count;
-         buffer++)
+    for (const BundleBuffer *buffer = bundle->buffers;
+         buffer < bundle->buffers + bundle->buffer_count; buffer++)
         if (buffer->bytes > MOST_BUFFER_BYTES)
             return FAIL(err, ERROR_UNSUPPORTED,
                         "'%s' has %" PRIu64

@@ -1,5 +1,5 @@
 /* Holds a plan against its shaders and a device's limits, before any Vulkan call. */
-#include "plan/plan.h"
+#include "plan/bundle.h"
 
 #include "base/text.h"
 
@@ -13,7 +13,7 @@ const Binding *pass_binding(const Pass *pass, const ShaderBinding *wanted) {
     return NULL;
 }
 
-static bool check_interface(const Plan *plan, const Pass *pass, Error *err) {
+static bool check_interface(const Bundle *bundle, const Pass *pass, Error *err) {
     const Shader *shader = pass->shader;
     for (uint32_t i = 0; i < shader->binding_count; i++) {
         const ShaderBinding *wanted = &shader->bindings[i];
@@ -28,7 +28,7 @@ static bool check_interface(const Plan *plan, const Pass *pass, Error *err) {
                         "bind gives it %" PRIu64 " bytes of '%s'",
                         pass->source.path, MAX(wanted->least_bytes, 1), wanted->name, wanted->set,
                         wanted->binding, bound->range.size,
-                        plan->buffers[bound->range.buffer].name);
+                        bundle->buffers[bound->range.buffer].name);
     }
     if (shader->push_bytes > pass->push_words * sizeof(uint32_t))
         return FAIL(err, ERROR_FAILED,
@@ -42,12 +42,12 @@ static bool within(uint64_t need, uint64_t limit, const char *what, Error *err) 
                                  "needs %" PRIu64 " %s; the limit is %" PRIu64, need, what, limit);
 }
 
-static bool bindings_fit(const Plan *plan, const Pass *pass, const Limits *limits, Error *err) {
+static bool bindings_fit(const Bundle *bundle, const Pass *pass, const Limits *limits, Error *err) {
     uint64_t uniforms = 0;
     for (uint32_t i = 0; i < pass->shader->binding_count; i++) {
         const ShaderBinding *wanted = &pass->shader->bindings[i];
         const Range *range = &pass_binding(pass, wanted)->range;
-        const char *name = plan->buffers[range->buffer].name;
+        const char *name = bundle->buffers[range->buffer].name;
         uniforms += wanted->uniform;
         if (!within(wanted->set + UINT64_C(1), limits->max_sets, "bind groups", err) ||
             !within(range->size,
@@ -87,7 +87,7 @@ static bool features_fit(const Pass *pass, uint64_t invocations, const Limits *l
                   err);
 }
 
-static bool pass_fits(const Plan *plan, const Pass *pass, const Limits *limits, Error *err) {
+static bool pass_fits(const Bundle *bundle, const Pass *pass, const Limits *limits, Error *err) {
     const Shader *shader = pass->shader;
     const uint32_t *size = shader->workgroup;
     uint64_t invocations = (uint64_t)size[0] * size[1] * size[2];
@@ -100,28 +100,29 @@ static bool pass_fits(const Plan *plan, const Pass *pass, const Limits *limits, 
            within(pass->groups[0], limits->max_groups, "groups along x", err) &&
            within(MAX(pass->groups[1], pass->groups[2]), limits->max_groups_yz,
                   "groups along y or z", err) &&
-           features_fit(pass, invocations, limits, err) && bindings_fit(plan, pass, limits, err);
+           features_fit(pass, invocations, limits, err) && bindings_fit(bundle, pass, limits, err);
 }
 
-bool plan_fits(const Plan *plan, const Limits *limits, Error *err) {
-    for (const Pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++)
-        if (pass->kind == PASS_SHADER && !pass_fits(plan, pass, limits, err))
+bool bundle_fits(const Bundle *bundle, const Limits *limits, Error *err) {
+    for (const Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++)
+        if (pass->kind == PASS_SHADER && !pass_fits(bundle, pass, limits, err))
             return FAIL_IN(err, "pass '%s'", pass->name);
-    return !limits->browser || strcmp(plan->language, "wgsl") != 0 || plan_fits_browser(plan, err);
+    return !limits->browser || strcmp(bundle->language, "wgsl") != 0 ||
+           bundle_fits_browser(bundle, err);
 }
 
-bool plan_compile(Plan *plan, Compiler *compiler, const Limits *limits, Error *err) {
-    plan->language = "";
-    for (Pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
+bool bundle_compile(Bundle *bundle, Compiler *compiler, const Limits *limits, Error *err) {
+    bundle->language = "";
+    for (Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++) {
         if (pass->kind != PASS_SHADER)
             continue;
         pass->shader = compiler_get(compiler, &pass->source, err);
-        if (!pass->shader || !check_interface(plan, pass, err))
+        if (!pass->shader || !check_interface(bundle, pass, err))
             return FAIL_IN(err, "pass '%s'", pass->name);
-        plan->features |= pass->shader->features;
-        plan->shared_bytes = MAX(plan->shared_bytes, pass->shader->shared_bytes);
-        bool agrees = !*plan->language || strcmp(plan->language, pass->shader->language) == 0;
-        plan->language = agrees ? pass->shader->language : "mixed";
+        bundle->features |= pass->shader->features;
+        bundle->shared_bytes = MAX(bundle->shared_bytes, pass->shader->shared_bytes);
+        bool agrees = !*bundle->language || strcmp(bundle->language, pass->shader->language) == 0;
+        bundle->language = agrees ? pass->shader->language : "mixed";
     }
-    return plan_fits(plan, limits, err);
+    return bundle_fits(bundle, limits, err);
 }

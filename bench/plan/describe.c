@@ -1,16 +1,16 @@
 /* A compiled plan as JSON, and its hash. */
-#include "plan/plan.h"
+#include "plan/bundle.h"
 
 #include "base/hash.h"
 #include "base/text.h"
 
 #include <stdlib.h>
 
-uint64_t plan_bytes(const Plan *plan, BufferRole role) {
+uint64_t bundle_bytes(const Bundle *bundle, BufferRole role) {
     uint64_t bytes = 0;
-    for (uint32_t i = 0; i < plan->buffer_count; i++)
-        if (plan->buffers[i].role == role)
-            bytes += plan->buffers[i].bytes;
+    for (uint32_t i = 0; i < bundle->buffer_count; i++)
+        if (bundle->buffers[i].role == role)
+            bytes += bundle->buffers[i].bytes;
     return bytes;
 }
 
@@ -21,17 +21,17 @@ static json_t *describe_words(const uint32_t *words, uint64_t count) {
     return list;
 }
 
-static json_t *describe_range(const Plan *plan, Range range) {
-    return json_pack("{s:s, s:I, s:I}", "buffer", plan->buffers[range.buffer].name, "offset",
+static json_t *describe_range(const Bundle *bundle, Range range) {
+    return json_pack("{s:s, s:I, s:I}", "buffer", bundle->buffers[range.buffer].name, "offset",
                      (json_int_t)range.offset, "size", (json_int_t)range.size);
 }
 
-static void describe_shader(const Plan *plan, const Pass *pass, json_t *out) {
+static void describe_shader(const Bundle *bundle, const Pass *pass, json_t *out) {
     const Shader *shader = pass->shader;
     json_t *bindings = json_array(), *defines = json_object();
     for (uint32_t i = 0; i < shader->binding_count; i++) {
         const ShaderBinding *wanted = &shader->bindings[i];
-        json_t *binding = describe_range(plan, pass_binding(pass, wanted)->range);
+        json_t *binding = describe_range(bundle, pass_binding(pass, wanted)->range);
         json_set_count(binding, "group", wanted->set);
         json_set_count(binding, "binding", wanted->binding);
         json_set_text(binding, "type", wanted->uniform ? "uniform" : "storage");
@@ -45,7 +45,7 @@ static void describe_shader(const Plan *plan, const Pass *pass, json_t *out) {
     json_object_set_new(out, "workgroup", describe_words(shader->workgroup, 3));
     json_set_count(out, "shared_bytes", shader->shared_bytes);
     if (pass->is_indirect)
-        json_object_set_new(out, "indirect", describe_range(plan, pass->indirect));
+        json_object_set_new(out, "indirect", describe_range(bundle, pass->indirect));
     else
         json_object_set_new(out, "groups", describe_words(pass->groups, 3));
     json_object_set_new(out, "bind", bindings);
@@ -55,17 +55,17 @@ static void describe_shader(const Plan *plan, const Pass *pass, json_t *out) {
         json_set_count(out, "subgroup", pass->subgroup);
 }
 
-static json_t *describe_pass(const Plan *plan, const Pass *pass) {
+static json_t *describe_pass(const Bundle *bundle, const Pass *pass) {
     json_t *out = json_pack("{s:s}", "name", pass->name);
     if (pass->kind == PASS_SHADER) {
-        describe_shader(plan, pass, out);
+        describe_shader(bundle, pass, out);
     } else if (pass->kind == PASS_FILL) {
-        json_object_set_new(out, "fill", describe_range(plan, pass->to));
+        json_object_set_new(out, "fill", describe_range(bundle, pass->to));
         json_set_count(out, "value", pass->value);
     } else {
         json_object_set_new(out, "copy",
-                            json_pack("{s:o, s:o}", "from", describe_range(plan, pass->from), "to",
-                                      describe_range(plan, pass->to)));
+                            json_pack("{s:o, s:o}", "from", describe_range(bundle, pass->from),
+                                      "to", describe_range(bundle, pass->to)));
     }
     const PassCost *cost = &pass->cost;
     json_object_set_new(out, "cost",
@@ -76,11 +76,11 @@ static json_t *describe_pass(const Plan *plan, const Pass *pass) {
     return out;
 }
 
-json_t *plan_to_json(const Plan *plan) {
+json_t *bundle_to_json(const Bundle *bundle) {
     static const char *const ROLES[] = {"input", "output", "scratch", "constant"};
     json_t *buffers = json_array(), *passes = json_array();
-    for (uint32_t i = 0; i < plan->buffer_count; i++) {
-        const PlanBuffer *buffer = &plan->buffers[i];
+    for (uint32_t i = 0; i < bundle->buffer_count; i++) {
+        const BundleBuffer *buffer = &bundle->buffers[i];
         json_t *out = json_pack("{s:s, s:s, s:I}", "name", buffer->name, "role",
                                 ROLES[buffer->role], "bytes", (json_int_t)buffer->bytes);
         if (buffer->words)
@@ -88,18 +88,18 @@ json_t *plan_to_json(const Plan *plan) {
                                 describe_words(buffer->words, buffer->bytes / sizeof(uint32_t)));
         json_array_append_new(buffers, out);
     }
-    for (uint32_t i = 0; i < plan->pass_count; i++)
-        json_array_append_new(passes, describe_pass(plan, &plan->passes[i]));
+    for (uint32_t i = 0; i < bundle->pass_count; i++)
+        json_array_append_new(passes, describe_pass(bundle, &bundle->passes[i]));
     return json_pack("{s:o, s:o}", "buffers", buffers, "passes", passes);
 }
 
-uint64_t plan_hash(const Plan *plan) {
-    json_t *description = plan_to_json(plan);
+uint64_t bundle_hash(const Bundle *bundle) {
+    json_t *description = bundle_to_json(bundle);
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < plan->pass_count; i++) {
+    for (uint32_t i = 0; i < bundle->pass_count; i++) {
         json_object_del(json_array_get(json_object_get(description, "passes"), i), "shader");
-        if (plan->passes[i].shader)
-            hash = hash_word(hash, plan->passes[i].shader->hash);
+        if (bundle->passes[i].shader)
+            hash = hash_word(hash, bundle->passes[i].shader->hash);
     }
     char *text = json_dumps(description, JSON_SORT_KEYS);
     hash = hash_text(hash, text);
@@ -118,7 +118,7 @@ static const char *joined_sizes(Arena *arena, const json_t *sizes) {
     return text_join(arena, texts, "x");
 }
 
-const char *plan_pass_shape(Arena *arena, const json_t *pass) {
+const char *bundle_pass_shape(Arena *arena, const json_t *pass) {
     const json_t *fill = json_object_get(pass, "fill"), *copy = json_object_get(pass, "copy");
     const json_t *groups = json_object_get(pass, "groups");
     if (fill)

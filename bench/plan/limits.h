@@ -42,7 +42,7 @@ typedef struct {
     uint64_t spirv_version; /* the newest, as a module's header has it */
     uint64_t features;
     bool cpu;     /* a CPU driver */
-    bool browser; /* a plan in WGSL is held to plan_fits_browser */
+    bool browser; /* a plan in WGSL is held to bundle_fits_browser */
 } Limits;
 
 /* Narrows `limits` by a comma-separated list of `native`, `webgpu`, `vulkan-min` and NAME=VALUE. */

@@ -1,5 +1,5 @@
 /* Turns the table that a plan function returns into a Plan, refusing anything malformed. */
-#include "plan/plan.h"
+#include "plan/bundle.h"
 
 #include "base/text.h"
 #include "script/script.h"
@@ -38,11 +38,11 @@ static bool read_word(const json_t *value, uint32_t *word, Error *err) {
 }
 
 /* The words are followed by zeros up to the padding of a uniform block. */
-static bool read_words(Plan *plan, const json_t *list, size_t most, const uint32_t **out,
+static bool read_words(Bundle *bundle, const json_t *list, size_t most, const uint32_t **out,
                        Error *err) {
     if (!json_is_array(list) || json_array_size(list) > most)
         return FAIL(err, ERROR_FAILED, "must be a list of at most %zu words", most);
-    uint32_t *words = arena_allocate(&plan->arena, json_array_size(list) + UNIFORM_PADDING, WORD);
+    uint32_t *words = arena_allocate(&bundle->arena, json_array_size(list) + UNIFORM_PADDING, WORD);
     for (size_t i = 0; i < json_array_size(list); i++)
         if (!read_word(json_array_get(list, i), &words[i], err))
             return false;
@@ -50,58 +50,58 @@ static bool read_words(Plan *plan, const json_t *list, size_t most, const uint32
     return true;
 }
 
-static uint32_t find_buffer(const Plan *plan, const char *name) {
+static uint32_t find_buffer(const Bundle *bundle, const char *name) {
     uint32_t index = 0;
-    while (index < plan->buffer_count && strcmp(plan->buffers[index].name, name) != 0)
+    while (index < bundle->buffer_count && strcmp(bundle->buffers[index].name, name) != 0)
         index++;
     return index;
 }
 
-static bool read_buffer(Plan *plan, PlanBuffer buffer, const json_t *value, Error *err) {
-    if (find_buffer(plan, buffer.name) < plan->buffer_count)
+static bool read_buffer(Bundle *bundle, BundleBuffer buffer, const json_t *value, Error *err) {
+    if (find_buffer(bundle, buffer.name) < bundle->buffer_count)
         return FAIL(err, ERROR_FAILED, "another buffer has this name");
     if (buffer.role == ROLE_CONSTANT) {
-        if (!read_words(plan, value, PLAN_MOST_WORDS, &buffer.words, err))
+        if (!read_words(bundle, value, BUNDLE_MOST_WORDS, &buffer.words, err))
             return false;
         buffer.bytes = json_array_size(value) * WORD;
-    } else if (!json_whole(value, PLAN_MOST_BUFFER_BYTES, &buffer.bytes)) {
+    } else if (!json_whole(value, BUNDLE_MOST_BUFFER_BYTES, &buffer.bytes)) {
         return FAIL(err, ERROR_FAILED,
                     "must be a whole number of bytes, up to the limit of 64 GiB");
     }
     uint64_t step = buffer.role == ROLE_CONSTANT ? UNIFORM_PADDING : WORD;
     buffer.bytes = buffer.bytes ? divide_up(buffer.bytes, step) * step : UNIFORM_PADDING;
-    plan->buffers[plan->buffer_count++] = buffer;
+    bundle->buffers[bundle->buffer_count++] = buffer;
     return true;
 }
 
-static bool read_buffers(Plan *plan, const json_t *table, const char *field, BufferRole role,
+static bool read_buffers(Bundle *bundle, const json_t *table, const char *field, BufferRole role,
                          Error *err) {
     json_t *buffers = json_object_get(table, field), *value;
     const char *name;
     if (!check_named(buffers, field, err))
         return false;
     json_object_foreach(buffers, name, value)
-        if (!read_buffer(plan, (PlanBuffer){.name = name, .role = role}, value, err))
+        if (!read_buffer(bundle, (BundleBuffer){.name = name, .role = role}, value, err))
             return FAIL_IN(err, "%s '%s'", field, name);
     return true;
 }
 
 /* "name", { "name" } or { "name", offset = ..., size = ... }. */
-static bool read_range(Plan *plan, const json_t *value, const char *fields, Range *range,
+static bool read_range(Bundle *bundle, const json_t *value, const char *fields, Range *range,
                        Error *err) {
     const char *name = json_string_value(json_is_array(value)    ? json_array_get(value, 0)
                                          : json_is_object(value) ? json_object_get(value, "1")
                                                                  : value);
     if (!name || json_array_size(value) > 1)
         return FAIL(err, ERROR_FAILED, "expected \"buffer\" or { \"buffer\", offset =, size = }");
-    *range = (Range){.buffer = find_buffer(plan, name)};
-    if (range->buffer == plan->buffer_count) {
-        json_t *known = arena_json(&plan->arena, json_array());
-        for (uint32_t i = 0; i < plan->buffer_count; i++)
-            json_append_text(known, plan->buffers[i].name);
+    *range = (Range){.buffer = find_buffer(bundle, name)};
+    if (range->buffer == bundle->buffer_count) {
+        json_t *known = arena_json(&bundle->arena, json_array());
+        for (uint32_t i = 0; i < bundle->buffer_count; i++)
+            json_append_text(known, bundle->buffers[i].name);
         return text_unknown("buffer", name, known, err);
     }
-    uint64_t bytes = plan->buffers[range->buffer].bytes;
+    uint64_t bytes = bundle->buffers[range->buffer].bytes;
     if (!text_check_fields(value, fields, err) ||
         !read_whole(value, "offset", bytes, &range->offset, err))
         return FAIL_IN(err, "'%s'", name);
@@ -115,31 +115,31 @@ static bool read_range(Plan *plan, const json_t *value, const char *fields, Rang
 
 #define RANGE_FIELDS "1 offset size"
 
-static bool read_target(Plan *plan, const json_t *value, Range *range, Error *err) {
-    return read_range(plan, value, RANGE_FIELDS, range, err) &&
-           (plan->buffers[range->buffer].role != ROLE_CONSTANT ||
+static bool read_target(Bundle *bundle, const json_t *value, Range *range, Error *err) {
+    return read_range(bundle, value, RANGE_FIELDS, range, err) &&
+           (bundle->buffers[range->buffer].role != ROLE_CONSTANT ||
             FAIL(err, ERROR_FAILED, "a constant cannot be written"));
 }
 
-static bool read_fill(Plan *plan, const json_t *table, Pass *pass, Error *err) {
+static bool read_fill(Bundle *bundle, const json_t *table, Pass *pass, Error *err) {
     const json_t *value = json_object_get(table, "value");
     pass->kind = PASS_FILL;
     if (!text_check_fields(table, "name fill value", err) ||
-        !read_target(plan, json_object_get(table, "fill"), &pass->to, err))
+        !read_target(bundle, json_object_get(table, "fill"), &pass->to, err))
         return false;
     pass->cost = (PassCost){.bytes = pass->to.size, .declared = true};
     return !value || read_word(value, &pass->value, err);
 }
 
-static bool read_copy(Plan *plan, const json_t *table, Pass *pass, Error *err) {
+static bool read_copy(Bundle *bundle, const json_t *table, Pass *pass, Error *err) {
     const json_t *copy = json_object_get(table, "copy");
     const json_t *from = json_object_get(copy, "from"), *to = json_object_get(copy, "to");
     pass->kind = PASS_COPY;
     if (!from || !to)
         return FAIL(err, ERROR_FAILED, "expected copy = { from = buffer, to = buffer }");
     if (!text_check_fields(table, "name copy", err) || !text_check_fields(copy, "from to", err) ||
-        !read_range(plan, from, RANGE_FIELDS, &pass->from, err) ||
-        !read_target(plan, to, &pass->to, err))
+        !read_range(bundle, from, RANGE_FIELDS, &pass->from, err) ||
+        !read_target(bundle, to, &pass->to, err))
         return false;
     uint64_t size = pass->from.size;
     if (size > pass->to.size)
@@ -153,17 +153,17 @@ static bool read_copy(Plan *plan, const json_t *table, Pass *pass, Error *err) {
     return true;
 }
 
-static bool read_bindings(Plan *plan, const json_t *list, Pass *pass, Error *err) {
+static bool read_bindings(Bundle *bundle, const json_t *list, Pass *pass, Error *err) {
     if (list && (!json_is_array(list) || json_array_size(list) > SHADER_MOST_BINDINGS))
         return FAIL(err, ERROR_FAILED, "must be a list of at most %d buffers",
                     SHADER_MOST_BINDINGS);
     pass->binding_count = (uint32_t)json_array_size(list);
-    pass->bindings = arena_allocate(&plan->arena, pass->binding_count, sizeof *pass->bindings);
+    pass->bindings = arena_allocate(&bundle->arena, pass->binding_count, sizeof *pass->bindings);
     for (uint32_t i = 0; i < pass->binding_count; i++) {
         const json_t *item = json_array_get(list, i);
         Range range;
         uint64_t set = 0, slot = i;
-        if (!read_range(plan, item, RANGE_FIELDS " group binding", &range, err) ||
+        if (!read_range(bundle, item, RANGE_FIELDS " group binding", &range, err) ||
             !read_whole(item, "group", MOST_SLOT, &set, err) ||
             !read_whole(item, "binding", MOST_SLOT, &slot, err))
             return false;
@@ -177,16 +177,16 @@ static bool read_bindings(Plan *plan, const json_t *list, Pass *pass, Error *err
     return true;
 }
 
-static bool read_dispatch(Plan *plan, const json_t *table, Pass *pass, Error *err) {
+static bool read_dispatch(Bundle *bundle, const json_t *table, Pass *pass, Error *err) {
     const json_t *groups = json_object_get(table, "groups");
     const json_t *indirect = json_object_get(table, "indirect");
     if (!groups == !indirect)
         return FAIL(err, ERROR_FAILED, "a shader pass needs either groups or indirect");
     if (indirect) {
         pass->is_indirect = true;
-        if (!read_range(plan, indirect, RANGE_FIELDS, &pass->indirect, err))
+        if (!read_range(bundle, indirect, RANGE_FIELDS, &pass->indirect, err))
             return FAIL_IN(err, "indirect");
-        plan->buffers[pass->indirect.buffer].indirect = true;
+        bundle->buffers[pass->indirect.buffer].indirect = true;
         return pass->indirect.size >= INDIRECT_BYTES ||
                FAIL(err, ERROR_FAILED, "indirect needs %d bytes of group counts", INDIRECT_BYTES);
     }
@@ -203,13 +203,13 @@ static bool read_dispatch(Plan *plan, const json_t *table, Pass *pass, Error *er
     return true;
 }
 
-static bool check_defines(Plan *plan, const json_t *defines, Error *err) {
+static bool check_defines(Bundle *bundle, const json_t *defines, Error *err) {
     static const char NAME_CHARACTERS[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
     const char *name;
     json_t *value;
     json_object_foreach((json_t *)defines, name, value) {
-        const char *text = json_scalar_text(&plan->arena, value);
+        const char *text = json_scalar_text(&bundle->arena, value);
         if (!*name || name[strspn(name, NAME_CHARACTERS)] || !text || strpbrk(text, "\r\n") ||
             strcmp(text, SCRIPT_FUNCTION) == 0)
             return FAIL(err, ERROR_FAILED,
@@ -229,12 +229,12 @@ static bool read_cost(const json_t *cost, Pass *pass, Error *err) {
            read_whole(cost, "scattered", NO_LIMIT, &pass->cost.scattered, err);
 }
 
-static bool read_shader_pass(Plan *plan, const json_t *table, const json_t *folders, Pass *pass,
+static bool read_shader_pass(Bundle *bundle, const json_t *table, const json_t *folders, Pass *pass,
                              Error *err) {
     const char *file = json_get_text(table, "shader");
     const json_t *entry = json_object_get(table, "entry"), *push = json_object_get(table, "push");
     pass->kind = PASS_SHADER;
-    pass->source = (ShaderSource){.path = script_find(&plan->arena, folders, file),
+    pass->source = (ShaderSource){.path = script_find(&bundle->arena, folders, file),
                                   .entry = json_string_value(entry),
                                   .defines = json_object_get(table, "defines"),
                                   .folders = folders};
@@ -245,21 +245,21 @@ static bool read_shader_pass(Plan *plan, const json_t *table, const json_t *fold
         return FAIL(err, ERROR_FAILED, "a pass needs one of shader, fill and copy");
     if (!pass->source.path)
         return FAIL(err, ERROR_FAILED, "no shader '%s' in %s", file,
-                    text_join(&plan->arena, folders, " or "));
+                    text_join(&bundle->arena, folders, " or "));
     if (entry && !pass->source.entry)
         return FAIL(err, ERROR_FAILED, "entry must be a string");
-    if (!read_bindings(plan, json_object_get(table, "bind"), pass, err))
+    if (!read_bindings(bundle, json_object_get(table, "bind"), pass, err))
         return FAIL_IN(err, "bind");
-    if (push && !read_words(plan, push, MOST_PUSH_WORDS, &pass->push, err))
+    if (push && !read_words(bundle, push, MOST_PUSH_WORDS, &pass->push, err))
         return FAIL_IN(err, "push");
     pass->push_words = (uint32_t)json_array_size(push);
     uint64_t subgroup = 0;
     if (!read_whole(table, "subgroup", MOST_SUBGROUP, &subgroup, err))
         return false;
     pass->subgroup = (uint32_t)subgroup;
-    return check_defines(plan, pass->source.defines, err) &&
+    return check_defines(bundle, pass->source.defines, err) &&
            read_cost(json_object_get(table, "cost"), pass, err) &&
-           read_dispatch(plan, table, pass, err);
+           read_dispatch(bundle, table, pass, err);
 }
 
 static bool is_idle(const Pass *pass) {
@@ -268,50 +268,51 @@ static bool is_idle(const Pass *pass) {
     return !pass->is_indirect && (!pass->groups[0] || !pass->groups[1] || !pass->groups[2]);
 }
 
-static bool read_passes(Plan *plan, const json_t *list, const json_t *folders, Error *err) {
+static bool read_passes(Bundle *bundle, const json_t *list, const json_t *folders, Error *err) {
     if (!json_is_array(list))
         return FAIL(err, ERROR_FAILED, "passes must be a list, with no nil in it");
-    if (json_array_size(list) > PLAN_MOST_PASSES)
-        return FAIL(err, ERROR_FAILED, "past the limit of %d passes", PLAN_MOST_PASSES);
-    plan->passes = arena_allocate(&plan->arena, json_array_size(list), sizeof *plan->passes);
+    if (json_array_size(list) > BUNDLE_MOST_PASSES)
+        return FAIL(err, ERROR_FAILED, "past the limit of %d passes", BUNDLE_MOST_PASSES);
+    bundle->passes = arena_allocate(&bundle->arena, json_array_size(list), sizeof *bundle->passes);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *table = json_array_get(list, i);
         Pass pass = {.name = json_get_text(table, "name")};
         if (!*pass.name)
-            pass.name = arena_format(&plan->arena, "pass %zu", i + 1);
-        bool ok = json_object_get(table, "fill") ? read_fill(plan, table, &pass, err)
+            pass.name = arena_format(&bundle->arena, "pass %zu", i + 1);
+        bool ok = json_object_get(table, "fill") ? read_fill(bundle, table, &pass, err)
                   : json_object_get(table, "copy")
-                      ? read_copy(plan, table, &pass, err)
-                      : read_shader_pass(plan, table, folders, &pass, err);
+                      ? read_copy(bundle, table, &pass, err)
+                      : read_shader_pass(bundle, table, folders, &pass, err);
         if (!ok)
             return FAIL_IN(err, "pass '%s'", pass.name);
         if (!is_idle(&pass))
-            plan->passes[plan->pass_count++] = pass;
+            bundle->passes[bundle->pass_count++] = pass;
     }
     return true;
 }
 
-bool plan_read(Plan *plan, const PlanSource *source, Error *err) {
+bool bundle_read(Bundle *bundle, const PlanSource *source, Error *err) {
     /* The plan points into both. */
-    const json_t *table = arena_json(&plan->arena, json_incref((json_t *)source->table));
-    const json_t *folders = arena_json(&plan->arena, json_incref((json_t *)source->folders));
+    const json_t *table = arena_json(&bundle->arena, json_incref((json_t *)source->table));
+    const json_t *folders = arena_json(&bundle->arena, json_incref((json_t *)source->folders));
     size_t own = json_object_size(json_object_get(table, "scratch")) +
                  json_object_size(json_object_get(table, "constants"));
-    if (source->buffer_count + own > PLAN_MOST_BUFFERS)
-        return FAIL(err, ERROR_FAILED, "past the limit of %d buffers", PLAN_MOST_BUFFERS);
-    plan->buffers = arena_allocate(&plan->arena, source->buffer_count + own, sizeof *plan->buffers);
-    for (; plan->buffer_count < source->buffer_count; plan->buffer_count++)
-        plan->buffers[plan->buffer_count] = source->buffers[plan->buffer_count];
+    if (source->buffer_count + own > BUNDLE_MOST_BUFFERS)
+        return FAIL(err, ERROR_FAILED, "past the limit of %d buffers", BUNDLE_MOST_BUFFERS);
+    bundle->buffers =
+        arena_allocate(&bundle->arena, source->buffer_count + own, sizeof *bundle->buffers);
+    for (; bundle->buffer_count < source->buffer_count; bundle->buffer_count++)
+        bundle->buffers[bundle->buffer_count] = source->buffers[bundle->buffer_count];
     bool ok = text_check_fields(table, "scratch constants passes", err) &&
-              read_buffers(plan, table, "scratch", ROLE_SCRATCH, err) &&
-              read_buffers(plan, table, "constants", ROLE_CONSTANT, err) &&
-              read_passes(plan, json_object_get(table, "passes"), folders, err);
+              read_buffers(bundle, table, "scratch", ROLE_SCRATCH, err) &&
+              read_buffers(bundle, table, "constants", ROLE_CONSTANT, err) &&
+              read_passes(bundle, json_object_get(table, "passes"), folders, err);
     if (!ok)
         err->kind = ERROR_FAILED;
     return ok;
 }
 
-void plan_free(Plan *plan) {
-    arena_free(&plan->arena);
-    *plan = (Plan){0};
+void bundle_free(Bundle *bundle) {
+    arena_free(&bundle->arena);
+    *bundle = (Bundle){0};
 }

@@ -6,48 +6,48 @@
 
 enum { GRID, POINTS, STARTS, COUNTS, BINNED };
 
-static uint32_t tile_count(const Work *work) {
-    return work->workload.cols * work->workload.rows;
+static uint32_t tile_count(const Scene *scene) {
+    return scene->job.cols * scene->job.rows;
 }
 
-static Binning binning_of(const Work *work) {
-    return (Binning){.grid = work->buffers[GRID].data,
-                     .points = work->buffers[POINTS].data,
-                     .total = work->workload.n};
+static Binning binning_of(const Scene *scene) {
+    return (Binning){.grid = scene->buffers[GRID].data,
+                     .points = scene->buffers[POINTS].data,
+                     .total = scene->job.n};
 }
 
-static bool shape(Work *work, Error *err) {
+static bool shape(Scene *scene, Error *err) {
     (void)err;
-    work_input(work, "grid", 1, sizeof(Grid))->stream_bytes = 0;
-    work_input(work, "points", work->workload.n, sizeof(Point));
-    work_output(work, "starts", tile_count(work), sizeof(uint32_t));
-    work_output(work, "counts", tile_count(work), sizeof(uint32_t));
-    work_output(work, "binned", work->workload.n, sizeof(uint32_t));
+    scene_input(scene, "grid", 1, sizeof(Grid))->stream_bytes = 0;
+    scene_input(scene, "points", scene->job.n, sizeof(Point));
+    scene_output(scene, "starts", tile_count(scene), sizeof(uint32_t));
+    scene_output(scene, "counts", tile_count(scene), sizeof(uint32_t));
+    scene_output(scene, "binned", scene->job.n, sizeof(uint32_t));
     return true;
 }
 
-static bool fill(Work *work, Error *err) {
-    const Workload *workload = &work->workload;
-    Features features = {.points = work->buffers[POINTS].data};
-    if (!work_features(work, 1, &features, err))
+static bool fill(Scene *scene, Error *err) {
+    const Job *job = &scene->job;
+    Features features = {.points = scene->buffers[POINTS].data};
+    if (!scene_features(scene, 1, &features, err))
         return false;
-    Grid *grid = work->buffers[GRID].data;
-    *grid = grid_over(features.bounds, workload->cols, workload->rows, workload->n);
+    Grid *grid = scene->buffers[GRID].data;
+    *grid = grid_over(features.bounds, job->cols, job->rows, job->n);
     return true;
 }
 
-static bool expect(Work *work, Error *err) {
-    Binning binning = binning_of(work);
+static bool expect(Scene *scene, Error *err) {
+    Binning binning = binning_of(scene);
     uint32_t *counts = binning_count(&binning, err);
     if (!counts)
         return false;
-    binning_note_occupancy(work, counts, tile_count(work));
+    binning_note_occupancy(scene, counts, tile_count(scene));
     free(counts);
     return true;
 }
 
-static bool check(const Work *work, const Output *output, Error *err) {
-    Binning binning = binning_of(work);
+static bool check(const Scene *scene, const Output *output, Error *err) {
+    Binning binning = binning_of(scene);
     Bins bins = {output->buffers[STARTS], output->buffers[COUNTS], output->buffers[BINNED],
                  output->ordered};
     return binning_check(&binning, &bins, err);
@@ -55,11 +55,11 @@ static bool check(const Work *work, const Output *output, Error *err) {
 
 /* A counting sort. The second pass runs backwards, which takes each tile's end down to its start.
  */
-static void solve(const Work *work, const Output *output) {
-    Grid grid = *(const Grid *)work->buffers[GRID].data;
-    const Point *points = work->buffers[POINTS].data;
+static void solve(const Scene *scene, const Output *output) {
+    Grid grid = *(const Grid *)scene->buffers[GRID].data;
+    const Point *points = scene->buffers[POINTS].data;
     uint32_t *starts = output->buffers[STARTS], *counts = output->buffers[COUNTS];
-    uint32_t *binned = output->buffers[BINNED], tiles = tile_count(work), end = 0;
+    uint32_t *binned = output->buffers[BINNED], tiles = tile_count(scene), end = 0;
     memset(counts, 0, tiles * sizeof *counts);
     for (uint32_t i = 0; i < grid.n; i++)
         counts[grid_tile(&grid, points[i])]++;
@@ -71,10 +71,10 @@ static void solve(const Work *work, const Output *output) {
         binned[--starts[grid_tile(&grid, points[i])]] = i;
 }
 
-static void sum_tiles(const Work *work, const Output *output, float *sums) {
-    const Point *points = work->buffers[POINTS].data;
+static void sum_tiles(const Scene *scene, const Output *output, float *sums) {
+    const Point *points = scene->buffers[POINTS].data;
     const uint32_t *counts = output->buffers[COUNTS], *next = output->buffers[BINNED];
-    for (uint32_t tile = 0; tile < tile_count(work); tile++) {
+    for (uint32_t tile = 0; tile < tile_count(scene); tile++) {
         sums[tile] = 0;
         for (uint32_t i = 0; i < counts[tile]; i++)
             sums[tile] += points[*next++].x;

@@ -21,22 +21,22 @@ typedef struct {
     Generator generator; /* makes the points where `features` has no array */
 } Source;
 
-static void aim_source(Source *source, const Workload *workload) {
-    source->grid = grid_over(source->features.bounds, workload->cols, workload->rows, workload->n);
-    source->half = (Point){(float)(workload->box / 2 / source->grid.inv_size.x),
-                           (float)(workload->box / 2 / source->grid.inv_size.y)};
+static void aim_source(Source *source, const Job *job) {
+    source->grid = grid_over(source->features.bounds, job->cols, job->rows, job->n);
+    source->half = (Point){(float)(job->box / 2 / source->grid.inv_size.x),
+                           (float)(job->box / 2 / source->grid.inv_size.y)};
 }
 
 /* The caller frees both arrays. */
-static bool read_source(const Work *work, Source *source, Error *err) {
+static bool read_source(const Scene *scene, Source *source, Error *err) {
     Features *features = &source->features;
-    if (work->workload.dataset->has_boxes)
-        features->boxes = allocate_data(work->workload.n, sizeof(Box), err);
+    if (scene->job.dataset->has_boxes)
+        features->boxes = allocate_data(scene->job.n, sizeof(Box), err);
     else
-        features->points = allocate_data(work->workload.n, sizeof(Point), err);
-    if ((!features->boxes && !features->points) || !work_features(work, 1, features, err))
+        features->points = allocate_data(scene->job.n, sizeof(Point), err);
+    if ((!features->boxes && !features->points) || !scene_features(scene, 1, features, err))
         return false;
-    aim_source(source, &work->workload);
+    aim_source(source, &scene->job);
     return true;
 }
 
@@ -68,43 +68,43 @@ static void count_slice(void *context, Slice slice) {
 }
 
 /* The sums do not depend on the order, so generated boxes are counted without being stored. */
-static bool take_census(const Work *work, Census *census, Error *err) {
-    const Workload *workload = &work->workload;
+static bool take_census(const Scene *scene, Census *census, Error *err) {
+    const Job *job = &scene->job;
     Source *source = &census->source;
     bool ok = true;
-    if (workload->dataset->kind == DATASET_FOLDER) {
-        ok = read_source(work, source, err);
+    if (job->dataset->kind == DATASET_FOLDER) {
+        ok = read_source(scene, source, err);
     } else {
-        source->generator = (Generator){workload->dataset->kind, workload->seed,
-                                        .cols = workload->cols, .rows = workload->rows};
+        source->generator =
+            (Generator){job->dataset->kind, job->seed, .cols = job->cols, .rows = job->rows};
         source->features.bounds = generate_bounds(&source->generator);
-        aim_source(source, workload);
+        aim_source(source, job);
     }
     if (ok)
-        parallel_for(workload->n, count_slice, census);
+        parallel_for(job->n, count_slice, census);
     free(source->features.boxes);
     free(source->features.points);
     return ok;
 }
 
-static bool shape(Work *work, Error *err) {
+static bool shape(Scene *scene, Error *err) {
     Census census = {0};
-    if (!take_census(work, &census, err))
+    if (!take_census(scene, &census, err))
         return false;
     if (census.capacity > MOST_ENTRIES)
         return FAIL(err, ERROR_UNSUPPORTED,
                     "the boxes touch more tiles than the limit of %" PRIu64
                     " entries; use fewer or smaller boxes, or fewer tiles",
                     MOST_ENTRIES);
-    uint32_t tiles = work->workload.cols * work->workload.rows;
-    work_input(work, "grid", 1, sizeof(Grid))->stream_bytes = 0;
-    work_input(work, "boxes", work->workload.n, sizeof(Box));
-    work_output(work, "starts", tiles, sizeof(uint32_t));
-    work_output(work, "counts", tiles, sizeof(uint32_t));
-    work_output(work, "binned", census.capacity, sizeof(uint32_t))->stream_bytes =
+    uint32_t tiles = scene->job.cols * scene->job.rows;
+    scene_input(scene, "grid", 1, sizeof(Grid))->stream_bytes = 0;
+    scene_input(scene, "boxes", scene->job.n, sizeof(Box));
+    scene_output(scene, "starts", tiles, sizeof(uint32_t));
+    scene_output(scene, "counts", tiles, sizeof(uint32_t));
+    scene_output(scene, "binned", census.capacity, sizeof(uint32_t))->stream_bytes =
         census.entries * sizeof(uint32_t);
-    json_set_count(work->job, "capacity", census.capacity);
-    json_set_count(work->facts, "entries", census.entries);
+    json_set_count(scene->job_json, "capacity", census.capacity);
+    json_set_count(scene->facts, "entries", census.entries);
     return true;
 }
 
@@ -133,42 +133,42 @@ static void fit_decoy(const Grid *grid, Box *boxes, uint64_t capacity) {
     }
 }
 
-static bool fill(Work *work, Error *err) {
+static bool fill(Scene *scene, Error *err) {
     Source source = {0};
-    Box *boxes = work->buffers[BOXES].data;
-    bool ok = read_source(work, &source, err);
+    Box *boxes = scene->buffers[BOXES].data;
+    bool ok = read_source(scene, &source, err);
     if (ok) {
-        *(Grid *)work->buffers[GRID].data = source.grid;
-        parallel_for(work->workload.n, fill_slice, &(Filling){&source, boxes});
-        if (work->is_decoy)
-            fit_decoy(&source.grid, boxes, json_get_count(work->job, "capacity"));
+        *(Grid *)scene->buffers[GRID].data = source.grid;
+        parallel_for(scene->job.n, fill_slice, &(Filling){&source, boxes});
+        if (scene->is_decoy)
+            fit_decoy(&source.grid, boxes, json_get_count(scene->job_json, "capacity"));
     }
     free(source.features.boxes);
     free(source.features.points);
     return ok;
 }
 
-static bool expect(Work *work, Error *err) {
-    const Grid *grid = work->buffers[GRID].data;
-    BoxBinning *binning = box_binning_create(&work->arena, grid, work->buffers[BOXES].data, err);
+static bool expect(Scene *scene, Error *err) {
+    const Grid *grid = scene->buffers[GRID].data;
+    BoxBinning *binning = box_binning_create(&scene->arena, grid, scene->buffers[BOXES].data, err);
     if (!binning)
         return false;
-    if (binning->capacity != json_get_count(work->job, "capacity"))
+    if (binning->capacity != json_get_count(scene->job_json, "capacity"))
         return FAIL(err, ERROR_FAILED, "the dataset changed during the run");
     uint32_t *counts = box_binning_count(binning, err);
     if (!counts)
         return false;
-    binning_note_occupancy(work, counts, (uint64_t)grid->cols * grid->rows);
+    binning_note_occupancy(scene, counts, (uint64_t)grid->cols * grid->rows);
     free(counts);
-    json_set_count(work->job, "largest_box", binning->largest);
-    work->reference = binning;
+    json_set_count(scene->job_json, "largest_box", binning->largest);
+    scene->reference = binning;
     return true;
 }
 
-static bool check(const Work *work, const Output *output, Error *err) {
+static bool check(const Scene *scene, const Output *output, Error *err) {
     Bins bins = {output->buffers[STARTS], output->buffers[COUNTS], output->buffers[BINNED],
                  output->ordered};
-    return box_binning_check(work->reference, &bins, err);
+    return box_binning_check(scene->reference, &bins, err);
 }
 
 const Problem PROBLEM_BIN_BOXES = {

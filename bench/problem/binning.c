@@ -22,15 +22,15 @@ uint32_t *binning_count(const Binning *binning, Error *err) {
     return counts;
 }
 
-void binning_note_occupancy(Work *work, const uint32_t *counts, uint64_t tiles) {
+void binning_note_occupancy(Scene *scene, const uint32_t *counts, uint64_t tiles) {
     uint64_t fullest = 0, empty = 0;
     for (uint64_t tile = 0; tile < tiles; tile++) {
         fullest = MAX(fullest, counts[tile]);
         empty += counts[tile] == 0;
     }
-    json_set_count(work->job, "fullest_tile", fullest);
-    json_set_count(work->facts, "fullest_tile", fullest);
-    json_set_number(work->facts, "empty_share", (double)empty / (double)tiles);
+    json_set_count(scene->job_json, "fullest_tile", fullest);
+    json_set_count(scene->facts, "fullest_tile", fullest);
+    json_set_number(scene->facts, "empty_share", (double)empty / (double)tiles);
 }
 
 bool binning_check_starts(const Bins *bins, uint32_t tiles, uint64_t *total, Error *err) {

@@ -27,4 +27,4 @@ uint32_t binning_tile_holding(const Bins *bins, uint32_t tiles, uint64_t slot);
 uint32_t *binning_count(const Binning *binning, Error *err);
 
 /* Records the fullest tile and the share of empty ones, for results and plans. */
-void binning_note_occupancy(Work *work, const uint32_t *counts, uint64_t tiles);
+void binning_note_occupancy(Scene *scene, const uint32_t *counts, uint64_t tiles);

@@ -3,23 +3,24 @@
 
 enum { QUERY, POINTS, SURVIVORS, TOTAL };
 
-static bool shape(Work *work, Error *err) {
+static bool shape(Scene *scene, Error *err) {
     (void)err;
-    work_input(work, "query", 1, sizeof(Query))->stream_bytes = 0;
-    work_input(work, "points", work->workload.n, sizeof(Point));
-    selection_declare_outputs(work);
+    scene_input(scene, "query", 1, sizeof(Query))->stream_bytes = 0;
+    scene_input(scene, "points", scene->job.n, sizeof(Point));
+    selection_declare_outputs(scene);
     return true;
 }
 
-static bool fill(Work *work, Error *err) {
-    Features features = {.points = work->buffers[POINTS].data};
-    return query_fit(work, &features, work->buffers[QUERY].data, err);
+static bool fill(Scene *scene, Error *err) {
+    Features features = {.points = scene->buffers[POINTS].data};
+    return query_fit(scene, &features, scene->buffers[QUERY].data, err);
 }
 
-static bool expect(Work *work, Error *err) {
-    Features features = {.points = work->buffers[POINTS].data};
-    const Query *query = work->buffers[QUERY].data;
-    return selection_expect(work, selection_create(&work->arena, query, &features, err), SURVIVORS);
+static bool expect(Scene *scene, Error *err) {
+    Features features = {.points = scene->buffers[POINTS].data};
+    const Query *query = scene->buffers[QUERY].data;
+    return selection_expect(scene, selection_create(&scene->arena, query, &features, err),
+                            SURVIVORS);
 }
 
 const Problem PROBLEM_COMPACT = {

@@ -30,26 +30,26 @@ typedef struct {
 } Primitive;
 
 /* Over all layers. */
-static uint64_t tile_count(const Work *work) {
-    return (uint64_t)work->workload.cols * work->workload.rows * work->workload.layers;
+static uint64_t tile_count(const Scene *scene) {
+    return (uint64_t)scene->job.cols * scene->job.rows * scene->job.layers;
 }
 
-static bool shape(Work *work, Error *err) {
-    if (tile_count(work) > MOST_TILES)
+static bool shape(Scene *scene, Error *err) {
+    if (tile_count(scene) > MOST_TILES)
         return FAIL(err, ERROR_UNSUPPORTED,
-                    "its layers hold %" PRIu64 " tiles; the limit is %" PRIu64, tile_count(work),
+                    "its layers hold %" PRIu64 " tiles; the limit is %" PRIu64, tile_count(scene),
                     MOST_TILES);
-    work_input(work, "view", 1, sizeof(View))->stream_bytes = 0;
-    work_input(work, "tile_bounds", tile_count(work), sizeof(Box))->stream_bytes = 0;
-    work_input(work, "tile_ranges", tile_count(work), sizeof(TileRange))->stream_bytes = 0;
-    work_input(work, "primitives", work->workload.n, sizeof(Primitive));
-    work_output(work, "survivors", work->workload.n, sizeof(Primitive));
-    work_output(work, "total", 1, sizeof(uint32_t));
+    scene_input(scene, "view", 1, sizeof(View))->stream_bytes = 0;
+    scene_input(scene, "tile_bounds", tile_count(scene), sizeof(Box))->stream_bytes = 0;
+    scene_input(scene, "tile_ranges", tile_count(scene), sizeof(TileRange))->stream_bytes = 0;
+    scene_input(scene, "primitives", scene->job.n, sizeof(Primitive));
+    scene_output(scene, "survivors", scene->job.n, sizeof(Primitive));
+    scene_output(scene, "total", 1, sizeof(uint32_t));
     return true;
 }
 
 typedef struct {
-    const Work *work;
+    const Scene *scene;
     const Point *points;
     Grid grid;
 } Grouping;
@@ -57,16 +57,16 @@ typedef struct {
 /* Features are dealt to the layers in turn, so that each layer covers the whole extent. */
 static uint32_t tile_of(const Grouping *grouping, uint32_t feature) {
     const Grid *grid = &grouping->grid;
-    uint32_t layer = feature % grouping->work->workload.layers;
+    uint32_t layer = feature % grouping->scene->job.layers;
     return layer * grid->cols * grid->rows + grid_tile(grid, grouping->points[feature]);
 }
 
 static void group_by_tile(const Grouping *grouping) {
-    TileRange *ranges = grouping->work->buffers[TILE_RANGES].data;
-    Primitive *primitives = grouping->work->buffers[PRIMITIVES].data;
+    TileRange *ranges = grouping->scene->buffers[TILE_RANGES].data;
+    Primitive *primitives = grouping->scene->buffers[PRIMITIVES].data;
     for (uint32_t i = 0; i < grouping->grid.n; i++)
         ranges[tile_of(grouping, i)].count++;
-    for (uint32_t tile = 0, start = 0; tile < tile_count(grouping->work); tile++) {
+    for (uint32_t tile = 0, start = 0; tile < tile_count(grouping->scene); tile++) {
         ranges[tile].start = start;
         start += ranges[tile].count;
         ranges[tile].count = 0;
@@ -94,7 +94,7 @@ static void stretch(float *min, float *max, float value) {
 static void bound_tiles(void *context, Slice slice) {
     const Grouping *grouping = context;
     const Grid *grid = &grouping->grid;
-    const WorkBuffer *buffers = grouping->work->buffers;
+    const SceneBuffer *buffers = grouping->scene->buffers;
     const TileRange *ranges = buffers[TILE_RANGES].data;
     Box *bounds = buffers[TILE_BOUNDS].data;
     for (uint32_t tile = (uint32_t)slice.begin; tile < slice.end; tile++) {
@@ -109,49 +109,49 @@ static void bound_tiles(void *context, Slice slice) {
     }
 }
 
-static bool fill(Work *work, Error *err) {
-    const Workload *workload = &work->workload;
-    Features features = {.points = allocate_data(workload->n, sizeof(Point), err)};
-    bool ok = features.points && work_features(work, 1, &features, err);
+static bool fill(Scene *scene, Error *err) {
+    const Job *job = &scene->job;
+    Features features = {.points = allocate_data(job->n, sizeof(Point), err)};
+    bool ok = features.points && scene_features(scene, 1, &features, err);
     if (ok) {
-        View *view = work->buffers[VIEW].data;
-        *view = (View){workload->cols, workload->rows, workload->n,
-                       .viewport = viewport_fit(&features, workload->n, workload->survival)};
-        Grouping grouping = {work, features.points,
+        View *view = scene->buffers[VIEW].data;
+        *view = (View){job->cols, job->rows, job->n,
+                       .viewport = viewport_fit(&features, job->n, job->survival)};
+        Grouping grouping = {scene, features.points,
                              grid_over(features.bounds, view->cols, view->rows, view->n)};
         group_by_tile(&grouping);
-        parallel_for(tile_count(work), bound_tiles, &grouping);
+        parallel_for(tile_count(scene), bound_tiles, &grouping);
     }
     free(features.points);
     return ok;
 }
 
 static Verdict judge(const void *context, uint32_t index) {
-    const Work *work = context;
-    const View *view = work->buffers[VIEW].data;
-    const Primitive *primitives = work->buffers[PRIMITIVES].data;
+    const Scene *scene = context;
+    const View *view = scene->buffers[VIEW].data;
+    const Primitive *primitives = scene->buffers[PRIMITIVES].data;
     return box_holds(view->viewport, primitives[index].position) ? VERDICT_KEEP : VERDICT_DROP;
 }
 
-static bool expect(Work *work, Error *err) {
-    const View *view = work->buffers[VIEW].data;
-    const Box *bounds = work->buffers[TILE_BOUNDS].data;
-    const TileRange *ranges = work->buffers[TILE_RANGES].data;
-    Selection *selection = selection_judge(&work->arena, view->n, judge, work, err);
-    uint32_t *counts = selection ? allocate_data(tile_count(work), sizeof *counts, err) : NULL;
+static bool expect(Scene *scene, Error *err) {
+    const View *view = scene->buffers[VIEW].data;
+    const Box *bounds = scene->buffers[TILE_BOUNDS].data;
+    const TileRange *ranges = scene->buffers[TILE_RANGES].data;
+    Selection *selection = selection_judge(&scene->arena, view->n, judge, scene, err);
+    uint32_t *counts = selection ? allocate_data(tile_count(scene), sizeof *counts, err) : NULL;
     if (!counts)
         return false;
     uint64_t visible = 0;
-    for (uint32_t tile = 0; tile < tile_count(work); tile++) {
+    for (uint32_t tile = 0; tile < tile_count(scene); tile++) {
         counts[tile] = ranges[tile].count;
         visible += boxes_meet(view->viewport, bounds[tile]) ? counts[tile] : 0;
     }
-    binning_note_occupancy(work, counts, tile_count(work));
+    binning_note_occupancy(scene, counts, tile_count(scene));
     free(counts);
-    selection_note_survival(work, selection->total, SURVIVORS, sizeof(Primitive));
-    work->buffers[PRIMITIVES].stream_bytes = visible * sizeof(Primitive);
-    json_set_count(work->job, "visible", visible);
-    work->reference = selection;
+    selection_note_survival(scene, selection->total, SURVIVORS, sizeof(Primitive));
+    scene->buffers[PRIMITIVES].stream_bytes = visible * sizeof(Primitive);
+    json_set_count(scene->job_json, "visible", visible);
+    scene->reference = selection;
     return true;
 }
 
@@ -211,20 +211,20 @@ static bool explain_stranger(const Tracing *tracing, Error *err) {
                 slot, copy.position.x, copy.position.y, copy.index_low, copy.index_high);
 }
 
-static bool check(const Work *work, const Output *output, Error *err) {
+static bool check(const Scene *scene, const Output *output, Error *err) {
     uint32_t total = *(const uint32_t *)output->buffers[TOTAL];
-    if (!check_total(work->reference, total, err))
+    if (!check_total(scene->reference, total, err))
         return false;
-    Tracing tracing = {.primitives = work->buffers[PRIMITIVES].data,
+    Tracing tracing = {.primitives = scene->buffers[PRIMITIVES].data,
                        .survivors = output->buffers[SURVIVORS],
-                       .n = work->workload.n,
+                       .n = scene->job.n,
                        .indices = allocate_data(total, sizeof(uint32_t), err)};
     if (!tracing.indices)
         return false;
     parallel_for(total, trace_slice, &tracing);
     Survivors survivors = {.first = tracing.indices, .total = total, .ordered = output->ordered};
     bool ok = tracing.has_stranger ? explain_stranger(&tracing, err)
-                                   : selection_check(work->reference, &survivors, err) ||
+                                   : selection_check(scene->reference, &survivors, err) ||
                                          FAIL_IN(err, "by index in primitives");
     free(tracing.indices);
     return ok;

@@ -3,38 +3,39 @@
 
 enum { QUERY, BOXES, ATTRS, SURVIVORS, TOTAL };
 
-static Features features_of(const Work *work) {
-    return (Features){.boxes = work->buffers[BOXES].data, .attrs = work->buffers[ATTRS].data};
+static Features features_of(const Scene *scene) {
+    return (Features){.boxes = scene->buffers[BOXES].data, .attrs = scene->buffers[ATTRS].data};
 }
 
-void filter_declare_inputs(Work *work) {
-    work_input(work, "query", 1, sizeof(Query))->stream_bytes = 0;
-    work_input(work, "boxes", work->workload.n, sizeof(Box));
-    work_input(work, "attrs", work->workload.n, sizeof(uint32_t));
+void filter_declare_inputs(Scene *scene) {
+    scene_input(scene, "query", 1, sizeof(Query))->stream_bytes = 0;
+    scene_input(scene, "boxes", scene->job.n, sizeof(Box));
+    scene_input(scene, "attrs", scene->job.n, sizeof(uint32_t));
 }
 
-static bool shape(Work *work, Error *err) {
+static bool shape(Scene *scene, Error *err) {
     (void)err;
-    filter_declare_inputs(work);
-    selection_declare_outputs(work);
+    filter_declare_inputs(scene);
+    selection_declare_outputs(scene);
     return true;
 }
 
-bool filter_fill(Work *work, Error *err) {
-    Features features = features_of(work);
-    return query_fit(work, &features, work->buffers[QUERY].data, err);
+bool filter_fill(Scene *scene, Error *err) {
+    Features features = features_of(scene);
+    return query_fit(scene, &features, scene->buffers[QUERY].data, err);
 }
 
-bool filter_expect(Work *work, Error *err) {
-    Features features = features_of(work);
-    const Query *query = work->buffers[QUERY].data;
-    return selection_expect(work, selection_create(&work->arena, query, &features, err), SURVIVORS);
+bool filter_expect(Scene *scene, Error *err) {
+    Features features = features_of(scene);
+    const Query *query = scene->buffers[QUERY].data;
+    return selection_expect(scene, selection_create(&scene->arena, query, &features, err),
+                            SURVIVORS);
 }
 
 /* Writes every index and keeps the survivors', so that there is no branch to mispredict. */
-static void solve(const Work *work, const Output *output) {
-    Query query = *(const Query *)work->buffers[QUERY].data;
-    Features features = features_of(work);
+static void solve(const Scene *scene, const Output *output) {
+    Query query = *(const Query *)scene->buffers[QUERY].data;
+    Features features = features_of(scene);
     uint32_t *survivors = output->buffers[SURVIVORS], total = 0;
     for (uint32_t i = 0; i < query.n; i++) {
         survivors[total] = i;

@@ -1,4 +1,4 @@
-/* The inputs of `filter`, for problems that share them. They come first among the work's buffers,
+/* The inputs of `filter`, for problems that share them. They come first among the scene's buffers,
  * and `survivors` follows. */
 #pragma once
 
@@ -6,7 +6,7 @@
 
 enum { FILTER_INPUTS = 3 };
 
-void filter_declare_inputs(Work *work);
-bool filter_fill(Work *work, Error *err);
+void filter_declare_inputs(Scene *scene);
+bool filter_fill(Scene *scene, Error *err);
 /* The reference is a Selection. */
-bool filter_expect(Work *work, Error *err);
+bool filter_expect(Scene *scene, Error *err);

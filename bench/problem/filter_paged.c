@@ -5,29 +5,29 @@
 
 enum { SURVIVORS = FILTER_INPUTS, OVERFLOW, TOTAL };
 
-static uint32_t room_of(const Work *work) {
-    return (uint32_t)(work->workload.capacity * work->workload.n);
+static uint32_t room_of(const Scene *scene) {
+    return (uint32_t)(scene->job.capacity * scene->job.n);
 }
 
-static bool shape(Work *work, Error *err) {
+static bool shape(Scene *scene, Error *err) {
     (void)err;
-    filter_declare_inputs(work);
-    work_output(work, "survivors", room_of(work), sizeof(uint32_t));
+    filter_declare_inputs(scene);
+    scene_output(scene, "survivors", room_of(scene), sizeof(uint32_t));
     /* filter_expect counts every survivor's bytes against the first output. */
-    work_output(work, "overflow", work->workload.n - room_of(work), sizeof(uint32_t))
-        ->stream_bytes = 0;
-    work_output(work, "total", 1, sizeof(uint32_t));
-    json_set_count(work->job, "room", room_of(work));
+    scene_output(scene, "overflow", scene->job.n - room_of(scene), sizeof(uint32_t))->stream_bytes =
+        0;
+    scene_output(scene, "total", 1, sizeof(uint32_t));
+    json_set_count(scene->job_json, "room", room_of(scene));
     return true;
 }
 
-static bool check(const Work *work, const Output *output, Error *err) {
+static bool check(const Scene *scene, const Output *output, Error *err) {
     Survivors survivors = {.first = output->buffers[SURVIVORS],
                            .overflow = output->buffers[OVERFLOW],
-                           .room = room_of(work),
+                           .room = room_of(scene),
                            .total = *(const uint32_t *)output->buffers[TOTAL],
                            .ordered = output->ordered};
-    return selection_check(work->reference, &survivors, err);
+    return selection_check(scene->reference, &survivors, err);
 }
 
 const Problem PROBLEM_FILTER_PAGED = {

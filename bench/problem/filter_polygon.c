@@ -5,35 +5,35 @@
 
 enum { QUERY, POINTS, POLYGON, SURVIVORS, TOTAL };
 
-static bool shape(Work *work, Error *err) {
+static bool shape(Scene *scene, Error *err) {
     (void)err;
-    work_input(work, "query", 1, sizeof(Query))->stream_bytes = 0;
-    work_input(work, "points", work->workload.n, sizeof(Point));
-    work_input(work, "polygon", work->workload.vertices, sizeof(Point))->stream_bytes = 0;
-    selection_declare_outputs(work);
+    scene_input(scene, "query", 1, sizeof(Query))->stream_bytes = 0;
+    scene_input(scene, "points", scene->job.n, sizeof(Point));
+    scene_input(scene, "polygon", scene->job.vertices, sizeof(Point))->stream_bytes = 0;
+    selection_declare_outputs(scene);
     return true;
 }
 
-static bool fill(Work *work, Error *err) {
-    const Workload *workload = &work->workload;
-    Features features = {.points = work->buffers[POINTS].data};
-    if (!work_features(work, 1, &features, err))
+static bool fill(Scene *scene, Error *err) {
+    const Job *job = &scene->job;
+    Features features = {.points = scene->buffers[POINTS].data};
+    if (!scene_features(scene, 1, &features, err))
         return false;
-    Point *polygon = work->buffers[POLYGON].data;
-    Query *query = work->buffers[QUERY].data;
-    polygon_fit(&features, workload->n, workload->survival, polygon, workload->vertices);
-    *query = (Query){.viewport = polygon_bounds(polygon, workload->vertices),
+    Point *polygon = scene->buffers[POLYGON].data;
+    Query *query = scene->buffers[QUERY].data;
+    polygon_fit(&features, job->n, job->survival, polygon, job->vertices);
+    *query = (Query){.viewport = polygon_bounds(polygon, job->vertices),
                      .class_mask = CLASS_MASK,
-                     .n = workload->n,
-                     .vertices = workload->vertices};
+                     .n = job->n,
+                     .vertices = job->vertices};
     return true;
 }
 
-static bool expect(Work *work, Error *err) {
-    const WorkBuffer *buffers = work->buffers;
-    Selection *selection = polygon_select(&work->arena, buffers[QUERY].data, buffers[POLYGON].data,
+static bool expect(Scene *scene, Error *err) {
+    const SceneBuffer *buffers = scene->buffers;
+    Selection *selection = polygon_select(&scene->arena, buffers[QUERY].data, buffers[POLYGON].data,
                                           buffers[POINTS].data, err);
-    return selection_expect(work, selection, SURVIVORS);
+    return selection_expect(scene, selection, SURVIVORS);
 }
 
 const Problem PROBLEM_FILTER_POLYGON = {

@@ -14,11 +14,11 @@ typedef struct {
     uint32_t attr, others[OTHER_FIELDS];
 } Record;
 
-static bool shape(Work *work, Error *err) {
+static bool shape(Scene *scene, Error *err) {
     (void)err;
-    work_input(work, "query", 1, sizeof(Query))->stream_bytes = 0;
-    work_input(work, "records", work->workload.n, sizeof(Record));
-    selection_declare_outputs(work);
+    scene_input(scene, "query", 1, sizeof(Query))->stream_bytes = 0;
+    scene_input(scene, "records", scene->job.n, sizeof(Record));
+    selection_declare_outputs(scene);
     return true;
 }
 
@@ -29,37 +29,38 @@ typedef struct {
 
 /* The other fields hold noise, so that reading one for the attribute shows. */
 static void interleave(void *context, Slice slice) {
-    const Interleaving *job = context;
+    const Interleaving *interleaving = context;
     for (uint64_t i = slice.begin; i < slice.end; i++) {
-        job->records[i] = (Record){.box = job->features->boxes[i], .attr = job->features->attrs[i]};
+        interleaving->records[i] = (Record){.box = interleaving->features->boxes[i],
+                                            .attr = interleaving->features->attrs[i]};
         for (unsigned field = 0; field < OTHER_FIELDS; field++)
-            job->records[i].others[field] = (uint32_t)random_at(field, i);
+            interleaving->records[i].others[field] = (uint32_t)random_at(field, i);
     }
 }
 
-static bool fill(Work *work, Error *err) {
-    uint32_t n = work->workload.n;
+static bool fill(Scene *scene, Error *err) {
+    uint32_t n = scene->job.n;
     Features features = {.boxes = allocate_data(n, sizeof(Box), err),
                          .attrs = allocate_data(n, sizeof(uint32_t), err)};
     bool ok = features.boxes && features.attrs &&
-              query_fit(work, &features, work->buffers[QUERY].data, err);
+              query_fit(scene, &features, scene->buffers[QUERY].data, err);
     if (ok)
-        parallel_for(n, interleave, &(Interleaving){&features, work->buffers[RECORDS].data});
+        parallel_for(n, interleave, &(Interleaving){&features, scene->buffers[RECORDS].data});
     free(features.boxes);
     free(features.attrs);
     return ok;
 }
 
 static Verdict judge(const void *context, uint32_t index) {
-    const Work *work = context;
-    const Record *record = (const Record *)work->buffers[RECORDS].data + index;
-    return query_keeps(work->buffers[QUERY].data, record->box, record->attr) ? VERDICT_KEEP
-                                                                             : VERDICT_DROP;
+    const Scene *scene = context;
+    const Record *record = (const Record *)scene->buffers[RECORDS].data + index;
+    return query_keeps(scene->buffers[QUERY].data, record->box, record->attr) ? VERDICT_KEEP
+                                                                              : VERDICT_DROP;
 }
 
-static bool expect(Work *work, Error *err) {
-    Selection *selection = selection_judge(&work->arena, work->workload.n, judge, work, err);
-    return selection_expect(work, selection, SURVIVORS);
+static bool expect(Scene *scene, Error *err) {
+    Selection *selection = selection_judge(&scene->arena, scene->job.n, judge, scene, err);
+    return selection_expect(scene, selection, SURVIVORS);
 }
 
 const Problem PROBLEM_FILTER_RECORDS = {

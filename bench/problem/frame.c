@@ -27,23 +27,23 @@ typedef struct {
     Query query;
 } Camera;
 
-static uint32_t tile_count(const Work *work) {
-    return work->workload.cols * work->workload.rows;
+static uint32_t tile_count(const Scene *scene) {
+    return scene->job.cols * scene->job.rows;
 }
 
-static bool shape(Work *work, Error *err) {
+static bool shape(Scene *scene, Error *err) {
     (void)err;
-    work->frames = FRAMES;
-    WorkBuffer *camera = work_input(work, "camera", 1, sizeof(Camera));
+    scene->frames = FRAMES;
+    SceneBuffer *camera = scene_input(scene, "camera", 1, sizeof(Camera));
     camera->per_frame = true;
     camera->stream_bytes = 0;
-    work_input(work, "points", work->workload.n, sizeof(Point));
-    work_input(work, "attrs", work->workload.n, sizeof(uint32_t));
-    work_output(work, "total", 1, sizeof(uint32_t));
-    work_output(work, "starts", tile_count(work), sizeof(uint32_t));
-    work_output(work, "counts", tile_count(work), sizeof(uint32_t));
-    work_output(work, "binned", work->workload.n, sizeof(uint32_t));
-    work_output(work, "centroids", tile_count(work), sizeof(Point));
+    scene_input(scene, "points", scene->job.n, sizeof(Point));
+    scene_input(scene, "attrs", scene->job.n, sizeof(uint32_t));
+    scene_output(scene, "total", 1, sizeof(uint32_t));
+    scene_output(scene, "starts", tile_count(scene), sizeof(uint32_t));
+    scene_output(scene, "counts", tile_count(scene), sizeof(uint32_t));
+    scene_output(scene, "binned", scene->job.n, sizeof(uint32_t));
+    scene_output(scene, "centroids", tile_count(scene), sizeof(Point));
     return true;
 }
 
@@ -64,29 +64,29 @@ static Box viewport_at(Box bounds, uint32_t frame) {
                  {between(min.x, max.x, left + side), between(min.y, max.y, bottom + side)}};
 }
 
-static Features features_of(const Work *work) {
-    return (Features){.points = work->buffers[POINTS].data, .attrs = work->buffers[ATTRS].data};
+static Features features_of(const Scene *scene) {
+    return (Features){.points = scene->buffers[POINTS].data, .attrs = scene->buffers[ATTRS].data};
 }
 
-static bool fill(Work *work, Error *err) {
-    const Workload *workload = &work->workload;
-    Features features = features_of(work);
-    if (!work_features(work, CLASS_SHARE, &features, err))
+static bool fill(Scene *scene, Error *err) {
+    const Job *job = &scene->job;
+    Features features = features_of(scene);
+    if (!scene_features(scene, CLASS_SHARE, &features, err))
         return false;
-    Camera *cameras = work->buffers[CAMERA].data;
+    Camera *cameras = scene->buffers[CAMERA].data;
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
         Box viewport = viewport_at(features.bounds, frame);
-        cameras[frame].grid = grid_over(viewport, workload->cols, workload->rows, workload->n);
-        cameras[frame].query = (Query){viewport, CLASS_MASK, .n = workload->n};
+        cameras[frame].grid = grid_over(viewport, job->cols, job->rows, job->n);
+        cameras[frame].query = (Query){viewport, CLASS_MASK, .n = job->n};
     }
     return true;
 }
 
 /* Made anew for each check, since a selection for every frame would outweigh the input. */
-static bool binning_at(const Work *work, uint32_t frame, Arena *arena, Selection **selection,
+static bool binning_at(const Scene *scene, uint32_t frame, Arena *arena, Selection **selection,
                        Binning *binning, Error *err) {
-    const Camera *camera = work_data(work, CAMERA, frame);
-    Features features = features_of(work);
+    const Camera *camera = scene_data(scene, CAMERA, frame);
+    Features features = features_of(scene);
     *selection = selection_create(arena, &camera->query, &features, err);
     if (*selection)
         *binning =
@@ -95,13 +95,13 @@ static bool binning_at(const Work *work, uint32_t frame, Arena *arena, Selection
 }
 
 /* The time is that of the median frame, so the streaming pass and the survival are too. */
-static bool expect(Work *work, Error *err) {
+static bool expect(Scene *scene, Error *err) {
     uint32_t totals[FRAMES];
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
         Arena arena = {0};
         Selection *selection;
         Binning binning = {0};
-        bool ok = binning_at(work, frame, &arena, &selection, &binning, err);
+        bool ok = binning_at(scene, frame, &arena, &selection, &binning, err);
         arena_free(&arena);
         if (!ok)
             return false;
@@ -111,8 +111,8 @@ static bool expect(Work *work, Error *err) {
         totals[place] = binning.total;
     }
     uint64_t median = ((uint64_t)totals[(FRAMES - 1) / 2] + totals[FRAMES / 2]) / 2;
-    selection_note_survival(work, median, BINNED, sizeof(uint32_t));
-    json_set_count(work->job, "survivors", median);
+    selection_note_survival(scene, median, BINNED, sizeof(uint32_t));
+    json_set_count(scene->job_json, "survivors", median);
     return true;
 }
 
@@ -186,14 +186,14 @@ static bool check_centroids(Centroids *check, Error *err) {
     return true;
 }
 
-static bool check(const Work *work, const Output *output, Error *err) {
+static bool check(const Scene *scene, const Output *output, Error *err) {
     Arena arena = {0};
     Selection *selection;
     Binning binning;
     Bins bins = {output->buffers[STARTS], output->buffers[COUNTS], output->buffers[BINNED],
                  output->ordered};
     Centroids centroids = {&binning, &bins, .centroids = output->buffers[CENTROIDS]};
-    bool ok = binning_at(work, output->frame, &arena, &selection, &binning, err) &&
+    bool ok = binning_at(scene, output->frame, &arena, &selection, &binning, err) &&
               selection_check_total(selection, *(const uint32_t *)output->buffers[TOTAL], err) &&
               binning_check(&binning, &bins, err) && check_centroids(&centroids, err);
     arena_free(&arena);

@@ -10,13 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool query_fit(const Work *work, Features *features, Query *query, Error *err) {
-    const Workload *workload = &work->workload;
-    if (!work_features(work, sqrt(workload->survival), features, err))
+bool query_fit(const Scene *scene, Features *features, Query *query, Error *err) {
+    const Job *job = &scene->job;
+    if (!scene_features(scene, sqrt(job->survival), features, err))
         return false;
-    *query = (Query){.viewport = viewport_fit(features, workload->n, workload->survival),
+    *query = (Query){.viewport = viewport_fit(features, job->n, job->survival),
                      .class_mask = CLASS_MASK,
-                     .n = workload->n};
+                     .n = job->n};
     return true;
 }
 
@@ -71,29 +71,29 @@ Selection *selection_create(Arena *arena, const Query *query, const Features *fe
     return selection_judge(arena, query->n, judge_by_query, &(Querying){query, features}, err);
 }
 
-void selection_note_survival(Work *work, uint64_t total, uint32_t output, size_t entry_size) {
-    json_set_number(work->facts, "survival_actual", (double)total / MAX(work->workload.n, 1));
-    work->buffers[output].stream_bytes = total * entry_size;
+void selection_note_survival(Scene *scene, uint64_t total, uint32_t output, size_t entry_size) {
+    json_set_number(scene->facts, "survival_actual", (double)total / MAX(scene->job.n, 1));
+    scene->buffers[output].stream_bytes = total * entry_size;
 }
 
-bool selection_expect(Work *work, Selection *selection, uint32_t output) {
-    work->reference = selection;
+bool selection_expect(Scene *scene, Selection *selection, uint32_t output) {
+    scene->reference = selection;
     if (selection)
-        selection_note_survival(work, selection->total, output, sizeof(uint32_t));
+        selection_note_survival(scene, selection->total, output, sizeof(uint32_t));
     return selection != NULL;
 }
 
-void selection_declare_outputs(Work *work) {
-    work_output(work, "survivors", work->workload.n, sizeof(uint32_t));
-    work_output(work, "total", 1, sizeof(uint32_t));
+void selection_declare_outputs(Scene *scene) {
+    scene_output(scene, "survivors", scene->job.n, sizeof(uint32_t));
+    scene_output(scene, "total", 1, sizeof(uint32_t));
 }
 
-bool selection_check_outputs(const Work *work, const Output *output, Error *err) {
-    const uint32_t *total = output->buffers[work->buffer_count - 1];
-    Survivors survivors = {.first = output->buffers[work->buffer_count - 2],
+bool selection_check_outputs(const Scene *scene, const Output *output, Error *err) {
+    const uint32_t *total = output->buffers[scene->buffer_count - 1];
+    Survivors survivors = {.first = output->buffers[scene->buffer_count - 2],
                            .total = *total,
                            .ordered = output->ordered};
-    return selection_check(work->reference, &survivors, err);
+    return selection_check(scene->reference, &survivors, err);
 }
 
 static const char *cause_of_total(const Selection *selection, uint32_t total) {

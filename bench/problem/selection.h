@@ -34,9 +34,9 @@ static inline bool query_keeps(const Query *query, Box box, uint32_t attr) {
     return boxes_meet(query->viewport, box) & ((attr & query->class_mask) != 0);
 }
 
-/* Reads the workload's features into `features`, and fits a query to its survival. With generated
+/* Reads the job's features into `features`, and fits a query to its survival. With generated
  * attributes, the class and the viewport each pass the same share. */
-bool query_fit(const Work *work, Features *features, Query *query, Error *err);
+bool query_fit(const Scene *scene, Features *features, Query *query, Error *err);
 
 /* Asks `judge` about each of n features, from several threads. */
 Selection *selection_judge(Arena *arena, uint32_t n, Verdict (*judge)(const void *, uint32_t),
@@ -45,14 +45,14 @@ Selection *selection_judge(Arena *arena, uint32_t n, Verdict (*judge)(const void
 Selection *selection_create(Arena *arena, const Query *query, const Features *features, Error *err);
 
 /* Records the share that survives, and that the streaming pass writes only as much to `output`. */
-void selection_note_survival(Work *work, uint64_t total, uint32_t output, size_t entry_size);
-/* Makes `selection` the work's reference and notes its survival. False where it is NULL. */
-bool selection_expect(Work *work, Selection *selection, uint32_t output);
+void selection_note_survival(Scene *scene, uint64_t total, uint32_t output, size_t entry_size);
+/* Makes `selection` the scene's reference and notes its survival. False where it is NULL. */
+bool selection_expect(Scene *scene, Selection *selection, uint32_t output);
 
-/* Declares `survivors` and `total`, which must be the work's last buffers. */
-void selection_declare_outputs(Work *work);
+/* Declares `survivors` and `total`, which must be the scene's last buffers. */
+void selection_declare_outputs(Scene *scene);
 /* A Problem's `check`, after selection_declare_outputs and selection_expect. */
-bool selection_check_outputs(const Work *work, const Output *output, Error *err);
+bool selection_check_outputs(const Scene *scene, const Output *output, Error *err);
 
 bool selection_check_total(const Selection *selection, uint32_t total, Error *err);
 bool selection_check(const Selection *selection, const Survivors *survivors, Error *err);

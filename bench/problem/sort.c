@@ -13,12 +13,12 @@ enum { MORTON_SIDE = 1 << 16, PREFETCH_AHEAD = 16 };
 #define VALUE_FACTOR 0x9e3779b1U
 #define VALUE_FACTOR_INVERSE 0x0e8b2f51U
 
-static bool shape(Work *work, Error *err) {
+static bool shape(Scene *scene, Error *err) {
     (void)err;
-    work_input(work, "keys", work->workload.n, sizeof(uint32_t));
-    work_input(work, "values", work->workload.n, sizeof(uint32_t));
-    work_output(work, "sorted_keys", work->workload.n, sizeof(uint32_t));
-    work_output(work, "sorted_values", work->workload.n, sizeof(uint32_t));
+    scene_input(scene, "keys", scene->job.n, sizeof(uint32_t));
+    scene_input(scene, "values", scene->job.n, sizeof(uint32_t));
+    scene_output(scene, "sorted_keys", scene->job.n, sizeof(uint32_t));
+    scene_output(scene, "sorted_values", scene->job.n, sizeof(uint32_t));
     return true;
 }
 
@@ -30,20 +30,20 @@ static uint32_t spread_bits(uint32_t x) {
 }
 
 typedef struct {
-    Work *work;
+    Scene *scene;
     const Point *points;
     Grid grid;
 } Filling;
 
 static uint32_t key_at(const Filling *filling, uint32_t i) {
-    const Workload *workload = &filling->work->workload;
-    switch (workload->keys) {
+    const Job *job = &filling->scene->job;
+    switch (job->keys) {
     case KEYS_EQUAL:
         return UINT32_MAX; /* which is also what kernels tend to pad with */
     case KEYS_SORTED:
         return i;
     case KEYS_REVERSED:
-        return workload->n - 1 - i;
+        return job->n - 1 - i;
     default:
         return spread_bits(grid_column(&filling->grid, filling->points[i].x)) |
                spread_bits(grid_row(&filling->grid, filling->points[i].y)) << 1;
@@ -52,21 +52,21 @@ static uint32_t key_at(const Filling *filling, uint32_t i) {
 
 static void fill_slice(void *context, Slice slice) {
     const Filling *filling = context;
-    uint32_t *keys = filling->work->buffers[KEYS].data,
-             *values = filling->work->buffers[VALUES].data;
+    uint32_t *keys = filling->scene->buffers[KEYS].data,
+             *values = filling->scene->buffers[VALUES].data;
     for (uint32_t i = (uint32_t)slice.begin; i < slice.end; i++) {
         keys[i] = key_at(filling, i);
         values[i] = i * VALUE_FACTOR;
     }
 }
 
-static bool fill(Work *work, Error *err) {
-    uint32_t n = work->workload.n;
+static bool fill(Scene *scene, Error *err) {
+    uint32_t n = scene->job.n;
     Features features = {.points = allocate_data(n, sizeof(Point), err)};
-    bool ok = features.points && work_features(work, 1, &features, err);
+    bool ok = features.points && scene_features(scene, 1, &features, err);
     if (ok)
         parallel_for(n, fill_slice,
-                     &(Filling){work, features.points,
+                     &(Filling){scene, features.points,
                                 grid_over(features.bounds, MORTON_SIDE, MORTON_SIDE, n)});
     free(features.points);
     return ok;
@@ -128,9 +128,9 @@ static bool explain(const Checking *checking, uint32_t slot, Error *err) {
                 slot, origin_of(checking, slot), origin_of(checking, slot - 1));
 }
 
-static bool check(const Work *work, const Output *output, Error *err) {
-    Checking checking = {.n = work->workload.n,
-                         .keys = work->buffers[KEYS].data,
+static bool check(const Scene *scene, const Output *output, Error *err) {
+    Checking checking = {.n = scene->job.n,
+                         .keys = scene->buffers[KEYS].data,
                          .sorted_keys = output->buffers[SORTED_KEYS],
                          .sorted_values = output->buffers[SORTED_VALUES]};
     parallel_for(checking.n, check_slice, &checking);

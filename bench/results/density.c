@@ -16,14 +16,14 @@ static json_t *source_bounds(const Dataset *set, Box bounds) {
                      y + bounds.max.y);
 }
 
-static json_t *picture_of(Arena *arena, const Workload *workload, Error *err) {
-    const Dataset *set = workload->dataset;
+static json_t *picture_of(Arena *arena, const Job *job, Error *err) {
+    const Dataset *set = job->dataset;
     FeatureQuery query = {
         .dataset = set,
-        .seed = workload->seed,
+        .seed = job->seed,
         .n = (uint32_t)(set->kind == DATASET_FOLDER ? MIN(set->count, MOST_SAMPLED) : MOST_SAMPLED),
-        .cols = workload->cols,
-        .rows = workload->rows};
+        .cols = job->cols,
+        .rows = job->rows};
     Features features = {.points = arena_allocate(arena, query.n, sizeof(Point))};
     if (!features_read(&query, &features, err))
         return NULL;
@@ -45,12 +45,11 @@ bool density_write(const char *folder, const Sweep *sweep, bool resume, Error *e
     json_t *pictures = arena_json(&arena, json_object());
     bool ok = true;
     for (size_t i = 0; ok && i < sweep->count; i++) {
-        const Workload *workload = &sweep->configs[i].workload;
-        if (json_object_get(pictures, workload->dataset->name))
+        const Job *job = &sweep->configs[i].job;
+        if (json_object_get(pictures, job->dataset->name))
             continue;
         Arena points = {0};
-        ok = json_object_set_new(pictures, workload->dataset->name,
-                                 picture_of(&points, workload, err)) == 0;
+        ok = json_object_set_new(pictures, job->dataset->name, picture_of(&points, job, err)) == 0;
         arena_free(&points);
     }
     if (resume)

@@ -1,7 +1,7 @@
 #include "results/profile.h"
 
 #include "base/text.h"
-#include "plan/plan.h"
+#include "plan/bundle.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -113,7 +113,7 @@ static void print_pass(Arena *arena, size_t index, const json_t *pass) {
            (double)json_get_count(cost, "bytes") / 1e6,
            json_is_true(json_object_get(cost, "declared")) ? "" : " (the size of its bindings)",
            json_get_number(pass, "gb_per_s"), 100 * json_get_number(pass, "ceiling_share"));
-    printf("   dispatch  %s, %" PRIu64 " bytes shared\n", plan_pass_shape(arena, pass),
+    printf("   dispatch  %s, %" PRIu64 " bytes shared\n", bundle_pass_shape(arena, pass),
            json_get_count(pass, "shared_bytes"));
     json_t *figures = arena_json(arena, json_array()), *value;
     const char *name;

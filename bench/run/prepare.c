@@ -11,16 +11,16 @@
 
 void bench_load(Bench *bench, const Config *config) {
     Error *err = &bench->failure;
-    bench->work = work_create(config->method->problem, &config->workload, err);
-    if (bench->work &&
-        !(work_load(bench->work, err) &&
-          work_allocate_output(bench->work, &bench->arena, &bench->output, err) &&
-          work_allocate_output(bench->work, &bench->arena, &bench->spare_output, err)))
-        work_destroy(&bench->work);
+    bench->scene = scene_create(config->method->problem, &config->job, err);
+    if (bench->scene &&
+        !(scene_load(bench->scene, err) &&
+          scene_allocate_output(bench->scene, &bench->arena, &bench->output, err) &&
+          scene_allocate_output(bench->scene, &bench->arena, &bench->spare_output, err)))
+        scene_destroy(&bench->scene);
 }
 
 void bench_unload(Bench *bench) {
-    work_destroy(&bench->work);
+    scene_destroy(&bench->scene);
     arena_free(&bench->arena);
     bench->rig->loaded = NULL;
     gpu_trim(bench->rig->gpu);
@@ -35,25 +35,25 @@ void bench_swap_outputs(Bench *bench) {
 }
 
 static void describe_plan(Trial *trial) {
-    const Plan *plan = &trial->plan;
+    const Bundle *bundle = &trial->bundle;
     Error unused;
     Arena arena = {0};
     Limits webgpu = trial->config->limits;
     limits_narrow(&webgpu, "webgpu", &unused);
-    json_set_text(trial->row, "language", plan->language);
+    json_set_text(trial->row, "language", bundle->language);
     json_set_text(trial->row, "requires",
-                  text_join(&arena, feature_names(&arena, plan->features), " "));
-    json_set_count(trial->row, "shared_bytes", plan->shared_bytes);
-    json_set_flag(trial->row, "webgpu", plan_fits(plan, &webgpu, &unused));
+                  text_join(&arena, feature_names(&arena, bundle->features), " "));
+    json_set_count(trial->row, "shared_bytes", bundle->shared_bytes);
+    json_set_flag(trial->row, "webgpu", bundle_fits(bundle, &webgpu, &unused));
     if (trial->bench->params->detailed)
-        json_object_set_new(trial->row, "plan", plan_to_json(plan));
+        json_object_set_new(trial->row, "plan", bundle_to_json(bundle));
     arena_free(&arena);
 }
 
 static bool find_peer(Trial *trial, uint64_t *hash, Error *err) {
     const char *name = trial->config->method->program;
     Mapping program;
-    trial->program = system_find_program(&trial->plan.arena, name);
+    trial->program = system_find_program(&trial->bundle.arena, name);
     if (!trial->program)
         return FAIL(err, ERROR_UNSUPPORTED, "%s is not beside tilesweep or on PATH", name);
     if (!file_map(trial->program, &program, err))
@@ -68,7 +68,7 @@ static bool find_peer(Trial *trial, uint64_t *hash, Error *err) {
 static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
     const Config *config = trial->config;
     const Bench *bench = trial->bench;
-    if (!bench->work) {
+    if (!bench->scene) {
         *err = bench->failure;
         return false;
     }
@@ -79,18 +79,18 @@ static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
         json_set_text(trial->row, "language", "c");
         return true;
     }
-    if (!method_plan(config->method, bench->work, config->tune, &config->limits, &trial->plan,
+    if (!method_plan(config->method, bench->scene, config->tune, &config->limits, &trial->bundle,
                      err) ||
-        !plan_compile(&trial->plan, bench->rig->compiler, &config->limits, err))
+        !bundle_compile(&trial->bundle, bench->rig->compiler, &config->limits, err))
         return false;
-    *hash = plan_hash(&trial->plan);
+    *hash = bundle_hash(&trial->bundle);
     describe_plan(trial);
     return true;
 }
 
 void trial_plan(Trial *trial) {
     const RunParams *params = trial->bench->params;
-    const Work *work = trial->bench->work;
+    const Scene *scene = trial->bench->scene;
     double start = system_now();
     uint64_t key = 0;
     trial->row = json_object();
@@ -102,7 +102,7 @@ void trial_plan(Trial *trial) {
     key = hash_word(key, json_get_count(params->device, "driver_version"));
     key =
         hash_word(key, json_get_count(json_object_get(params->device, "limits"), "subgroup_size"));
-    key = hash_word(hash_text(key, trial->config->name), work ? work->hash : 0);
+    key = hash_word(hash_text(key, trial->config->name), scene ? scene->hash : 0);
     key = hash_word(hash_word(key, trial->config->method->ordered), params->robust);
     snprintf(trial->key, sizeof trial->key, "%016" PRIx64, key);
     trial->skipped = json_object_get(params->finished, trial->key) != NULL;
@@ -114,8 +114,8 @@ void trial_build(Trial *trial) {
     if (trial->error.kind != ERROR_NONE || trial->skipped)
         return;
     double start = system_now();
-    if (gpu_prepare(gpu, &trial->plan, true, &trial->error) && params->timed)
-        gpu_prepare(gpu, &trial->plan, params->robust, &trial->error);
+    if (gpu_prepare(gpu, &trial->bundle, true, &trial->error) && params->timed)
+        gpu_prepare(gpu, &trial->bundle, params->robust, &trial->error);
     json_set_number(trial->row, "compile_ms",
                     json_get_number(trial->row, "compile_ms") + (system_now() - start) * 1e3);
 }

@@ -33,8 +33,8 @@ static bool probe_in_child(FILE *parent, void *context) {
     return true;
 }
 
-static json_t *ask(Arena *arena, bool (*work)(FILE *, void *), const GpuParams *gpu, Error *err) {
-    Child *child = child_start(work, (void *)gpu, err);
+static json_t *ask(Arena *arena, bool (*scene)(FILE *, void *), const GpuParams *gpu, Error *err) {
+    Child *child = child_start(scene, (void *)gpu, err);
     if (!child)
         return NULL;
     json_t *message = NULL, *extra = NULL;

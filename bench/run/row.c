@@ -18,27 +18,26 @@ static const char *status_of(ErrorKind kind) {
     }
 }
 
-static void add_workload(Arena *arena, json_t *row, const Config *config) {
-    const Workload *workload = &config->workload;
+static void add_job(Arena *arena, json_t *row, const Config *config) {
+    const Job *job = &config->job;
     unsigned axes = config->method->problem->axes;
-    json_set_text(row, "dataset", workload->dataset->name);
-    if (workload->dataset->kind == DATASET_FOLDER)
-        json_set_text(row, "dataset_hash",
-                      arena_format(arena, "%016" PRIx64, workload->dataset->hash));
-    json_set_text(row, "order", workload_text(arena, workload, AXIS_ORDER));
-    json_set_text(row, "cache", workload_text(arena, workload, AXIS_CACHE));
-    json_set_count(row, "n", workload->n);
-    json_set_count(row, "seed", workload->seed);
-    json_set_count(row, "repeats", workload->repeats);
+    json_set_text(row, "dataset", job->dataset->name);
+    if (job->dataset->kind == DATASET_FOLDER)
+        json_set_text(row, "dataset_hash", arena_format(arena, "%016" PRIx64, job->dataset->hash));
+    json_set_text(row, "order", job_text(arena, job, AXIS_ORDER));
+    json_set_text(row, "cache", job_text(arena, job, AXIS_CACHE));
+    json_set_count(row, "n", job->n);
+    json_set_count(row, "seed", job->seed);
+    json_set_count(row, "repeats", job->repeats);
     if (axes & AXIS(TILES)) {
-        json_set_count(row, "tiles", (uint64_t)workload->cols * workload->rows);
-        json_set_count(row, "cols", workload->cols);
-        json_set_count(row, "rows", workload->rows);
+        json_set_count(row, "tiles", (uint64_t)job->cols * job->rows);
+        json_set_count(row, "cols", job->cols);
+        json_set_count(row, "rows", job->rows);
     }
     if (axes & AXIS(SURVIVAL))
-        json_set_number(row, "survival", workload->survival);
+        json_set_number(row, "survival", job->survival);
     axes &= ~(AXES_OF_FEATURES | AXIS(TILES) | AXIS(SURVIVAL));
-    json_set_text(row, "workload", text_join(arena, workload_settings(arena, workload, axes), " "));
+    json_set_text(row, "workload", text_join(arena, job_settings(arena, job, axes), " "));
 }
 
 static void add_tunables(Arena *arena, json_t *row, const Config *config) {
@@ -74,7 +73,7 @@ json_t *row_create(const Config *config, const json_t *device, const char *key,
     json_set_text(row, "method", method->name);
     json_set_text(row, "atomics", method->atomics);
     json_set_flag(row, "ordered", method->ordered);
-    add_workload(&arena, row, config);
+    add_job(&arena, row, config);
     add_tunables(&arena, row, config);
     json_set_text(row, "status", status_of(outcome->kind));
     json_set_text(row, "detail", text_join(&arena, text_split(&arena, outcome->text, '\n'), " | "));
@@ -82,7 +81,7 @@ json_t *row_create(const Config *config, const json_t *device, const char *key,
     return row;
 }
 
-json_t *row_times(const Work *work, const Samples *samples, const Stream *stream) {
+json_t *row_times(const Scene *scene, const Samples *samples, const Stream *stream) {
     json_t *row = json_object(), *raw = json_array();
     double us = samples->estimate.median;
     if (*samples->doubt) {
@@ -94,9 +93,9 @@ json_t *row_times(const Work *work, const Samples *samples, const Stream *stream
     json_set_number(row, "ci_high_us", samples->estimate.high);
     json_set_count(row, "samples", samples->count);
     json_set_count(row, "discarded", samples->discarded);
-    json_set_count(row, "frames", work->frames);
-    json_set_number(row, "features_per_s", work->handled / us * 1e6);
-    if (work->frames > 1)
+    json_set_count(row, "frames", scene->frames);
+    json_set_number(row, "features_per_s", scene->handled / us * 1e6);
+    if (scene->frames > 1)
         json_set_number(row, "worst_us", samples->worst_us);
     if (samples->canary_us > 0)
         json_set_number(row, "canary_us", samples->canary_us);

@@ -10,7 +10,7 @@ json_t *row_create(const Config *config, const json_t *device, const char *key,
                    const Error *outcome);
 
 /* The columns that only a verified row may have. */
-json_t *row_times(const Work *work, const Samples *samples, const Stream *stream);
+json_t *row_times(const Scene *scene, const Samples *samples, const Stream *stream);
 
 bool row_has_status(const json_t *row, const char *status);
 /* Wrong or failed. */

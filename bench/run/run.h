@@ -2,7 +2,7 @@
  * driver or loses the device costs one row. The calling process never touches Vulkan. */
 #pragma once
 
-#include "gpu/gpu.h"
+#include "device/vulkan/gpu.h"
 #include "measure/sampler.h"
 #include "sweep/sweep.h"
 

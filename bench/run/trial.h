@@ -11,8 +11,8 @@ enum { KEY_SIZE = 17 };
 typedef struct {
     const RunParams *params;
     Rig *rig;
-    Work *work;
-    Error failure; /* why there is no work */
+    Scene *scene;
+    Error failure; /* why there is no scene */
     Arena arena;
     Output output, spare_output;
     Stream streams[2]; /* by CacheState */
@@ -30,7 +30,7 @@ typedef struct {
     size_t index;
     Thread *thread;
 
-    Plan plan;
+    Bundle bundle;
     const char *program; /* a peer's */
     char key[KEY_SIZE];
     bool skipped; /* its key is among the finished */

@@ -1,8 +1,8 @@
 /* GLSL through shaderc. The SPIR-V is left for the driver to optimise. */
-#include "base/cache.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/version.h"
+#include "cache/cache.h"
 #include "shader/frontend.h"
 
 #include <limits.h>

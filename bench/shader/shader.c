@@ -1,8 +1,8 @@
 #include "shader/shader.h"
 
 #include "base/hash.h"
-#include "base/memo.h"
 #include "base/text.h"
+#include "cache/memo.h"
 #include "shader/frontend.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* WGSL through the naga command. */
 #include "shader/wgsl.h"
 
-#include "base/cache.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "cache/cache.h"
 #include "platform/file.h"
 #include "platform/process.h"
 #include "platform/system.h"

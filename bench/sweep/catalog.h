@@ -41,8 +41,8 @@ bool method_is_available(const Method *method);
 json_t *method_to_json(const Method *method);
 
 /* Adds a value for each tunable that `tune` lacks. Thread-safe, as is method_plan. */
-bool method_complete(const Method *method, const json_t *job, const Limits *limits, json_t *tune,
-                     Error *err);
-/* Calls the plan function and reads its table; see plan_read. */
-bool method_plan(const Method *method, const Work *work, const json_t *tune, const Limits *limits,
-                 Plan *plan, Error *err);
+bool method_complete(const Method *method, const json_t *job_json, const Limits *limits,
+                     json_t *tune, Error *err);
+/* Calls the plan function and reads its table; see bundle_read. */
+bool method_plan(const Method *method, const Scene *scene, const json_t *tune, const Limits *limits,
+                 Bundle *bundle, Error *err);

@@ -252,9 +252,9 @@ static bool set_axis(Expansion *expansion, Config *config, const char *name, con
                      Error *err) {
     AxisId axis = axis_find(name);
     if (axis == AXIS_DATASET)
-        return (config->workload.dataset = find_dataset(expansion, text, err)) != NULL;
+        return (config->job.dataset = find_dataset(expansion, text, err)) != NULL;
     if (axis != AXIS_COUNT)
-        return workload_set(&config->workload, axis, text, err);
+        return job_set(&config->job, axis, text, err);
     Arena arena = {0};
     json_t *value =
         read_tunable(&arena, json_object_get(config->method->tunables, name), text, err);
@@ -266,17 +266,17 @@ static bool set_axis(Expansion *expansion, Config *config, const char *name, con
            FAIL(err, ERROR_USAGE, "axis %s: must be at least 1", name);
 }
 
-static void settle_size(Expansion *expansion, Workload *workload, bool named) {
-    const Dataset *set = workload->dataset;
-    if (set->kind == DATASET_FOLDER && (!named || workload->n > set->count)) {
+static void settle_size(Expansion *expansion, Job *job, bool named) {
+    const Dataset *set = job->dataset;
+    if (set->kind == DATASET_FOLDER && (!named || job->n > set->count)) {
         if (named && !json_is_integer(json_object_get(expansion->used_datasets, set->name))) {
             note("'%s' has only %u features, so larger n take all of it", set->name,
                  (unsigned)set->count);
             json_set_count(expansion->used_datasets, set->name, set->count);
         }
-        workload->n = (uint32_t)set->count;
+        job->n = (uint32_t)set->count;
     } else if (!named && expansion->params->device.cpu) {
-        workload->n = CPU_DRIVER_FEATURES;
+        job->n = CPU_DRIVER_FEATURES;
     }
     if (!json_object_get(expansion->used_datasets, set->name))
         add_to_set(expansion->used_datasets, set->name);
@@ -295,10 +295,10 @@ json_t *config_tunables(Arena *arena, const Config *config) {
 static void name_config(Arena *keep, Config *config) {
     Arena arena = {0};
     const Problem *problem = config->method->problem;
-    json_t *settings = workload_settings(&arena, &config->workload, problem->axes);
+    json_t *settings = job_settings(&arena, &config->job, problem->axes);
     config->group = arena_format(keep, "%s %s", problem->name, text_join(&arena, settings, " "));
-    unsigned measuring = config->workload.repeats ? AXES_OF_MEASURING : AXIS(CACHE);
-    json_array_extend(settings, workload_settings(&arena, &config->workload, measuring));
+    unsigned measuring = config->job.repeats ? AXES_OF_MEASURING : AXIS(CACHE);
+    json_array_extend(settings, job_settings(&arena, &config->job, measuring));
     json_array_extend(settings, config_tunables(&arena, config));
     if (strcmp(config->limits_name, "native") != 0)
         json_append_text(settings, arena_format(&arena, "limits=%s", config->limits_name));
@@ -319,10 +319,10 @@ static bool add_config(Expansion *expansion, const Block *block, Config config, 
             return false;
         number /= json_array_size(texts);
     }
-    settle_size(expansion, &config.workload, json_object_get(block->axes, "n") != NULL);
-    json_t *job = workload_job(&config.workload, config.method->problem->axes);
-    bool ok = method_complete(config.method, job, &config.limits, tune, err);
-    json_decref(job);
+    settle_size(expansion, &config.job, json_object_get(block->axes, "n") != NULL);
+    json_t *job_json = job_table(&config.job, config.method->problem->axes);
+    bool ok = method_complete(config.method, job_json, &config.limits, tune, err);
+    json_decref(job_json);
     if (!ok)
         return false;
     name_config(expansion->arena, &config);
@@ -334,8 +334,8 @@ static bool add_config(Expansion *expansion, const Block *block, Config config, 
 
 static bool expand_blocks(Expansion *expansion, Error *err) {
     const SweepParams *params = expansion->params;
-    Config config = {.workload = workload_default()};
-    config.workload.seed = params->seed;
+    Config config = {.job = job_default()};
+    config.job.seed = params->seed;
     *expansion->sweep =
         (Sweep){arena_allocate(expansion->arena, expansion->total, sizeof config), 0};
     for (const Block *block = expansion->blocks; block < expansion->blocks + expansion->block_count;

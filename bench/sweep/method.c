@@ -4,10 +4,10 @@
 #include "base/json.h"
 #include "script/script.h"
 
-static json_t *call(Arena *arena, const Method *method, const char *function, const json_t *job,
-                    const json_t *tune, const Limits *limits, Error *err) {
+static json_t *call(Arena *arena, const Method *method, const char *function,
+                    const json_t *job_json, const json_t *tune, const Limits *limits, Error *err) {
     json_t *arguments =
-        arena_json(arena, json_pack("[O, O, o]", job, tune, limits_to_json(limits)));
+        arena_json(arena, json_pack("[O, O, o]", job_json, tune, limits_to_json(limits)));
     return script_run(arena,
                       &(ScriptCall){.path = method->path,
                                     .folders = method->folders,
@@ -16,13 +16,13 @@ static json_t *call(Arena *arena, const Method *method, const char *function, co
                       err);
 }
 
-bool method_complete(const Method *method, const json_t *job, const Limits *limits, json_t *tune,
-                     Error *err) {
+bool method_complete(const Method *method, const json_t *job_json, const Limits *limits,
+                     json_t *tune, Error *err) {
     if (json_object_size(tune) == json_object_size(method->tunables))
         return true;
     Arena arena = {0};
     const json_t *chosen =
-        method->has_defaults ? call(&arena, method, "defaults", job, tune, limits, err) : NULL;
+        method->has_defaults ? call(&arena, method, "defaults", job_json, tune, limits, err) : NULL;
     bool ok = chosen || !method->has_defaults;
     const char *name;
     json_t *values;
@@ -38,9 +38,9 @@ bool method_complete(const Method *method, const json_t *job, const Limits *limi
     return ok;
 }
 
-bool method_plan(const Method *method, const Work *work, const json_t *tune, const Limits *limits,
-                 Plan *plan, Error *err) {
-    const json_t *table = call(&plan->arena, method, "plan", work->job, tune, limits, err);
-    return table && (work_read_plan(work, table, method->folders, plan, err) ||
+bool method_plan(const Method *method, const Scene *scene, const json_t *tune, const Limits *limits,
+                 Bundle *bundle, Error *err) {
+    const json_t *table = call(&bundle->arena, method, "plan", scene->job_json, tune, limits, err);
+    return table && (scene_read_plan(scene, table, method->folders, bundle, err) ||
                      FAIL_IN(err, "%s", method->path));
 }

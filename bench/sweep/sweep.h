@@ -7,7 +7,7 @@ enum { MOST_CONFIGS = 100000 };
 
 typedef struct {
     const Method *method;
-    Workload workload;
+    Job job;
     const json_t *tune;
     const char *limits_name;
     Limits limits;

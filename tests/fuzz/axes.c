@@ -42,10 +42,10 @@ static void require_reads_back(Arena *arena, const Config *config) {
     Error err;
     REQUIRE(strcmp(config->name, text_printable(arena, config->name)) == 0);
     for (AxisId axis = 0; axis < AXIS_COUNT; axis++) {
-        Workload again = config->workload;
-        const char *text = workload_text(arena, &config->workload, axis);
-        REQUIRE(axis == AXIS_DATASET || workload_set(&again, axis, text, &err));
-        REQUIRE(strcmp(text, workload_text(arena, &again, axis)) == 0);
+        Job again = config->job;
+        const char *text = job_text(arena, &config->job, axis);
+        REQUIRE(axis == AXIS_DATASET || job_set(&again, axis, text, &err));
+        REQUIRE(strcmp(text, job_text(arena, &again, axis)) == 0);
     }
 }
 

@@ -30,18 +30,18 @@ static void put_dataset(Arena *arena, Input input, unsigned flags) {
 }
 
 /* Whatever the floats, the checker must accept the problem's own loop. */
-static void require_usable(Arena *arena, const Problem *problem, const Workload *workload) {
+static void require_usable(Arena *arena, const Problem *problem, const Job *job) {
     Error err = {0};
     Output output = {.ordered = true};
-    Work *work = work_create(problem, workload, &err);
-    if (!work || !work_load(work, &err)) {
+    Scene *scene = scene_create(problem, job, &err);
+    if (!scene || !scene_load(scene, &err)) {
         REQUIRE(err.kind == ERROR_UNSUPPORTED);
     } else if (problem->solve) {
-        REQUIRE(work_allocate_output(work, arena, &output, &err));
-        problem->solve(work, &output);
-        REQUIRE(problem->check(work, &output, &err));
+        REQUIRE(scene_allocate_output(scene, arena, &output, &err));
+        problem->solve(scene, &output);
+        REQUIRE(problem->check(scene, &output, &err));
     }
-    work_destroy(&work);
+    scene_destroy(&scene);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -51,16 +51,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Problem *problem = PROBLEMS[take_byte(&input) % PROBLEM_COUNT];
     unsigned flags = take_byte(&input);
     put_dataset(&arena, input, flags);
-    Workload workload = workload_default();
-    workload.dataset = dataset_open(&arena, fuzz_folder(&arena), &err);
-    if (workload.dataset) {
-        workload.n = (uint32_t)workload.dataset->count / (flags & HALF_OF_IT ? 2 : 1);
-        workload.order = (flags >> ORDER_SHIFT & 3) % (ORDER_TILED + 1);
-        workload.survival = (flags >> SURVIVAL_SHIFT) / 7.0;
-        workload.cols = 5;
-        workload.rows = 3;
-        workload.chunk = 2;
-        require_usable(&arena, problem, &workload);
+    Job job = job_default();
+    job.dataset = dataset_open(&arena, fuzz_folder(&arena), &err);
+    if (job.dataset) {
+        job.n = (uint32_t)job.dataset->count / (flags & HALF_OF_IT ? 2 : 1);
+        job.order = (flags >> ORDER_SHIFT & 3) % (ORDER_TILED + 1);
+        job.survival = (flags >> SURVIVAL_SHIFT) / 7.0;
+        job.cols = 5;
+        job.rows = 3;
+        job.chunk = 2;
+        require_usable(&arena, problem, &job);
     } else {
         REQUIRE(err.kind == ERROR_USAGE && *err.text);
     }

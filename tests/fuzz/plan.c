@@ -1,7 +1,7 @@
 /* A plan's table, written as JSON so that mutations keep its shape, and passed through Lua. */
 #include "fuzz.h"
 
-#include "plan/plan.h"
+#include "plan/bundle.h"
 #include "script/value.h"
 
 #include <lauxlib.h>
@@ -22,22 +22,22 @@ static json_t *through_lua(json_t *table, Error *err) {
     return read;
 }
 
-static void require_inside(const Plan *plan, Range range) {
-    REQUIRE(range.buffer < plan->buffer_count);
-    uint64_t bytes = plan->buffers[range.buffer].bytes;
+static void require_inside(const Bundle *bundle, Range range) {
+    REQUIRE(range.buffer < bundle->buffer_count);
+    uint64_t bytes = bundle->buffers[range.buffer].bytes;
     REQUIRE(range.offset <= bytes && range.size <= bytes - range.offset);
     REQUIRE(range.offset % 4 == 0 && range.size % 4 == 0);
 }
 
 /* The executor trusts all of this. */
-static void require_sound(Plan *plan) {
+static void require_sound(Bundle *bundle) {
     static const Shader SHADER = {.language = "glsl", .entry = "main", .workgroup = {64, 1, 1}};
-    for (Pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
-        require_inside(plan, pass->from);
-        require_inside(plan, pass->to);
-        require_inside(plan, pass->indirect);
+    for (Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++) {
+        require_inside(bundle, pass->from);
+        require_inside(bundle, pass->to);
+        require_inside(bundle, pass->indirect);
         for (uint32_t i = 0; i < pass->binding_count; i++)
-            require_inside(plan, pass->bindings[i].range);
+            require_inside(bundle, pass->bindings[i].range);
         REQUIRE(pass->kind == PASS_SHADER || pass->to.size > 0);
         REQUIRE(pass->kind != PASS_COPY || pass->from.size == pass->to.size);
         REQUIRE(!pass->is_indirect || pass->indirect.size >= 3 * sizeof(uint32_t));
@@ -45,28 +45,30 @@ static void require_sound(Plan *plan) {
     }
     Error err;
     Limits limits = limits_assumed();
-    REQUIRE(plan_fits(plan, &limits, &err) || err.kind == ERROR_UNSUPPORTED);
-    const json_t *passes = json_object_get(arena_json(&plan->arena, plan_to_json(plan)), "passes");
-    REQUIRE(json_array_size(passes) == plan->pass_count);
-    plan_hash(plan);
+    REQUIRE(bundle_fits(bundle, &limits, &err) || err.kind == ERROR_UNSUPPORTED);
+    const json_t *passes =
+        json_object_get(arena_json(&bundle->arena, bundle_to_json(bundle)), "passes");
+    REQUIRE(json_array_size(passes) == bundle->pass_count);
+    bundle_hash(bundle);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const PlanBuffer BUFFERS[] = {{.name = "in", .role = ROLE_INPUT, .bytes = 1024},
-                                         {.name = "out", .role = ROLE_OUTPUT, .bytes = 512}};
+    static const BundleBuffer BUFFERS[] = {{.name = "in", .role = ROLE_INPUT, .bytes = 1024},
+                                           {.name = "out", .role = ROLE_OUTPUT, .bytes = 512}};
     static json_t *folders;
-    Plan plan = {0};
+    Bundle bundle = {0};
     Error err = {0};
     if (!folders) {
-        put_text(&plan.arena, "a.comp", "");
-        folders = json_pack("[s]", fuzz_folder(&plan.arena));
+        put_text(&bundle.arena, "a.comp", "");
+        folders = json_pack("[s]", fuzz_folder(&bundle.arena));
     }
-    json_t *written = arena_json(&plan.arena, json_loadb((const char *)data, size, 0, NULL));
-    const json_t *table = written ? arena_json(&plan.arena, through_lua(written, &err)) : NULL;
-    if (table && plan_read(&plan, &(PlanSource){table, BUFFERS, COUNT_OF(BUFFERS), folders}, &err))
-        require_sound(&plan);
+    json_t *written = arena_json(&bundle.arena, json_loadb((const char *)data, size, 0, NULL));
+    const json_t *table = written ? arena_json(&bundle.arena, through_lua(written, &err)) : NULL;
+    if (table &&
+        bundle_read(&bundle, &(PlanSource){table, BUFFERS, COUNT_OF(BUFFERS), folders}, &err))
+        require_sound(&bundle);
     else if (table)
         REQUIRE(err.kind == ERROR_FAILED && *err.text);
-    plan_free(&plan);
+    bundle_free(&bundle);
     return 0;
 }

@@ -4,10 +4,8 @@
 #include "sweep/sweep.h"
 
 static const char *grid_of(const char *text) {
-    Workload workload = workload_default();
-    return workload_set(&workload, AXIS_TILES, text, &err)
-               ? workload_text(&arena, &workload, AXIS_TILES)
-               : NULL;
+    Job job = job_default();
+    return job_set(&job, AXIS_TILES, text, &err) ? job_text(&arena, &job, AXIS_TILES) : NULL;
 }
 
 TEST(a_tile_count_becomes_the_squarest_grid) {
@@ -27,13 +25,13 @@ TEST(impossible_grids_are_refused) {
 }
 
 TEST(every_default_reads_back) {
-    const Workload usual = workload_default();
+    const Job usual = job_default();
     for (AxisId axis = 0; axis < AXIS_COUNT; axis++) {
-        Workload read = {.dataset = usual.dataset};
-        const char *text = workload_text(&arena, &usual, axis);
+        Job read = {.dataset = usual.dataset};
+        const char *text = job_text(&arena, &usual, axis);
         assert_int_equal(axis_find(AXES[axis].name), axis);
-        assert_ok(axis == AXIS_DATASET || workload_set(&read, axis, text, &err));
-        assert_string_equal(workload_text(&arena, &read, axis), text);
+        assert_ok(axis == AXIS_DATASET || job_set(&read, axis, text, &err));
+        assert_string_equal(job_text(&arena, &read, axis), text);
     }
 }
 
@@ -67,7 +65,7 @@ enum { CONFIGS = 23, GROUPS = 4 };
 static Sweep numbered_sweep(void) {
     Sweep sweep = {arena_allocate(&arena, CONFIGS, sizeof(Config)), CONFIGS};
     for (uint32_t i = 0; i < CONFIGS; i++)
-        sweep.configs[i] = (Config){.workload.n = i,
+        sweep.configs[i] = (Config){.job.n = i,
                                     .name = arena_format(&arena, "%u", i),
                                     .group = arena_format(&arena, "%u", i % GROUPS)};
     return sweep;
@@ -81,7 +79,7 @@ TEST(shards_are_even_and_cover_the_sweep_once) {
             sweep_shard(&sweep, index, count);
             assert_in_range(sweep.count, CONFIGS / count, divide_up(CONFIGS, count));
             for (size_t i = 0; i < sweep.count; i++)
-                seen[sweep.configs[i].workload.n]++;
+                seen[sweep.configs[i].job.n]++;
         }
         for (size_t i = 0; i < CONFIGS; i++)
             assert_int_equal(seen[i], 1);
@@ -96,9 +94,9 @@ TEST(shuffling_follows_the_seed_and_keeps_groups_together) {
     unsigned changes = 0, differences = 0, seen = 0;
     for (size_t i = 0; i < CONFIGS; i++) {
         assert_string_equal(first.configs[i].name, same.configs[i].name);
-        differences += first.configs[i].workload.n != other.configs[i].workload.n;
+        differences += first.configs[i].job.n != other.configs[i].job.n;
         changes += i && strcmp(first.configs[i].group, first.configs[i - 1].group) != 0;
-        seen |= 1U << first.configs[i].workload.n;
+        seen |= 1U << first.configs[i].job.n;
     }
     assert_int_equal(seen, (1U << CONFIGS) - 1);
     assert_int_equal(changes, GROUPS - 1);

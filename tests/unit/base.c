@@ -1,8 +1,8 @@
 /* Threads, the memo and the disk cache. */
 #include "unit.h"
 
-#include "base/cache.h"
-#include "base/memo.h"
+#include "cache/cache.h"
+#include "cache/memo.h"
 #include "platform/file.h"
 #include "platform/system.h"
 #include "platform/thread.h"

@@ -1,18 +1,18 @@
 /* Reading a plan's table. */
 #include "unit.h"
 
-#include "plan/plan.h"
+#include "plan/bundle.h"
 
-static Plan plan;
+static Bundle bundle;
 
 static bool read_plan(const char *table) {
-    static const PlanBuffer BUFFERS[] = {{.name = "in", .role = ROLE_INPUT, .bytes = 1024},
-                                         {.name = "out", .role = ROLE_OUTPUT, .bytes = 512}};
+    static const BundleBuffer BUFFERS[] = {{.name = "in", .role = ROLE_INPUT, .bytes = 1024},
+                                           {.name = "out", .role = ROLE_OUTPUT, .bytes = 512}};
     test_file("a.comp", "");
-    plan_free(&plan);
+    bundle_free(&bundle);
     const json_t *folders = arena_json(&arena, json_pack("[s]", test_folder()));
-    return plan_read(&plan, &(PlanSource){parsed(table), BUFFERS, COUNT_OF(BUFFERS), folders},
-                     &err);
+    return bundle_read(&bundle, &(PlanSource){parsed(table), BUFFERS, COUNT_OF(BUFFERS), folders},
+                       &err);
 }
 
 static bool read_pass(const char *fields) {
@@ -23,17 +23,17 @@ static bool read_pass(const char *fields) {
 TEST(buffers_are_padded_and_never_empty) {
     assert_ok(read_plan("{'scratch': {'none': 0, 'odd': 5}, 'constants': {'words': [7, -1, 1.0]}, "
                         "'passes': []}"));
-    assert_int_equal(plan.buffer_count, 5);
-    assert_true(plan.buffers[2].bytes > 0);
-    assert_int_equal(plan.buffers[3].bytes, 8);
-    assert_int_equal(plan.buffers[4].bytes, 16);
-    assert_memory_equal(plan.buffers[4].words, ((uint32_t[]){7, UINT32_MAX, 0x3f800000, 0}), 16);
+    assert_int_equal(bundle.buffer_count, 5);
+    assert_true(bundle.buffers[2].bytes > 0);
+    assert_int_equal(bundle.buffers[3].bytes, 8);
+    assert_int_equal(bundle.buffers[4].bytes, 16);
+    assert_memory_equal(bundle.buffers[4].words, ((uint32_t[]){7, UINT32_MAX, 0x3f800000, 0}), 16);
 }
 
 TEST(bindings_take_ranges_and_places) {
     assert_ok(read_pass("'shader': 'a.comp', 'groups': [2, 3], 'bind': "
                         "['out', {'1': 'in', 'offset': 256, 'group': 1, 'binding': 5}]"));
-    const Pass *pass = plan.passes;
+    const Pass *pass = bundle.passes;
     assert_memory_equal(pass->groups, ((uint32_t[]){2, 3, 1}), sizeof pass->groups);
     assert_int_equal(pass->bindings[0].range.size, 512);
     const Binding *placed = pass_binding(pass, &(ShaderBinding){.set = 1, .binding = 5});
@@ -45,8 +45,8 @@ TEST(bindings_take_ranges_and_places) {
 TEST(passes_with_nothing_to_do_are_dropped) {
     assert_ok(read_plan("{'passes': [{'shader': 'a.comp', 'groups': [4, 0]}, "
                         "{'fill': {'1': 'out', 'size': 0}}, {'fill': 'out'}]}"));
-    assert_int_equal(plan.pass_count, 1);
-    assert_string_equal(plan.passes[0].name, "pass 3");
+    assert_int_equal(bundle.pass_count, 1);
+    assert_string_equal(bundle.passes[0].name, "pass 3");
 }
 
 TEST(a_malformed_pass_is_named_with_its_fault) {
@@ -92,6 +92,6 @@ TEST(a_malformed_plan_is_named_with_its_fault) {
         assert_refused(read_plan(CASES[i][0]), ERROR_FAILED, CASES[i][1]);
 }
 
-SUITE(plan, CASE(buffers_are_padded_and_never_empty), CASE(bindings_take_ranges_and_places),
+SUITE(bundle, CASE(buffers_are_padded_and_never_empty), CASE(bindings_take_ranges_and_places),
       CASE(passes_with_nothing_to_do_are_dropped), CASE(a_malformed_pass_is_named_with_its_fault),
       CASE(a_malformed_plan_is_named_with_its_fault))

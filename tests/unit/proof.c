@@ -10,22 +10,22 @@ static bool succeed(Runner *runner, Error *failure) {
     return true;
 }
 
-static bool load_slowly(Runner *runner, const Work *input, uint32_t frame, Error *failure) {
+static bool load_slowly(Runner *runner, const Scene *input, uint32_t frame, Error *failure) {
     (void)input, (void)frame;
     system_sleep(LOAD_S);
     return succeed(runner, failure);
 }
 
-static bool accept_any(const Work *work, const Output *output, Error *failure) {
-    (void)work, (void)output, (void)failure;
+static bool accept_any(const Scene *scene, const Output *output, Error *failure) {
+    (void)scene, (void)output, (void)failure;
     return true;
 }
 
 /* A peer takes seconds to receive a large input, and a run of seconds would be refused a time. */
 TEST(loading_the_input_is_no_part_of_a_runs_cost) {
     Problem problem = {.check = accept_any};
-    Work work = {.problem = &problem, .frames = 1};
-    Runner runner = {.work = &work, .poison = succeed, .load = load_slowly, .run = succeed};
+    Scene scene = {.problem = &problem, .frames = 1};
+    Runner runner = {.scene = &scene, .poison = succeed, .load = load_slowly, .run = succeed};
     ProofCosts costs;
     double start = system_now();
     assert_ok(proof_run(&runner, &(Output){0}, &costs, &err));

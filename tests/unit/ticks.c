@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "gpu/ticks.h"
+#include "device/vulkan/ticks.h"
 
 static double us;
 

@@ -1,4 +1,4 @@
-#include "gpu/ticks.h"
+#include "device/vulkan/ticks.h"
 
 /* Two crystals never quite agree, and some devices tick coarsely. */
 #define CLOCK_MISMATCH 1.02

@@ -1,8 +1,8 @@
 /* What the executor's files share. Nothing outside gpu/ includes this. */
 #pragma once
 
-#include "base/memo.h"
-#include "gpu/gpu.h"
+#include "cache/memo.h"
+#include "device/vulkan/gpu.h"
 
 #include <volk.h>
 
@@ -110,7 +110,7 @@ typedef struct {
 struct Program {
     Arena arena;
     Gpu *gpu;
-    const Plan *plan;
+    const Bundle *bundle;
     VkBuffer *buffers;
     VkDescriptorPool pool;
     Step *steps; /* each pass's, for one placement after another */

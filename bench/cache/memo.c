@@ -1,4 +1,4 @@
-#include "base/memo.h"
+#include "cache/memo.h"
 
 #include "base/arena.h"
 #include "platform/thread.h"

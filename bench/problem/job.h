@@ -1,4 +1,4 @@
-/* The axes that say what a problem is asked to do. One table in workload.c parses, prints and
+/* The axes that say what a problem is asked to do. One table in job.c parses, prints and
  * lists them. All pure. */
 #pragma once
 
@@ -46,7 +46,7 @@ typedef struct {
     uint32_t cache; /* CacheState */
     uint32_t repeats;
     uint64_t seed;
-} Workload;
+} Job;
 
 typedef enum {
     AXIS_IS_COUNT,
@@ -71,12 +71,12 @@ extern const Axis AXES[AXIS_COUNT];
 AxisId axis_find(const char *name);
 
 /* Every axis at its default. */
-Workload workload_default(void);
+Job job_default(void);
 /* Not for AXIS_DATASET, whose names only a sweep can resolve. */
-bool workload_set(Workload *workload, AxisId axis, const char *text, Error *err);
-/* What workload_set would read back. */
-const char *workload_text(Arena *arena, const Workload *workload, AxisId axis);
+bool job_set(Job *job, AxisId axis, const char *text, Error *err);
+/* What job_set would read back. */
+const char *job_text(Arena *arena, const Job *job, AxisId axis);
 /* "name=value" for each of `axes`, a mask. */
-json_t *workload_settings(Arena *arena, const Workload *workload, unsigned axes);
+json_t *job_settings(Arena *arena, const Job *job, unsigned axes);
 /* The numeric axes among `axes`, and cols and rows: the start of a plan function's `job`. */
-json_t *workload_job(const Workload *workload, unsigned axes);
+json_t *job_table(const Job *job, unsigned axes);

@@ -1,5 +1,5 @@
 /* Buffers, and moving their content through one staging buffer of bounded size. */
-#include "gpu/vulkan.h"
+#include "device/vulkan/vulkan.h"
 
 #include "platform/thread.h"
 

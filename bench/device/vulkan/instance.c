@@ -1,5 +1,5 @@
 /* The Vulkan instance, validation, and the wording of Vulkan's errors. */
-#include "gpu/vulkan.h"
+#include "device/vulkan/vulkan.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "base/cache.h"
+#include "cache/cache.h"
 
 #include "base/hash.h"
 #include "platform/file.h"

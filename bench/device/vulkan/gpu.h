@@ -3,7 +3,7 @@
  * here may be called again, not even to destroy. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/bundle.h"
 
 typedef struct Gpu Gpu;
 typedef struct GpuBuffer GpuBuffer;
@@ -48,13 +48,13 @@ typedef struct {
 bool gpu_fill(Gpu *gpu, const GpuFill *fills, uint32_t count, Error *err);
 
 /* Builds a plan's pipelines ahead of use. Any thread may call this. */
-bool gpu_prepare(Gpu *gpu, const Plan *plan, bool robust, Error *err);
+bool gpu_prepare(Gpu *gpu, const Bundle *bundle, bool robust, Error *err);
 /* Destroys all pipelines if there are many. No Program may exist that is run afterwards, other than
  * one made with `lasting`. */
 void gpu_trim(Gpu *gpu);
 
 typedef struct {
-    const Plan *plan;          /* compiled, and outliving the program */
+    const Bundle *bundle;      /* compiled, and outliving the program */
     GpuBuffer *const *buffers; /* one for each of the plan's */
     bool robust, lasting;
     /* Optional: buffer i has `placements` copies, `strides[i]` apart, which timing can choose from.

@@ -1,11 +1,11 @@
-#include "problem/workload.h"
+#include "problem/job.h"
 
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
 
-#define AT(field) offsetof(Workload, field)
+#define AT(field) offsetof(Job, field)
 
 const Axis AXES[AXIS_COUNT] = {
     [AXIS_N] = {"n", AXIS_IS_COUNT, AT(n), 0, MOST_FEATURES, "4M",
@@ -43,8 +43,8 @@ AxisId axis_find(const char *name) {
     return axis;
 }
 
-static void *field_of(const Workload *workload, AxisId axis) {
-    return (char *)workload + AXES[axis].offset;
+static void *field_of(const Job *job, AxisId axis) {
+    return (char *)job + AXES[axis].offset;
 }
 
 static bool read_count(const Axis *axis, const char *text, uint32_t *field, Error *err) {
@@ -56,7 +56,7 @@ static bool read_count(const Axis *axis, const char *text, uint32_t *field, Erro
            FAIL(err, ERROR_USAGE, "%s is below the least, %g", text, axis->least);
 }
 
-static bool read_grid(Arena *arena, const char *text, Workload *workload, Error *err) {
+static bool read_grid(Arena *arena, const char *text, Job *job, Error *err) {
     const Axis *axis = &AXES[AXIS_TILES];
     const char *cross = strpbrk(text, "xX");
     uint32_t cols, rows;
@@ -73,8 +73,8 @@ static bool read_grid(Arena *arena, const char *text, Workload *workload, Error 
             continue;
         cols /= rows;
     }
-    workload->cols = cols;
-    workload->rows = rows;
+    job->cols = cols;
+    job->rows = rows;
     return true;
 }
 
@@ -87,11 +87,11 @@ static bool read_choice(Arena *arena, const Axis *axis, const char *text, uint32
     return text_unknown("value", text, choices, err);
 }
 
-bool workload_set(Workload *workload, AxisId id, const char *text, Error *err) {
+bool job_set(Job *job, AxisId id, const char *text, Error *err) {
     Arena arena = {0};
     const Axis *axis = &AXES[id];
-    void *field = field_of(workload, id);
-    bool ok = axis->kind == AXIS_IS_GRID     ? read_grid(&arena, text, workload, err)
+    void *field = field_of(job, id);
+    bool ok = axis->kind == AXIS_IS_GRID     ? read_grid(&arena, text, job, err)
               : axis->kind == AXIS_IS_CHOICE ? read_choice(&arena, axis, text, field, err)
               : axis->kind == AXIS_IS_COUNT
                   ? read_count(axis, text, field, err)
@@ -100,17 +100,17 @@ bool workload_set(Workload *workload, AxisId id, const char *text, Error *err) {
     return ok || FAIL_IN(err, "axis %s", axis->name);
 }
 
-Workload workload_default(void) {
+Job job_default(void) {
     Error never;
-    Workload workload = {.dataset = dataset_generator(AXES[AXIS_DATASET].initial)};
+    Job job = {.dataset = dataset_generator(AXES[AXIS_DATASET].initial)};
     for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
         if (AXES[axis].kind != AXIS_IS_CHOICE && AXES[axis].kind != AXIS_IS_DATASET)
-            workload_set(&workload, axis, AXES[axis].initial, &never);
-    return workload;
+            job_set(&job, axis, AXES[axis].initial, &never);
+    return job;
 }
 
-const char *workload_text(Arena *arena, const Workload *workload, AxisId axis) {
-    const void *field = field_of(workload, axis);
+const char *job_text(Arena *arena, const Job *job, AxisId axis) {
+    const void *field = field_of(job, axis);
     switch (AXES[axis].kind) {
     case AXIS_IS_COUNT:
         return arena_format(arena, "%u", *(const uint32_t *)field);
@@ -119,36 +119,36 @@ const char *workload_text(Arena *arena, const Workload *workload, AxisId axis) {
     case AXIS_IS_CHOICE:
         return json_text_at(text_split(arena, AXES[axis].initial, ','), *(const uint32_t *)field);
     case AXIS_IS_GRID:
-        return arena_format(arena, "%ux%u", workload->cols, workload->rows);
+        return arena_format(arena, "%ux%u", job->cols, job->rows);
     default:
-        return workload->dataset->name;
+        return job->dataset->name;
     }
 }
 
-json_t *workload_settings(Arena *arena, const Workload *workload, unsigned axes) {
+json_t *job_settings(Arena *arena, const Job *job, unsigned axes) {
     json_t *settings = arena_json(arena, json_array());
     for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
         if (axes >> axis & 1)
             json_append_text(settings, arena_format(arena, "%s=%s", AXES[axis].name,
-                                                    workload_text(arena, workload, axis)));
+                                                    job_text(arena, job, axis)));
     return settings;
 }
 
-json_t *workload_job(const Workload *workload, unsigned axes) {
-    json_t *job = json_object();
+json_t *job_table(const Job *job, unsigned axes) {
+    json_t *job_json = json_object();
     for (AxisId axis = 0; axis < AXIS_COUNT; axis++) {
         if (!(axes >> axis & 1))
             continue;
-        const void *field = field_of(workload, axis);
+        const void *field = field_of(job, axis);
         if (AXES[axis].kind == AXIS_IS_COUNT)
-            json_set_count(job, AXES[axis].name, *(const uint32_t *)field);
+            json_set_count(job_json, AXES[axis].name, *(const uint32_t *)field);
         if (AXES[axis].kind == AXIS_IS_NUMBER)
-            json_set_number(job, AXES[axis].name, *(const double *)field);
+            json_set_number(job_json, AXES[axis].name, *(const double *)field);
     }
     if (axes & AXIS(TILES)) {
-        json_set_count(job, "tiles", (uint64_t)workload->cols * workload->rows);
-        json_set_count(job, "cols", workload->cols);
-        json_set_count(job, "rows", workload->rows);
+        json_set_count(job_json, "tiles", (uint64_t)job->cols * job->rows);
+        json_set_count(job_json, "cols", job->cols);
+        json_set_count(job_json, "rows", job->rows);
     }
-    return job;
+    return job_json;
 }

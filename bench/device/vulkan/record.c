@@ -1,7 +1,7 @@
 /* Records a program's passes, with their barriers, labels and timestamps, and runs them. */
-#include "gpu/vulkan.h"
+#include "device/vulkan/vulkan.h"
 
-#include "gpu/ticks.h"
+#include "device/vulkan/ticks.h"
 #include "platform/system.h"
 
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
     VkAccessFlags reads, writes;
 } Usage;
 
-static Usage usage_of(const Plan *plan, const Pass *pass) {
+static Usage usage_of(const Bundle *bundle, const Pass *pass) {
     if (pass->kind != PASS_SHADER)
         return (Usage){VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT,
                        VK_ACCESS_TRANSFER_WRITE_BIT};
@@ -21,7 +21,7 @@ static Usage usage_of(const Plan *plan, const Pass *pass) {
     }
     for (uint32_t i = 0; i < pass->shader->binding_count; i++) {
         const ShaderBinding *wanted = &pass->shader->bindings[i];
-        BufferRole role = plan->buffers[pass_binding(pass, wanted)->range.buffer].role;
+        BufferRole role = bundle->buffers[pass_binding(pass, wanted)->range.buffer].role;
         if (wanted->uniform && (role == ROLE_SCRATCH || role == ROLE_OUTPUT))
             usage.reads |= VK_ACCESS_UNIFORM_READ_BIT;
     }
@@ -30,8 +30,8 @@ static Usage usage_of(const Plan *plan, const Pass *pass) {
 
 static void record_dispatch(const Program *program, uint32_t index, uint32_t placement) {
     VkCommandBuffer commands = program->gpu->commands;
-    const Pass *pass = &program->plan->passes[index];
-    const Step *step = &program->steps[placement * program->plan->pass_count + index];
+    const Pass *pass = &program->bundle->passes[index];
+    const Step *step = &program->steps[placement * program->bundle->pass_count + index];
     const Pipeline *pipeline = step->pipeline;
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->handle);
     if (pipeline->set_count)
@@ -49,7 +49,7 @@ static void record_dispatch(const Program *program, uint32_t index, uint32_t pla
 
 static void record_pass(const Program *program, uint32_t index, uint32_t placement) {
     const Gpu *gpu = program->gpu;
-    const Pass *pass = &program->plan->passes[index];
+    const Pass *pass = &program->bundle->passes[index];
     VkDebugUtilsLabelEXT label = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
                                   .pLabelName = pass->name};
     if (gpu->instance.has_labels)
@@ -76,10 +76,10 @@ static void record_timestamp(const Gpu *gpu, uint32_t *next) {
 /* Each barrier is the narrowest that orders a pass after all earlier ones, as an engine's would be.
  * With `next`, a timestamp goes between passes. */
 static void record_plan(const Program *program, uint32_t placement, uint32_t *next) {
-    const Plan *plan = program->plan;
+    const Bundle *bundle = program->bundle;
     Usage earlier = {0};
-    for (uint32_t i = 0; i < plan->pass_count; i++) {
-        Usage usage = usage_of(plan, &plan->passes[i]);
+    for (uint32_t i = 0; i < bundle->pass_count; i++) {
+        Usage usage = usage_of(bundle, &bundle->passes[i]);
         VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                    .srcAccessMask = earlier.writes,
                                    .dstAccessMask = usage.reads | usage.writes};
@@ -95,12 +95,12 @@ static void record_plan(const Program *program, uint32_t placement, uint32_t *ne
 }
 
 bool program_run(Program *program, Error *err) {
-    for (uint32_t i = 0; i < program->plan->pass_count; i++) {
+    for (uint32_t i = 0; i < program->bundle->pass_count; i++) {
         if (!gpu_begin(program->gpu, err))
             return false;
         record_pass(program, i, 0);
         if (!gpu_end(program->gpu, err) || !gpu_submit(program->gpu, err))
-            return FAIL_IN(err, "pass '%s'", program->plan->passes[i].name);
+            return FAIL_IN(err, "pass '%s'", program->bundle->passes[i].name);
     }
     return true;
 }
@@ -140,7 +140,7 @@ static void record_sample(Program *program, const TimingParams *params, uint32_t
 bool program_time(Program *program, const TimingParams *params, double *us, TimingSpan *span,
                   Error *err) {
     Gpu *gpu = program->gpu;
-    uint32_t intervals = params->per_pass ? MAX(program->plan->pass_count, 1) : 1, written = 0;
+    uint32_t intervals = params->per_pass ? MAX(program->bundle->pass_count, 1) : 1, written = 0;
     uint32_t count = params->samples * (intervals + 1);
     if (count > MOST_TIMESTAMPS)
         return FAIL(err, ERROR_FAILED, "a batch needs more than %d timestamps", MOST_TIMESTAMPS);

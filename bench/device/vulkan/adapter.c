@@ -1,5 +1,5 @@
 /* What each physical device offers. */
-#include "gpu/vulkan.h"
+#include "device/vulkan/vulkan.h"
 
 #include "base/json.h"
 

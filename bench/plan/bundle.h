@@ -5,8 +5,8 @@
 #include "plan/limits.h"
 #include "shader/shader.h"
 
-enum { PLAN_MOST_BUFFERS = 1024, PLAN_MOST_PASSES = 1024, PLAN_MOST_WORDS = 16384 };
-#define PLAN_MOST_BUFFER_BYTES (64 * GIB)
+enum { BUNDLE_MOST_BUFFERS = 1024, BUNDLE_MOST_PASSES = 1024, BUNDLE_MOST_WORDS = 16384 };
+#define BUNDLE_MOST_BUFFER_BYTES (64 * GIB)
 
 typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_SCRATCH, ROLE_CONSTANT } BufferRole;
 
@@ -16,7 +16,7 @@ typedef struct {
     uint64_t bytes;
     const uint32_t *words; /* a constant's content */
     bool indirect;         /* some pass takes its group counts from here */
-} PlanBuffer;
+} BundleBuffer;
 
 typedef struct {
     uint32_t buffer; /* an index into the plan's buffers */
@@ -47,7 +47,7 @@ typedef struct {
     uint32_t value;
 
     ShaderSource source;
-    const Shader *shader; /* set by plan_compile, and owned by the compiler */
+    const Shader *shader; /* set by bundle_compile, and owned by the compiler */
     Binding *bindings;
     uint32_t binding_count;
     uint32_t groups[3];
@@ -60,39 +60,39 @@ typedef struct {
 
 typedef struct {
     Arena arena;
-    PlanBuffer *buffers; /* the problem's first, in its order */
+    BundleBuffer *buffers; /* the problem's first, in its order */
     uint32_t buffer_count;
     Pass *passes; /* without those that have nothing to do */
     uint32_t pass_count;
-    /* Set by plan_compile. */
+    /* Set by bundle_compile. */
     uint64_t features, shared_bytes;
     const char *language;
-} Plan;
+} Bundle;
 
 typedef struct {
-    const json_t *table;       /* as a plan function returns it */
-    const PlanBuffer *buffers; /* the problem's */
+    const json_t *table;         /* as a plan function returns it */
+    const BundleBuffer *buffers; /* the problem's */
     uint32_t buffer_count;
     const json_t *folders; /* where shaders are looked for */
 } PlanSource;
 
-/* `plan` starts zeroed, and needs plan_free even after a failure, which is ERROR_FAILED. */
-bool plan_read(Plan *plan, const PlanSource *source, Error *err);
-void plan_free(Plan *plan);
+/* `plan` starts zeroed, and needs bundle_free even after a failure, which is ERROR_FAILED. */
+bool bundle_read(Bundle *bundle, const PlanSource *source, Error *err);
+void bundle_free(Bundle *bundle);
 
 /* Checks the plan against `limits` (ERROR_UNSUPPORTED), compiles its shaders, and checks that they
  * agree with the passes' bindings (ERROR_FAILED). */
-bool plan_compile(Plan *plan, Compiler *compiler, const Limits *limits, Error *err);
-bool plan_fits(const Plan *plan, const Limits *limits, Error *err);
+bool bundle_compile(Bundle *bundle, Compiler *compiler, const Limits *limits, Error *err);
+bool bundle_fits(const Bundle *bundle, const Limits *limits, Error *err);
 /* Whether WebGPU allows the way that a compiled plan uses its buffers (ERROR_UNSUPPORTED). */
-bool plan_fits_browser(const Plan *plan, Error *err);
+bool bundle_fits_browser(const Bundle *bundle, Error *err);
 
 /* The pass's binding for one of its shader's; NULL where there is none. */
 const Binding *pass_binding(const Pass *pass, const ShaderBinding *wanted);
-uint64_t plan_bytes(const Plan *plan, BufferRole role);
+uint64_t bundle_bytes(const Bundle *bundle, BufferRole role);
 
 /* These take a compiled plan. The hash covers all that runs, and no path. */
-json_t *plan_to_json(const Plan *plan);
-uint64_t plan_hash(const Plan *plan);
-/* A pass of plan_to_json in a few words, such as "512 groups of 256". */
-const char *plan_pass_shape(Arena *arena, const json_t *pass);
+json_t *bundle_to_json(const Bundle *bundle);
+uint64_t bundle_hash(const Bundle *bundle);
+/* A pass of bundle_to_json in a few words, such as "512 groups of 256". */
+const char *bundle_pass_shape(Arena *arena, const json_t *pass);

@@ -1,5 +1,5 @@
 /* Chooses and opens a device, and submits work to it. */
-#include "gpu/vulkan.h"
+#include "device/vulkan/vulkan.h"
 
 #include "base/text.h"
 #include "platform/process.h"

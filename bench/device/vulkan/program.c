@@ -1,12 +1,12 @@
 /* Binds a plan to buffers. */
-#include "gpu/vulkan.h"
+#include "device/vulkan/vulkan.h"
 
 #include <stdlib.h>
 
 static bool create_pool(Program *program, Error *err) {
     uint32_t bindings = 1, sets = 1;
-    for (uint32_t i = 0; i < program->plan->pass_count; i++) {
-        const Shader *shader = program->plan->passes[i].shader;
+    for (uint32_t i = 0; i < program->bundle->pass_count; i++) {
+        const Shader *shader = program->bundle->passes[i].shader;
         bindings += shader ? shader->binding_count * program->placements : 0;
         sets += shader ? MOST_SETS * program->placements : 0;
     }
@@ -50,28 +50,28 @@ done:
 }
 
 Program *program_create(Gpu *gpu, const ProgramParams *params, Error *err) {
-    const Plan *plan = params->plan;
+    const Bundle *bundle = params->bundle;
     Program *program = allocate(1, sizeof *program);
     program->gpu = gpu;
-    program->plan = plan;
-    program->buffers = arena_allocate(&program->arena, plan->buffer_count, sizeof(VkBuffer));
-    program->strides = arena_allocate(&program->arena, plan->buffer_count, sizeof(uint64_t));
+    program->bundle = bundle;
+    program->buffers = arena_allocate(&program->arena, bundle->buffer_count, sizeof(VkBuffer));
+    program->strides = arena_allocate(&program->arena, bundle->buffer_count, sizeof(uint64_t));
     program->placements = MAX(params->placements, 1);
-    uint32_t steps = plan->pass_count * program->placements;
+    uint32_t steps = bundle->pass_count * program->placements;
     program->steps = arena_allocate(&program->arena, steps, sizeof *program->steps);
-    for (uint32_t i = 0; i < plan->buffer_count; i++) {
+    for (uint32_t i = 0; i < bundle->buffer_count; i++) {
         program->buffers[i] = params->buffers[i]->handle;
         program->strides[i] = params->strides ? params->strides[i] : 0;
     }
     Memo *pipelines = params->lasting ? gpu->lasting_pipelines : gpu->pipelines;
     bool ok = create_pool(program, err);
     for (uint32_t i = 0; ok && i < steps; i++) {
-        const Pass *pass = &plan->passes[i % plan->pass_count];
+        const Pass *pass = &bundle->passes[i % bundle->pass_count];
         Step *step = &program->steps[i];
         if (pass->kind != PASS_SHADER)
             continue;
         step->pipeline = pipeline_get(gpu, pipelines, pass, params->robust, err);
-        ok = step->pipeline && bind_step(program, pass, i / plan->pass_count, step, err);
+        ok = step->pipeline && bind_step(program, pass, i / bundle->pass_count, step, err);
     }
     if (!ok)
         program_destroy(&program);
@@ -93,10 +93,10 @@ bool program_replicate(Program *program, Error *err) {
         return false;
     VkBufferCopy *regions = allocate(program->placements, sizeof *regions);
     uint32_t others = program->placements - 1;
-    for (uint32_t i = 0; others && i < program->plan->buffer_count; i++) {
+    for (uint32_t i = 0; others && i < program->bundle->buffer_count; i++) {
         for (uint32_t k = 0; k < others; k++)
             regions[k] = (VkBufferCopy){.dstOffset = (k + 1) * program->strides[i],
-                                        .size = program->plan->buffers[i].bytes};
+                                        .size = program->bundle->buffers[i].bytes};
         if (program->strides[i])
             vkCmdCopyBuffer(gpu->commands, program->buffers[i], program->buffers[i], others,
                             regions);

@@ -1,9 +1,9 @@
 /* Compute pipelines, each built once and cached on disk by content. */
-#include "gpu/vulkan.h"
+#include "device/vulkan/vulkan.h"
 
-#include "base/cache.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "cache/cache.h"
 
 #include <stdlib.h>
 
@@ -136,8 +136,8 @@ const Pipeline *pipeline_get(Gpu *gpu, Memo *memo, const Pass *pass, bool robust
     return memo_get(memo, key, make_pipeline, &(Request){gpu, pass, robust, key, err});
 }
 
-bool gpu_prepare(Gpu *gpu, const Plan *plan, bool robust, Error *err) {
-    for (const Pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++)
+bool gpu_prepare(Gpu *gpu, const Bundle *bundle, bool robust, Error *err) {
+    for (const Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++)
         if (pass->kind == PASS_SHADER && !pipeline_get(gpu, gpu->pipelines, pass, robust, err))
             return false;
     return true;
