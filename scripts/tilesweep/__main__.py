@@ -7,7 +7,8 @@ import signal
 import sys
 
 from tilesweep import __version__
-from tilesweep.errors import ProgramError, UsageError
+from tilesweep.console import STANDARD_OUTPUT
+from tilesweep.errors import ProgramError, UsageError, WriteError, writing
 
 # Each module has main(argv) -> exit code, and is imported only when its command runs.
 COMMANDS = {
@@ -25,6 +26,7 @@ usage: python -m tilesweep COMMAND [ARGS...]
 commands: {", ".join(COMMANDS)}
 example:  python -m tilesweep import --help"""
 
+EXIT_FAILED = 1
 EXIT_USAGE = 2
 EXIT_SIGNAL_BASE = 128
 
@@ -47,26 +49,37 @@ def _dispatch(argv: list[str]) -> int:
     return code
 
 
-def _fail(message: str) -> int:
+def _fail(message: str, code: int = EXIT_USAGE) -> int:
     print(f"tilesweep: {message}", file=sys.stderr)
-    return EXIT_USAGE
+    return code
+
+
+def _settle_output() -> None:
+    """Python flushes again on exit, so output that cannot be written needs a sink."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(argv: list[str] | None = None) -> int:
     """Run one command and return its exit code."""
     try:
         code = _dispatch(sys.argv[1:] if argv is None else argv)
-        sys.stdout.flush()
+        with writing(STANDARD_OUTPUT):
+            sys.stdout.flush()
     except UsageError as error:
         return _fail(str(error))
+    except WriteError as error:
+        _settle_output()
+        return _fail(str(error), EXIT_FAILED)
     except ProgramError as error:
         if error.said is not None:
             silent = f"tilesweep: the harness ended with status {error.status}"
             print(error.said.strip() or silent, file=sys.stderr)
-        return max(error.status, 1)
-    except BrokenPipeError:
-        # The reader, such as head, has left. Python flushes again on exit, so give it a sink.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return max(error.status, EXIT_FAILED)
+    except BrokenPipeError:  # the reader, such as head, has left
+        _settle_output()
         return EXIT_SIGNAL_BASE + signal.SIGPIPE
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

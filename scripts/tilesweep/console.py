@@ -1,13 +1,16 @@
 """What commands share at the terminal: option parsing, remarks and aligned tables."""
 
 import argparse
+import json
 import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import NoReturn
 
-from tilesweep.errors import UsageError
+from tilesweep.errors import UsageError, writing
+
+STANDARD_OUTPUT = "standard output"
 
 
 class Parser(argparse.ArgumentParser):
@@ -47,8 +50,13 @@ def _printable(line: str) -> str:
 
 
 def show(lines: Iterable[str]) -> None:
-    for line in lines:
-        print(_printable(line))
+    text = "".join(f"{_printable(line)}\n" for line in lines)
+    with writing(STANDARD_OUTPUT):
+        sys.stdout.write(text)
+
+
+def show_json(document: object) -> None:
+    show(json.dumps(document, indent=2, allow_nan=False).splitlines())
 
 
 def note(message: str) -> None:

@@ -1,7 +1,6 @@
 """The `tilesweep recommend` command, and the options that it shares with `tune`."""
 
 import argparse
-import json
 import re
 from pathlib import Path
 
@@ -89,7 +88,7 @@ def axes_of(options: argparse.Namespace) -> dict[str, str]:
 
 def show(recommendation: Recommendation, form: str) -> None:
     if form == "json":
-        print(json.dumps(document(recommendation), indent=2, allow_nan=False))
+        console.show_json(document(recommendation))
     elif form == "text":
         console.show(text.lines(recommendation))
     else:

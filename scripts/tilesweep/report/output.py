@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from tilesweep.errors import UsageError
+from tilesweep.errors import UsageError, writing
 
 CHARTS = "charts"
 STAMP_WITHIN = 2048
@@ -39,16 +39,19 @@ def check(folder: Path, names: Iterable[str]) -> None:
 
 def write(folder: Path, files: dict[str, bytes]) -> None:
     check(folder, files)
-    (folder / CHARTS).mkdir(parents=True, exist_ok=True)
+    with writing(folder / CHARTS):
+        (folder / CHARTS).mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         path = folder / name
         # A file cut short could lack its stamp, and would then block the next report.
         partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with writing(path):
+            try:
+                partial.write_bytes(content)
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
     for path in (folder / CHARTS).iterdir():
         if f"{CHARTS}/{path.name}" not in files and _is_ours(path):
-            path.unlink()
+            with writing(path):
+                path.unlink()

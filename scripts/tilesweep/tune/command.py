@@ -10,7 +10,7 @@ from typing import Any
 
 from tilesweep import console, program
 from tilesweep.counts import parse_count
-from tilesweep.errors import UsageError
+from tilesweep.errors import UsageError, writing
 from tilesweep.recommend import recommend
 from tilesweep.recommend.command import add_shared_options, axes_of, constraints_of, show
 from tilesweep.recommend.document import document
@@ -139,8 +139,9 @@ def _advise(bench: harness.Harness, tuned: schedule.Tuned, options: argparse.Nam
         rows = rows[(rows["status"] == "wrong") | final]
     results = replace(results, rows=rows, notes=(*results.notes, *notes))
     recommendation = recommend(results, bench.constraints)
-    saved = json.dumps(document(recommendation), indent=2)
-    (options.output / "recommendation.json").write_text(f"{saved}\n", encoding="ascii")
+    saved = options.output / "recommendation.json"
+    with writing(saved):
+        saved.write_text(json.dumps(document(recommendation), indent=2) + "\n", encoding="ascii")
     for config, status, detail in zip(bad["config"], bad["status"], bad["detail"], strict=True):
         console.note(f"{config}: {status}: {detail}")
     if options.format != "text":

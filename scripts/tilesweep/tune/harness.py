@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tilesweep import console, program
-from tilesweep.errors import ProgramError
+from tilesweep.errors import ProgramError, writing
 from tilesweep.recommend import Constraints, recommend
 from tilesweep.results import load
 from tilesweep.tune.schedule import Round
@@ -84,7 +84,8 @@ class Harness:
 
     def measure(self, stage: str, points: list[Point], limit_s: float) -> Round:
         folder = self.output / f"{len(self.folders) + 1}-{stage}"
-        folder.mkdir(parents=True)
+        with writing(folder):
+            folder.mkdir(parents=True)
         console.note(f"{stage}: {len(points)} to try, {max(self.seconds_left(), 0):.0f} s left")
         started = time.monotonic()
         try:
@@ -101,7 +102,8 @@ class Harness:
         self, stage: str, points: list[Point], folder: Path, limit_s: float
     ) -> tuple[float, bool]:
         sweep = folder.absolute() / "sweep.lua"
-        sweep.write_text(sweep_text(self.problem, points), encoding="ascii")
+        with writing(sweep):
+            sweep.write_text(sweep_text(self.problem, points), encoding="ascii")
         sampling = FINAL_SAMPLING if stage == "final" else SEARCH_SAMPLING
         command = [program.binary(), "run", str(sweep), f"--output={folder}"]
         command += [*sampling, *self.arguments]
