@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/python.h"
 #include "platform/process.h"
+#include "platform/system.h"
 
 #include <string.h>
 
@@ -82,21 +83,23 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *err) {
         puts("tilesweep " TILESWEEP_VERSION);
         return true;
     }
-    if (json_list_has(text_split(arena, "--help -h help", ' '), argv[0])) {
+    if (texts_has(texts_split(arena, "--help -h help", ' '), argv[0])) {
         print_overview(stdout);
         return true;
     }
-    json_t *known = arena_json(arena, json_array());
+    Texts known = {0};
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         if (strcmp(COMMANDS[i].name, argv[0]) == 0)
             return run_command(arena, &COMMANDS[i], argc, argv, err);
-        json_append_text(known, COMMANDS[i].name);
+        LIST_ADD(arena, known, COMMANDS[i].name);
     }
-    return text_unknown("command", argv[0], known, err);
+    return texts_unknown("command", argv[0], known, err);
 }
 
 int main(int argc, char **argv) {
     process_setup();
+    if (system_terminal_width(stderr))
+        note_start_with(ERASE_LINE); /* a line of progress may be waiting to be redrawn */
     Arena arena = {0};
     Error err = {0};
     bool ok = dispatch(&arena, argc - 1, argv + 1, &err);

@@ -1,7 +1,5 @@
 #include "base/error.h"
 
-#include "platform/system.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -40,12 +38,17 @@ int error_exit_code(ErrorKind kind) {
     }
 }
 
+static const char *note_start = "";
+
+void note_start_with(const char *text) {
+    note_start = text;
+}
+
 void note(const char *format, ...) {
     char text[4096];
     va_list args;
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    /* On a terminal, a line of progress may be waiting to be redrawn. */
-    fprintf(stderr, "%stilesweep: %s\n", system_terminal_width(stderr) ? ERASE_LINE : "", text);
+    fprintf(stderr, "%stilesweep: %s\n", note_start, text);
 }

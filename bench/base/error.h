@@ -39,3 +39,5 @@ int error_exit_code(ErrorKind kind);
 
 /* Prints one line to standard error, after the program's name. */
 void note(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Call once, before any thread starts: `text` comes before each later note. */
+void note_start_with(const char *text);

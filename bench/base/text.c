@@ -6,37 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_COMPARED = 64 };
-
-json_t *text_split(Arena *arena, const char *text, char separator) {
-    json_t *parts = arena_json(arena, json_array());
-    while (*text) {
-        const char *end = text;
-        while (*end && *end != separator)
-            end++;
-        const char *last = end;
-        while (text < last && isspace((unsigned char)*text))
-            text++;
-        while (last > text && isspace((unsigned char)last[-1]))
-            last--;
-        if (last > text)
-            json_append_text(parts, arena_format(arena, "%.*s", (int)(last - text), text));
-        text = *end ? end + 1 : end;
-    }
-    return parts;
-}
-
-const char *text_join(Arena *arena, const json_t *list, const char *separator) {
-    size_t size = 1;
-    for (size_t i = 0; i < json_array_size(list); i++)
-        size += strlen(json_text_at(list, i)) + strlen(separator);
-    char *joined = arena_allocate(arena, size, 1);
-    char *end = joined;
-    for (size_t i = 0; i < json_array_size(list); i++)
-        end = stpcpy(stpcpy(end, i ? separator : ""), json_text_at(list, i));
-    return joined;
-}
-
 bool text_ends_with(const char *text, const char *ending) {
     size_t length = strlen(text), tail = strlen(ending);
     return length >= tail && strcmp(text + length - tail, ending) == 0;
@@ -102,37 +71,17 @@ const char *text_from_count(Arena *arena, uint64_t count) {
     return arena_format(arena, "%" PRIu64, count);
 }
 
-static size_t edit_distance(const char *a, const char *b) {
-    size_t width = strnlen(b, LONGEST_COMPARED), height = strnlen(a, LONGEST_COMPARED);
-    size_t row[LONGEST_COMPARED + 1];
-    for (size_t j = 0; j <= width; j++)
-        row[j] = j;
-    for (size_t i = 0; i < height; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 0; j < width; j++) {
-            size_t change =
-                diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
-            size_t insert = MIN(row[j], row[j + 1]) + 1;
-            diagonal = row[j + 1];
-            row[j + 1] = MIN(change, insert);
-        }
-    }
-    return row[width];
+json_t *text_split(Arena *arena, const char *text, char separator) {
+    return arena_json(arena, texts_to_json(texts_split(arena, text, separator)));
+}
+
+const char *text_join(Arena *arena, const json_t *list, const char *separator) {
+    return texts_join(arena, texts_from_json(arena, list), separator);
 }
 
 bool text_unknown(const char *what, const char *name, const json_t *known, Error *err) {
     Arena arena = {0};
-    const char *hint = ".";
-    size_t nearest = MAX(2, strlen(name) / 2) + 1;
-    for (size_t i = 0; i < json_array_size(known); i++) {
-        size_t distance = edit_distance(name, json_text_at(known, i));
-        if (distance < nearest) {
-            nearest = distance;
-            hint = arena_format(&arena, "; did you mean '%s'?", json_text_at(known, i));
-        }
-    }
-    error_set(err, ERROR_USAGE, "unknown %s '%.200s'%s Choices: %s", what, name, hint,
-              text_join(&arena, known, ", "));
+    texts_unknown(what, name, texts_from_json(&arena, known), err);
     arena_free(&arena);
     return false;
 }
@@ -149,11 +98,10 @@ bool text_check_members(const char *what, const json_t *names, const json_t *set
 
 bool text_check_fields(const json_t *object, const char *fields, Error *err) {
     Arena arena = {0};
-    const json_t *known = text_split(&arena, fields, ' '), *keys = json_keys(&arena, object);
+    Texts known = texts_split(&arena, fields, ' '), keys = texts_of_keys(&arena, object);
     bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(keys); i++)
-        ok = json_list_has(known, json_text_at(keys, i)) ||
-             text_unknown("field", json_text_at(keys, i), known, err);
+    LIST_EACH(key, keys)
+        ok = ok && (texts_has(known, *key) || texts_unknown("field", *key, known, err));
     arena_free(&arena);
     return ok;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/texts.h"
 
 /* Splits at `separator`, trims spaces and drops empty parts. */
 json_t *text_split(Arena *arena, const char *text, char separator);

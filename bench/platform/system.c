@@ -1,6 +1,6 @@
 #include "platform/system.h"
 
-#include "base/text.h"
+#include "base/texts.h"
 #include "platform/file.h"
 
 #include <errno.h>
@@ -110,10 +110,12 @@ const char *system_find_program(Arena *arena, const char *name) {
     if (strchr(name, '/'))
         return access(name, X_OK) == 0 ? name : NULL;
     const char *path = variable("PATH");
-    json_t *folders = text_split(arena, path ? path : "", ':');
-    json_array_insert_new(folders, 0, json_text(path_folder(arena, system_executable(arena))));
-    for (size_t i = 0; i < json_array_size(folders); i++) {
-        const char *program = arena_format(arena, "%s/%s", json_text_at(folders, i), name);
+    Texts folders = {0}, listed = texts_split(arena, path ? path : "", ':');
+    LIST_ADD(arena, folders, path_folder(arena, system_executable(arena)));
+    LIST_EACH(folder, listed)
+        LIST_ADD(arena, folders, *folder);
+    LIST_EACH(folder, folders) {
+        const char *program = arena_format(arena, "%s/%s", *folder, name);
         if (file_exists(program) && access(program, X_OK) == 0)
             return program;
     }
