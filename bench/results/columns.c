@@ -9,7 +9,7 @@ static const Column RESULTS[] = {
     NUMBER(row), TEXT(config), TEXT(key), TEXT(status), TEXT(problem), TEXT(method),
 
     TEXT(dataset), TEXT(order), NUMBER(n), NUMBER(tiles), NUMBER(cols), NUMBER(rows),
-    NUMBER(survival), TEXT(job), TEXT(cache), NUMBER(repeats), TEXT(limits),
+    NUMBER(survival), TEXT(workload), TEXT(cache), NUMBER(repeats), TEXT(limits),
     NUMBER(workgroup), NUMBER(items), TEXT(tuning),
 
     NUMBER(median_us), NUMBER(ci_low_us), NUMBER(ci_high_us), NUMBER(worst_us), NUMBER(samples),
