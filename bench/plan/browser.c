@@ -1,10 +1,6 @@
 /* What WebGPU refuses and Vulkan allows. The rules are the specification's on compatible usage
- * lists, on aliasing a writable resource, on copyBufferToBuffer and on maxBufferSize. */
+ * lists, on aliasing a writable resource and on copyBufferToBuffer. */
 #include "plan/bundle.h"
-
-#include <inttypes.h>
-
-#define MOST_BUFFER_BYTES (256 * MIB)
 
 static bool overlap(const Range *a, const Range *b) {
     return a->offset < b->offset + b->size && b->offset < a->offset + a->size;
@@ -51,12 +47,5 @@ bool bundle_fits_browser(const Bundle *bundle, Error *err) {
     for (const Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++)
         if (!pass_fits_browser(bundle, pass, err))
             return FAIL_IN(err, "pass '%s'", pass->name);
-    for (const BundleBuffer *buffer = bundle->buffers;
-         buffer < bundle->buffers + bundle->buffer_count; buffer++)
-        if (buffer->bytes > MOST_BUFFER_BYTES)
-            return FAIL(err, ERROR_UNSUPPORTED,
-                        "'%s' has %" PRIu64
-                        " bytes; WebGPU's default limit for a buffer is 256 MiB",
-                        buffer->name, buffer->bytes);
     return true;
 }

@@ -107,6 +107,9 @@ bool bundle_fits(const Bundle *bundle, const Limits *limits, Error *err) {
     for (const Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++)
         if (pass->kind == PASS_SHADER && !pass_fits(bundle, pass, limits, err))
             return FAIL_IN(err, "pass '%s'", pass->name);
+    for (uint32_t i = 0; i < bundle->buffer_count; i++)
+        if (!within(bundle->buffers[i].bytes, limits->max_buffer_bytes, "bytes in one buffer", err))
+            return FAIL_IN(err, "'%s'", bundle->buffers[i].name);
     return !limits->browser || strcmp(bundle->language, "wgsl") != 0 ||
            bundle_fits_browser(bundle, err);
 }
@@ -121,8 +124,9 @@ bool bundle_compile(Bundle *bundle, Compiler *compiler, const Limits *limits, Er
             return FAIL_IN(err, "pass '%s'", pass->name);
         bundle->features |= pass->shader->features;
         bundle->shared_bytes = MAX(bundle->shared_bytes, pass->shader->shared_bytes);
-        bool agrees = !*bundle->language || strcmp(bundle->language, pass->shader->language) == 0;
-        bundle->language = agrees ? pass->shader->language : "mixed";
+        const char *language = language_name(pass->shader->language);
+        bool agrees = !*bundle->language || strcmp(bundle->language, language) == 0;
+        bundle->language = agrees ? language : "mixed";
     }
     return bundle_fits(bundle, limits, err);
 }

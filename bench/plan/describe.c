@@ -39,7 +39,7 @@ static void describe_shader(const Bundle *bundle, const Pass *pass, json_t *out)
     }
     json_object_update(defines, (json_t *)pass->source.defines);
     json_set_text(out, "shader", pass->source.path);
-    json_set_text(out, "language", shader->language);
+    json_set_text(out, "language", language_name(shader->language));
     json_set_text(out, "entry", shader->entry);
     json_object_set_new(out, "defines", defines);
     json_object_set_new(out, "workgroup", describe_words(shader->workgroup, 3));

@@ -23,6 +23,7 @@ static const struct {
     {FIELD(max_groups_yz), 65535, 65535},
     {FIELD(max_shared_bytes), 16 * KIB, 16 * KIB},
     {FIELD(max_binding_bytes), 128 * MIB, 128 * MIB},
+    {FIELD(max_buffer_bytes), 256 * MIB, GIB},
     {FIELD(max_uniform_bytes), 64 * KIB, 16 * KIB},
     {FIELD(max_push_bytes), 128, 128},
     {FIELD(max_storage_buffers), 8, 4},
@@ -116,6 +117,7 @@ Limits limits_assumed(void) {
         .max_groups_yz = 65535,
         .max_shared_bytes = 32 * KIB,
         .max_binding_bytes = 2 * GIB,
+        .max_buffer_bytes = 2 * GIB,
         .max_uniform_bytes = 64 * KIB,
         .max_push_bytes = 128,
         .max_storage_buffers = 16,
@@ -148,6 +150,8 @@ Limits limits_from_json(const json_t *object) {
     Limits limits = {.cpu = json_is_true(json_object_get(object, "cpu"))};
     for (size_t i = 0; i < COUNT_OF(FIELDS); i++)
         *field(&limits, i) = json_get_count(object, FIELDS[i].name);
+    if (!limits.max_buffer_bytes)
+        limits.max_buffer_bytes = NO_LIMIT;
     for (size_t i = 0; i < COUNT_OF(FEATURE_NAMES); i++)
         if (json_is_true(json_object_get(json_object_get(object, "features"), FEATURE_NAMES[i])))
             limits.features |= UINT64_C(1) << i;

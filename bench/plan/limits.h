@@ -2,30 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "shader/features.h"
 
-/* The subgroup features have the values of VkSubgroupFeatureFlagBits. */
-typedef enum {
-    FEATURE_SUBGROUP_BASIC = 1 << 0,
-    FEATURE_SUBGROUP_VOTE = 1 << 1,
-    FEATURE_SUBGROUP_ARITHMETIC = 1 << 2,
-    FEATURE_SUBGROUP_BALLOT = 1 << 3,
-    FEATURE_SUBGROUP_SHUFFLE = 1 << 4,
-    FEATURE_SUBGROUP_SHUFFLE_RELATIVE = 1 << 5,
-    FEATURE_SUBGROUP_CLUSTERED = 1 << 6,
-    FEATURE_SUBGROUP_QUAD = 1 << 7,
-    FEATURE_INT16 = 1 << 8,
-    FEATURE_INT64 = 1 << 9,
-    FEATURE_FLOAT64 = 1 << 10,
-    FEATURE_STORAGE16 = 1 << 11,
-    FEATURE_FLOAT16 = 1 << 12,
-    FEATURE_INT8 = 1 << 13,
-    FEATURE_STORAGE8 = 1 << 14,
-    FEATURE_INT64_ATOMICS = 1 << 15,
-    FEATURE_MEMORY_MODEL = 1 << 16,
-} Feature;
-
-#define FEATURES_SUBGROUP 0xffU
-#define SPIRV_1(minor) (0x10000U | (minor) << 8)
 #define NO_LIMIT (UINT64_C(1) << 52)
 
 typedef struct {
@@ -34,6 +12,7 @@ typedef struct {
     uint64_t max_workgroup_z;
     uint64_t max_groups, max_groups_yz;
     uint64_t max_shared_bytes, max_binding_bytes, max_uniform_bytes, max_push_bytes;
+    uint64_t max_buffer_bytes; /* limits_from_json takes 0 as no limit */
     uint64_t max_storage_buffers, max_uniform_buffers, max_sets;
     uint64_t max_iterations; /* of all of an invocation's loops together */
     uint64_t max_subgroups;  /* in a workgroup whose subgroup size is pinned */

@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "cache/cache.h"
 #include "shader/frontend.h"
+#include "shader/spirv.h"
 
 #include <limits.h>
 #include <shaderc/shaderc.h>
@@ -45,6 +46,7 @@ static shaderc_compile_options_t make_options(const ShaderSource *source, Includ
                                            shaderc_env_version_vulkan_1_1);
     shaderc_compile_options_set_include_callbacks(options, resolve_include, release_include,
                                                   includes);
+    shaderc_compile_options_set_generate_debug_info(options);
     /* The device's limits are for the plan's check to apply. */
     shaderc_compile_options_set_limit(options, shaderc_limit_max_compute_work_group_size_x,
                                       INT_MAX);
@@ -95,7 +97,8 @@ bool glsl_compile(Shader *shader, const ShaderSource *source, Error *err) {
         &size, err);
     if (!expanded)
         goto done;
-    uint64_t key = hash_bytes(hash_text(0, TILESWEEP_VERSION), expanded, size);
+    uint64_t key =
+        hash_bytes(hash_text(hash_text(0, TILESWEEP_VERSION), source->path), expanded, size);
     shader->words = cache_load(&shader->arena, "spirv", key, &shader->bytes);
     if (shader->words)
         goto done;
@@ -108,6 +111,8 @@ bool glsl_compile(Shader *shader, const ShaderSource *source, Error *err) {
     if (shader->words)
         cache_store("spirv", key, shader->words, shader->bytes);
 done:
+    if (shader->words)
+        spirv_take_lines(shader);
     shaderc_compile_options_release(options);
     shaderc_compiler_release(compiler);
     arena_free(&arena);

@@ -1,6 +1,5 @@
 /* A shader's entry point, workgroup, bindings, shared memory and features, by SPIRV-Cross. */
 #include "base/text.h"
-#include "plan/limits.h"
 #include "shader/frontend.h"
 #include "shader/spirv.h"
 
@@ -165,7 +164,7 @@ static bool add_resource(Shader *shader, spvc_compiler cross, spvc_resource_type
     spvc_type block = spvc_compiler_get_type_handle(cross, resource->base_type_id);
     spvc_compiler_get_declared_struct_size(cross, block, &bytes);
     /* WebGPU wants room for one element of an open array, and naga's clamp counts on it. */
-    if (strcmp(shader->language, "wgsl") == 0)
+    if (shader->language == LANGUAGE_WGSL)
         bytes += open_array_stride(cross, block);
     if (push) {
         shader->push_bytes = bytes;

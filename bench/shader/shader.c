@@ -14,13 +14,17 @@ struct Compiler {
 };
 
 static const struct {
-    const char *ending, *language;
+    const char *ending, *name;
     bool (*compile)(Shader *shader, const ShaderSource *source, Error *err);
 } FRONTENDS[] = {
-    {".comp", "glsl", glsl_compile},
-    {".wgsl", "wgsl", wgsl_compile},
-    {".spv", "spirv", spirv_load},
+    [LANGUAGE_GLSL] = {".comp", "glsl", glsl_compile},
+    [LANGUAGE_WGSL] = {".wgsl", "wgsl", wgsl_compile},
+    [LANGUAGE_SPIRV] = {".spv", "spirv", spirv_load},
 };
+
+const char *language_name(Language language) {
+    return FRONTENDS[language].name;
+}
 
 static void shader_free(void *value) {
     Shader *shader = value;
@@ -49,7 +53,7 @@ static bool compile(Shader *shader, const ShaderSource *source, Error *err) {
     for (size_t i = 0; i < COUNT_OF(FRONTENDS); i++) {
         if (!text_ends_with(source->path, FRONTENDS[i].ending))
             continue;
-        shader->language = FRONTENDS[i].language;
+        shader->language = (Language)i;
         if (!FRONTENDS[i].compile(shader, source, err))
             return false;
         if (!shader_reflect(shader, source->entry, err))

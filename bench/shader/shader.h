@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "shader/features.h"
 
 enum { SHADER_MOST_BINDINGS = 32 };
 
@@ -19,12 +20,27 @@ typedef struct {
     uint64_t least_bytes;
 } ShaderBinding;
 
+typedef enum { LANGUAGE_GLSL, LANGUAGE_WGSL, LANGUAGE_SPIRV } Language;
+
+/* "glsl", "wgsl" or "spirv". */
+const char *language_name(Language language);
+
+/* Where the instructions come from, from the one at `word` to the next entry's. */
+typedef struct {
+    uint32_t word, line; /* line 0 is none */
+    const char *path;
+} ShaderLine;
+
 /* Immutable once made. */
 typedef struct {
     Arena arena;
-    const char *language; /* "glsl", "wgsl" or "spirv" */
+    Language language; /* of its source */
+    /* Names stay, and source text and lines do not. What comes from WGSL zeroes its workgroup
+     * memory itself, with plain stores and a barrier. */
     const uint32_t *words;
     size_t bytes;
+    ShaderLine *lines;
+    size_t line_count;
     uint64_t hash; /* of the words and the entry point */
     uint32_t spirv_version;
     const char *entry;
@@ -33,6 +49,9 @@ typedef struct {
     ShaderBinding bindings[SHADER_MOST_BINDINGS]; /* those that the entry point uses */
     uint32_t binding_count;
 } Shader;
+
+/* The source of the instruction at words[word]; NULL where the module does not tell. */
+const ShaderLine *shader_line(const Shader *shader, size_t word);
 
 typedef struct Compiler Compiler;
 

@@ -1,7 +1,6 @@
 /* Ready-made SPIR-V, and what an entry point uses, by SPIRV-Tools. */
 #include "shader/spirv.h"
 
-#include "plan/limits.h"
 #include "platform/file.h"
 #include "shader/frontend.h"
 
@@ -26,7 +25,9 @@ bool spirv_load(Shader *shader, const ShaderSource *source, Error *err) {
     spv_diagnostic why = NULL;
     bool ok = spvValidateBinary(context, shader->words, shader->bytes / sizeof(uint32_t), &why) ==
               SPV_SUCCESS;
-    if (!ok)
+    if (ok)
+        spirv_take_lines(shader);
+    else
         error_set(err, ERROR_FAILED, "%s: not valid SPIR-V for Vulkan: %s", source->path,
                   why ? why->error : "the validator gave no reason");
     spvDiagnosticDestroy(why);

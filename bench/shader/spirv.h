@@ -30,5 +30,8 @@ static inline bool spirv_is_whole(const uint32_t *instruction, const uint32_t *e
     for (const uint32_t *(at) = (words) + SPIRV_HEADER_WORDS; \
          spirv_is_whole(at, (words) + (bytes) / sizeof(uint32_t)); (at) += spirv_length(at))
 
+/* Moves the module's source lines to the shader's table, and drops its source text and paths. */
+void spirv_take_lines(Shader *shader);
+
 /* For each id, whether the shader's entry point, or a function that it calls, refers to it. */
 const bool *spirv_used_ids(Arena *arena, const Shader *shader);

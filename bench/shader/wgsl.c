@@ -79,22 +79,6 @@ static const void *run_naga(Arena *arena, const json_t *command, const WgslText 
     return module;
 }
 
-/* Keeps names, and drops the source text, its lines and its temporary path. */
-static void keep_without_source(Shader *shader, const uint32_t *words, size_t bytes) {
-    uint32_t *kept = arena_allocate(&shader->arena, bytes, 1);
-    size_t count = SPIRV_HEADER_WORDS;
-    memcpy(kept, words, count * sizeof *words);
-    SPIRV_EACH(at, words, bytes) {
-        SpvOp op = spirv_op(at);
-        if (op == SpvOpSource || op == SpvOpSourceContinued || op == SpvOpString || op == SpvOpLine)
-            continue;
-        memcpy(kept + count, at, spirv_length(at) * sizeof *at);
-        count += spirv_length(at);
-    }
-    shader->words = kept;
-    shader->bytes = count * sizeof *kept;
-}
-
 static bool compile(Arena *arena, Shader *shader, const ShaderSource *source, Error *err) {
     WgslText wgsl;
     WgslInterface found;
@@ -122,8 +106,15 @@ static bool compile(Arena *arena, Shader *shader, const ShaderSource *source, Er
     }
     if (!entry)
         return FAIL_IN(err, "%s", source->path);
-    keep_without_source(shader, module, bytes);
+    shader->words = module;
+    shader->bytes = bytes;
     wgsl_share_zeroing(shader);
+    spirv_take_lines(shader);
+    for (ShaderLine *line = shader->lines; line < shader->lines + shader->line_count; line++) {
+        size_t number = line->line;
+        line->path = arena_format(&shader->arena, "%s", wgsl_file(&wgsl, &number));
+        line->line = (uint32_t)number;
+    }
     return true;
 }
 

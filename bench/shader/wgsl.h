@@ -12,6 +12,8 @@ typedef struct {
 
 /* Comments, #include lines, `requires` and `enable subgroups` become spaces. */
 bool wgsl_read(Arena *arena, const ShaderSource *source, WgslText *wgsl, Error *err);
+/* The file that a line of the joined text is from. `line` becomes its number there. */
+const char *wgsl_file(const WgslText *wgsl, size_t *line);
 /* "path:line" for a line of the joined text. */
 const char *wgsl_place(Arena *arena, const WgslText *wgsl, size_t line);
 size_t wgsl_line_at(const WgslText *wgsl, const char *at);

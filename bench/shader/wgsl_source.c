@@ -141,13 +141,16 @@ size_t wgsl_line_at(const WgslText *wgsl, const char *at) {
     return 1 + count_lines(wgsl->text, at);
 }
 
-const char *wgsl_place(Arena *arena, const WgslText *wgsl, size_t line) {
+const char *wgsl_file(const WgslText *wgsl, size_t *line) {
     size_t index = json_array_size(wgsl->files) - 1;
-    while (index && json_get_count(json_array_get(wgsl->files, index), "first") > line)
+    while (index && json_get_count(json_array_get(wgsl->files, index), "first") > *line)
         index--;
     const json_t *file = json_array_get(wgsl->files, index);
-    const char *path = json_get_text(file, "path");
-    return line ? arena_format(arena, "%s:%zu", path,
-                               line + 1 - (size_t)json_get_count(file, "first"))
-                : path;
+    *line -= (size_t)json_get_count(file, "first") - 1;
+    return json_get_text(file, "path");
+}
+
+const char *wgsl_place(Arena *arena, const WgslText *wgsl, size_t line) {
+    const char *path = wgsl_file(wgsl, &line);
+    return line ? arena_format(arena, "%s:%zu", path, line) : path;
 }

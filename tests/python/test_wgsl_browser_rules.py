@@ -36,7 +36,7 @@ def planned(tilesweep, root, limits, space=READ, passes=PLAIN, plan=""):
         ({"passes": dispatch(f'{HEAD}, "starts"', f"indirect = {TAIL}")}, "group counts"),
         ({"passes": dispatch('"counts", "starts"', "groups = 1, push = { 1 }")}, "push constants"),
         ({"passes": f"{PLAIN}, {{ copy = {{ from = {HEAD}, to = {TAIL} }} }}"}, "within one"),
-        ({"plan": "scratch = { vast = (256 << 20) + 4 }"}, "'vast' has 268435460 bytes"),
+        ({"plan": "scratch = { vast = (256 << 20) + 4 }"}, "'vast': needs 268435460 bytes"),
     ],
 )
 def test_what_only_vulkan_allows_is_named(tilesweep, tmp_path, method, cause):
