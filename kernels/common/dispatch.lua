@@ -72,10 +72,16 @@ function dispatch.default_first(default, values)
   return list
 end
 
+-- `preferred`, or past `limit` the largest power of two that fits. A limit such as 384 or 200 would
+-- not itself divide into mask words, subgroups or halves.
+function dispatch.workgroup_within(preferred, limit)
+  return preferred <= limit and preferred or dispatch.power_of_two_below(limit)
+end
+
 -- A `defaults` function that shrinks the workgroup to what the device allows.
 function dispatch.fit_workgroup(preferred)
   return function(_, _, device)
-    return { workgroup = math.min(preferred, device.max_workgroup) }
+    return { workgroup = dispatch.workgroup_within(preferred, device.max_workgroup) }
   end
 end
 
@@ -109,7 +115,8 @@ dispatch.SUBGROUPS = { 0, 8, 16, 32, 64 }
 -- The largest workgroup, up to `preferred`, whose subgroup size the device can pin.
 function dispatch.subgroup_workgroup(preferred, tune, device)
   local size = (tune.subgroup or 0) > 0 and tune.subgroup or device.subgroup_size
-  return math.min(preferred, device.max_workgroup, size * math.min(device.max_subgroups, 1024))
+  local limit = math.min(device.max_workgroup, size * math.min(device.max_subgroups, 1024))
+  return dispatch.workgroup_within(preferred, limit)
 end
 
 -- A `defaults` function that shrinks the workgroup to one whose subgroup size can be pinned.
