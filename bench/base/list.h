@@ -18,7 +18,7 @@
 
 /* A loop in which `item` points to each item. */
 #define LIST_EACH(item, list)                                                                      \
-    for (__typeof__((list).items) item = (list).items; item && item < (list).items + (list).count; \
+    for (__typeof__((list).items + 0) item = (list).items; item && item < (list).items + (list).count; \
          item++)
 
 #define LIST_STRIDE(list) sizeof(__typeof__(*(list).items))

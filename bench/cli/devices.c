@@ -28,7 +28,7 @@ static void print_device(const json_t *device) {
 }
 
 bool command_devices(const Options *options, Error *err) {
-    const json_t *devices = run_list_devices(options->arena, &(GpuParams){0}, err);
+    const json_t *devices = run_list_devices(options->arena, &(DeviceParams){0}, err);
     if (!devices)
         return false;
     bool usable = false;

@@ -34,7 +34,7 @@ bool setup_start(Setup *setup, const Options *options, Error *err) {
                   .dataset_count = count,
                   .seed = options->seed,
                   .device = limits_assumed()},
-        .run = {.gpu = {options->device, options->validate, options->timeout},
+        .run = {.choice = {options->device, options->validate, options->timeout},
                 .timed = options->output != NULL,
                 .robust = options->robust,
                 .rule = {(uint32_t)options->samples, options->precision, options->max_time},
@@ -51,7 +51,7 @@ bool setup_start(Setup *setup, const Options *options, Error *err) {
 }
 
 bool setup_device(Setup *setup, Error *err) {
-    const json_t *device = run_probe_device(setup->options->arena, &setup->run.gpu, err);
+    const json_t *device = run_probe_device(setup->options->arena, &setup->run.choice, err);
     if (!device)
         return false;
     setup->run.device = device;

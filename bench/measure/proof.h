@@ -1,7 +1,7 @@
 /* No time without proof: runs that show a runner's output to be right. */
 #pragma once
 
-#include "measure/runner.h"
+#include "device/runner.h"
 
 /* Reads every output of the last run, which was on `frame`. */
 bool proof_fetch(Runner *runner, uint32_t frame, Output *output, Error *err);

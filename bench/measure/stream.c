@@ -88,57 +88,53 @@ static void check_slice(void *context, Slice slice) {
     }
 }
 
-static bool check_written(Rig *rig, Layout *layout, uint32_t *written, Error *err) {
-    if (!gpu_read(rig->gpu, rig->buffers[layout->scene->buffer_count], 0, written,
-                  layout->written_vectors * VECTOR_BYTES, err))
+static bool check_written(Runner *runner, Layout *layout, uint32_t *written, Error *err) {
+    if (!runner->read(runner, layout->scene->buffer_count, written, err))
         return false;
     layout->written = written;
     parallel_for(layout->written_vectors, check_slice, layout);
     return !layout->wrong || FAIL(err, ERROR_FAILED, "the device computed it wrongly");
 }
 
-static bool time_shape(Rig *rig, Layout *layout, const TimingRequest *request, uint32_t *written,
-                       double *us, Error *err) {
-    Bundle bundle = {0};
+static bool time_shape(Meter *meter, Layout *layout, const TimingRequest *request,
+                       uint32_t *written, double *us, Error *err) {
+    Gauge gauge = {0};
     Samples samples = {0};
     Scene still = *layout->scene; /* the kernel reads no frame's input */
     still.frames = 1;
-    Runner *runner = rig_plan(rig, "stream", job_for(layout), layout->scene, &bundle, err)
-                         ? runner_for_plan(rig, layout->scene, &bundle, false, err)
-                         : NULL;
-    bool ok = runner && runner->poison(runner, err) &&
-              runner->load(runner, layout->scene, 0, err) && runner->run(runner, err);
+    bool ok = gauge_create(meter, "stream", job_for(layout), layout->scene, &gauge, err);
+    Runner *runner = gauge.runner;
+    ok = ok && runner->load(runner, layout->scene, 0, err) && runner->run(runner, err);
     if (ok) {
         runner->scene = &still;
-        ok = timing_total(rig, runner, request, &samples, err) &&
-             check_written(rig, layout, written, err);
+        ok = timing_total(meter, runner, request, &samples, err) &&
+             check_written(runner, layout, written, err);
     }
     *us = samples.estimate.median;
     free(samples.us);
-    if (ok || err->kind != ERROR_LOST)
-        runner_destroy(&runner);
-    bundle_free(&bundle);
+    gauge_destroy(&gauge, ok ? NULL : err);
     return ok;
 }
 
-bool timing_stream(Rig *rig, const Scene *scene, const TimingRequest *request, Stream *stream,
+bool timing_stream(Meter *meter, const Scene *scene, const TimingRequest *request, Stream *stream,
                    Error *err) {
-    const Shape *shapes = rig->limits.cpu ? CPU_SHAPES : GPU_SHAPES;
-    size_t count = rig->limits.cpu ? COUNT_OF(CPU_SHAPES) : COUNT_OF(GPU_SHAPES);
+    const Shape *shapes = meter->device->limits.cpu ? CPU_SHAPES : GPU_SHAPES;
+    size_t count = meter->device->limits.cpu ? COUNT_OF(CPU_SHAPES) : COUNT_OF(GPU_SHAPES);
     *stream = (Stream){0};
     for (uint32_t i = 0; i < scene->buffer_count; i++)
         stream->bytes += scene->buffers[i].stream_bytes;
-    if (scene_is_host_timed(scene) || stream->bytes < SMALLEST_STREAM)
+    if (meter->device->ability < DEVICE_TIMES || scene_is_host_timed(scene) ||
+        stream->bytes < SMALLEST_STREAM)
         return true;
     Layout layout = layout_for(scene, shapes[0]);
     uint32_t *written = allocate_data(layout.written_vectors, VECTOR_BYTES, err);
     bool ok = written != NULL;
     for (size_t i = 0; ok && i < count; i++) {
         double us;
-        Layout shaped =
-            layout_for(scene, (Shape){(uint32_t)MIN(shapes[i].workgroup, rig->limits.max_workgroup),
-                                      shapes[i].loads});
-        ok = time_shape(rig, &shaped, request, written, &us, err);
+        Layout shaped = layout_for(
+            scene, (Shape){(uint32_t)MIN(shapes[i].workgroup, meter->device->limits.max_workgroup),
+                           shapes[i].loads});
+        ok = time_shape(meter, &shaped, request, written, &us, err);
         if (ok && (i == 0 || us < stream->us))
             stream->us = us;
     }

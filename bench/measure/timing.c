@@ -18,11 +18,12 @@ static bool take(void *context, uint32_t first, uint32_t count, double *us, Erro
     return taking->runner->sample(taking->runner, taking->batch, us, err);
 }
 
-static SamplerParams sampler_for(Rig *rig, Taking *taking, const TimingRequest *request) {
+static SamplerParams sampler_for(Meter *meter, Taking *taking, const TimingRequest *request) {
+    taking->batch.evictor = meter->evictor.runner;
     taking->batch.lead_in =
-        request->run_s < LONGEST_LEAD_IN_S && !(rig->limits.cpu && request->cold);
+        request->run_s < LONGEST_LEAD_IN_S && !(meter->device->limits.cpu && request->cold);
     double sample_s =
-        request->run_s * (1 + taking->batch.lead_in) + (request->cold ? rig->evict_s : 0);
+        request->run_s * (1 + taking->batch.lead_in) + (request->cold ? meter->evict_s : 0);
     return (SamplerParams){.take = take,
                            .context = taking,
                            .width = 1,
@@ -30,20 +31,21 @@ static SamplerParams sampler_for(Rig *rig, Taking *taking, const TimingRequest *
                            .most_batch = MOST_BATCH,
                            .sample_s = sample_s,
                            .rule = request->rule,
-                           .steady = &rig->steady,
-                           .unwatched = !taking->runner->on_device};
+                           .steady = &meter->steady,
+                           .unwatched = !taking->runner->on_device || !meter->canary.runner};
 }
 
-bool timing_total(Rig *rig, Runner *runner, const TimingRequest *request, Samples *samples,
+bool timing_total(Meter *meter, Runner *runner, const TimingRequest *request, Samples *samples,
                   Error *err) {
     Taking taking = {runner, {.cold = request->cold}};
-    SamplerParams params = sampler_for(rig, &taking, request);
+    SamplerParams params = sampler_for(meter, &taking, request);
     return sampler_run(&params, samples, err);
 }
 
-bool timing_passes(Rig *rig, Runner *runner, const TimingRequest *request, double *us, Error *err) {
+bool timing_passes(Meter *meter, Runner *runner, const TimingRequest *request, double *us,
+                   Error *err) {
     Taking taking = {runner, {.cold = request->cold, .per_pass = true}};
-    SamplerParams params = sampler_for(rig, &taking, request);
+    SamplerParams params = sampler_for(meter, &taking, request);
     params.width = runner->pass_count;
     params.most_batch = MIN(MOST_BATCH, MOST_TIMESTAMPS / (runner->pass_count + 1));
     uint32_t laps =

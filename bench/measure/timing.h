@@ -1,7 +1,7 @@
 /* Times a proved runner, and the streaming pass that its time is divided by. */
 #pragma once
 
-#include "measure/runner.h"
+#include "measure/meter.h"
 
 typedef struct {
     StoppingRule rule;
@@ -10,11 +10,12 @@ typedef struct {
 } TimingRequest;
 
 /* The total, from one pair of timestamps a sample. */
-bool timing_total(Rig *rig, Runner *runner, const TimingRequest *request, Samples *samples,
+bool timing_total(Meter *meter, Runner *runner, const TimingRequest *request, Samples *samples,
                   Error *err);
 
 /* Each pass's median, from samples of their own, since a timestamp between passes costs time. */
-bool timing_passes(Rig *rig, Runner *runner, const TimingRequest *request, double *us, Error *err);
+bool timing_passes(Meter *meter, Runner *runner, const TimingRequest *request, double *us,
+                   Error *err);
 
 typedef struct {
     double us;      /* 0 where the problem has no streaming pass */
@@ -23,5 +24,5 @@ typedef struct {
 
 /* The fastest of a few shapes of a kernel that reads each input once and writes as many bytes as
  * the output has. Its output is checked too. Overwrites the scene's outputs on the device. */
-bool timing_stream(Rig *rig, const Scene *scene, const TimingRequest *request, Stream *stream,
+bool timing_stream(Meter *meter, const Scene *scene, const TimingRequest *request, Stream *stream,
                    Error *err);

@@ -94,7 +94,7 @@ json_t *profile_create(Arena *arena, const json_t *row, const json_t *calibratio
         json_set_number(pass, "share", us / sum);
         json_set_number(pass, "gb_per_s", speed);
         json_set_number(pass, "ceiling_share", speed / ceiling);
-        json_object_set(pass, "statistics", json_object_get(timed, "statistics"));
+
         json_set_text(pass, "bound_by",
                       on_cpu_driver(profile)
                           ? "unknown: a GPU's bounds do not apply to a CPU driver"

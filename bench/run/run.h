@@ -1,24 +1,24 @@
 /* Runs configurations in a supervised child process, so that a kernel that hangs, crashes the
- * driver or loses the device costs one row. The calling process never touches Vulkan. */
+ * driver or loses the device costs one row. The calling process never loads a driver. */
 #pragma once
 
-#include "device/vulkan/gpu.h"
+#include "device/device.h"
 #include "measure/sampler.h"
 #include "sweep/sweep.h"
 
-/* gpu_list, and the chosen device's description as rig_probe leaves it. From `arena`. */
-json_t *run_list_devices(Arena *arena, const GpuParams *gpu, Error *err);
-json_t *run_probe_device(Arena *arena, const GpuParams *gpu, Error *err);
+/* The devices of the chosen kind, and the chosen one as meter_probe describes it. From `arena`. */
+json_t *run_list_devices(Arena *arena, const DeviceParams *choice, Error *err);
+json_t *run_probe_device(Arena *arena, const DeviceParams *choice, Error *err);
 
 typedef struct {
-    GpuParams gpu;
+    DeviceParams choice;
     const json_t *device; /* from run_probe_device */
     Sweep sweep;
     const json_t *finished; /* optional: rows by key; their configurations are not run again */
 
     bool timed;    /* otherwise configurations are only proved */
     bool robust;   /* keeps robust buffer access on while timing */
-    bool detailed; /* adds `plan`, and `statistics` for each pass, to rows */
+    bool detailed; /* adds `plan` to rows, with `statistics` for each pass */
     StoppingRule rule;
     double pause_s;   /* idles this long before timing each configuration */
     const char *dump; /* a folder for the problem's buffers */

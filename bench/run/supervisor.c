@@ -138,7 +138,8 @@ bool run_supervised(const RunParams *params, Error *err) {
     uint32_t largest = 0;
     for (size_t i = 0; i < sweep->count; i++)
         largest = MAX(largest, sweep->configs[i].job.n);
-    supervisor.patience_s = params->gpu.timeout_s + STALL_GRACE_S + largest * STALL_S_PER_FEATURE;
+    supervisor.patience_s =
+        params->choice.timeout_s + STALL_GRACE_S + largest * STALL_S_PER_FEATURE;
     process_catch_interrupts();
     bool ok = true;
     int refusals = 0;

@@ -1,42 +1,31 @@
 /* One configuration on its way to a row. Each step does nothing once an earlier one has failed. */
 #pragma once
 
-#include "measure/timing.h"
+#include "measure/measure.h"
 #include "platform/thread.h"
-#include "run/run.h"
+#include "run/group.h"
 
 enum { KEY_SIZE = 17 };
 
-/* What the trials on one input share. */
 typedef struct {
-    const RunParams *params;
-    Rig *rig;
-    Scene *scene;
-    Error failure; /* why there is no scene */
-    Arena arena;
-    Output output, spare_output;
-    Stream streams[2]; /* by CacheState */
-    bool has_stream[2];
-} Bench;
-
-void bench_load(Bench *bench, const Config *config);
-void bench_unload(Bench *bench);
-/* Leaves the last output to whoever is checking it, until the next swap. */
-void bench_swap_outputs(Bench *bench);
-
-typedef struct {
-    Bench *bench;
+    Group *group;
     const Config *config;
     size_t index;
     Thread *thread;
+    Arena arena;
+    Error error;
 
     Bundle bundle;
+    bool planned;        /* the bundle is compiled, or the peer is found */
+    bool in_browsers;    /* WebGPU at its default limits runs it */
     const char *program; /* a peer's */
     char key[KEY_SIZE];
     bool skipped; /* its key is among the finished */
-    Error error;
-    json_t *row, *times; /* times join the row only if all went well */
+    double compile_s;
+
     Output output;
+    Stream stream;
+    Measurement measurement;
 } Trial;
 
 /* Planning sets `key` and `skipped`, and building makes the pipelines. trial_prepare does both. Any

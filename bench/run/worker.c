@@ -13,7 +13,7 @@
 typedef struct {
     FILE *parent;
     const Assignment *assignment;
-    Bench bench;
+    Group group;
     Trial *trials; /* one for each pending configuration */
     size_t started;
     Trial *checking; /* its thread checks the last output, and then sends the row */
@@ -64,8 +64,8 @@ static void quieten(Worker *worker, size_t position) {
 
 static void report_canary(Worker *worker) {
     json_t *facts = json_pack("{s:I}", "peak_memory_bytes", (json_int_t)system_peak_memory_bytes());
-    if (worker->bench.params->timed)
-        json_object_set_new(facts, "canary", steady_to_json(&worker->bench.rig->steady));
+    if (worker->group.meter->canary.runner)
+        json_object_set_new(facts, "canary", steady_to_json(&worker->group.meter->steady));
     child_send(worker->parent, json_pack("{s:o}", "facts", facts));
 }
 
@@ -94,14 +94,14 @@ static bool run_trial(Worker *worker, size_t position, size_t group_end) {
         trial_free(trial);
         return true;
     }
-    bool on_host = worker->bench.rig->limits.cpu || trial_is_host_timed(trial);
-    if (on_host && worker->bench.params->timed)
+    bool on_host = worker->group.meter->device->limits.cpu || trial_is_host_timed(trial);
+    if (on_host && worker->group.params->timed)
         quieten(worker, position);
     bool awaits_check = trial_measure(trial);
     finish_checking(worker);
     if (awaits_check) {
         worker->checking = trial;
-        bench_swap_outputs(&worker->bench);
+        group_swap_outputs(&worker->group);
         trial->thread = thread_start(check_and_send, worker);
         if (position < worker->assignment->solitary)
             finish_checking(worker);
@@ -124,47 +124,30 @@ static bool run_group(Worker *worker, size_t *position) {
     size_t end = *position;
     for (; end < assignment->count && strcmp(config_at(worker, end)->group, first->group) == 0;
          end++)
-        worker->trials[end] = (Trial){.bench = &worker->bench,
+        worker->trials[end] = (Trial){.group = &worker->group,
                                       .config = config_at(worker, end),
                                       .index = assignment->pending[end]};
     announce(worker, "begin", &worker->trials[*position]);
-    bench_load(&worker->bench, first);
+    group_load(&worker->group, first);
     for (; *position < end; ++*position)
         if (!run_trial(worker, *position, end))
             return false;
     finish_checking(worker);
-    bench_unload(&worker->bench);
+    group_unload(&worker->group);
     report_canary(worker);
     return true;
-}
-
-static Rig *open_rig(const RunParams *params, Error *err) {
-    Rig *rig = rig_open(&params->gpu, err);
-    if (!rig)
-        return NULL;
-    /* After a loss, the best device left may be another one. */
-    if (!json_equal(json_object_get(rig->description, "uuid"),
-                    json_object_get(params->device, "uuid"))) {
-        error_set(err, ERROR_NO_DEVICE, "%s is gone", json_get_text(params->device, "name"));
-        return NULL;
-    }
-    rig->limits = limits_from_json(json_object_get(params->device, "limits"));
-    return !params->timed || rig_calibrate(rig, err) ? rig : NULL;
 }
 
 bool worker_main(FILE *parent, void *context) {
     const Assignment *assignment = context;
     Error err;
-    Worker worker = {
-        .parent = parent,
-        .assignment = assignment,
-        .bench = {.params = assignment->params, .rig = open_rig(assignment->params, &err)}};
-    if (!worker.bench.rig) {
+    Worker worker = {.parent = parent, .assignment = assignment};
+    if (!group_open(&worker.group, assignment->params, &err)) {
         child_send(parent, error_message(&err));
         return false;
     }
     child_send(parent,
-               json_pack("{s:{s:O*}}", "facts", "calibration", worker.bench.rig->calibration));
+               json_pack("{s:{s:O*}}", "facts", "calibration", worker.group.meter->calibration));
     worker.trials = allocate(assignment->count, sizeof *worker.trials);
     for (size_t position = 0; position < assignment->count;)
         if (!run_group(&worker, &position)) {
@@ -172,6 +155,6 @@ bool worker_main(FILE *parent, void *context) {
             return false; /* NOLINT(clang-analyzer-unix.Malloc): threads still use the trials */
         }
     free(worker.trials);
-    rig_close(&worker.bench.rig);
+    group_close(&worker.group);
     return true;
 }

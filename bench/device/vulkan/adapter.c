@@ -13,6 +13,8 @@ typedef struct {
     VkPhysicalDeviceSubgroupProperties subgroups;
     VkPhysicalDeviceSubgroupSizeControlProperties sizes;
     VkPhysicalDeviceDriverProperties driver;
+    VkPhysicalDeviceMaintenance3Properties allocations;
+    VkPhysicalDeviceMaintenance4Properties buffers;
 } Survey;
 
 static bool enable(Survey *survey, const char *extension) {
@@ -54,21 +56,32 @@ static void survey_features(Survey *survey) {
          FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)},
         {VK_KHR_ZERO_INITIALIZE_WORKGROUP_MEMORY_EXTENSION_NAME, &adapter->zeroing,
          FEATURES(ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES)},
+        /* SPIR-V 1.6 gives a workgroup's size by LocalSizeId, which needs this. */
+        {VK_KHR_MAINTENANCE_4_EXTENSION_NAME, &adapter->maintenance4,
+         FEATURES(MAINTENANCE_4_FEATURES)},
+        /* Required wherever it is offered, and events are among its features. */
+        {VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME, &adapter->portability,
+         FEATURES(PORTABILITY_SUBSET_FEATURES_KHR)},
     };
     adapter->features.sType = FEATURES(FEATURES_2);
     chain(&adapter->features.pNext, &adapter->storage16, FEATURES(16BIT_STORAGE_FEATURES));
     for (size_t i = 0; i < COUNT_OF(optional); i++)
         if (enable(survey, optional[i].extension))
             chain(&adapter->features.pNext, optional[i].features, optional[i].type);
-    enable(survey, "VK_KHR_portability_subset"); /* required wherever it is offered */
     vkGetPhysicalDeviceFeatures2(adapter->handle, &adapter->features);
+    /* Enabled without its device scope, the memory model would forbid ordinary atomics. */
+    if (!adapter->memory_model.vulkanMemoryModelDeviceScope)
+        adapter->memory_model.vulkanMemoryModel = VK_FALSE;
     VkPhysicalDeviceFeatures core = adapter->features.features;
     adapter->features.features =
         (VkPhysicalDeviceFeatures){.robustBufferAccess = core.robustBufferAccess,
                                    .shaderInt16 = core.shaderInt16,
                                    .shaderInt64 = core.shaderInt64,
                                    .shaderFloat64 = core.shaderFloat64};
+}
 
+static void survey_properties(Survey *survey) {
+    Adapter *adapter = survey->adapter;
     VkPhysicalDeviceProperties2 properties = {.sType = FEATURES(PROPERTIES_2)};
     chain(&properties.pNext, &survey->id, FEATURES(ID_PROPERTIES));
     chain(&properties.pNext, &survey->subgroups, FEATURES(SUBGROUP_PROPERTIES));
@@ -76,7 +89,14 @@ static void survey_features(Survey *survey) {
         chain(&properties.pNext, &survey->sizes, FEATURES(SUBGROUP_SIZE_CONTROL_PROPERTIES));
     if (enable(survey, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME))
         chain(&properties.pNext, &survey->driver, FEATURES(DRIVER_PROPERTIES));
+    chain(&properties.pNext, &survey->allocations, FEATURES(MAINTENANCE_3_PROPERTIES));
+    survey->buffers.maxBufferSize = NO_LIMIT;
+    if (adapter->maintenance4.maintenance4)
+        chain(&properties.pNext, &survey->buffers, FEATURES(MAINTENANCE_4_PROPERTIES));
     vkGetPhysicalDeviceProperties2(adapter->handle, &properties);
+    adapter->driver = survey->driver.driverID;
+    adapter->largest_buffer = MIN(
+        MIN(survey->buffers.maxBufferSize, survey->allocations.maxMemoryAllocationSize), NO_LIMIT);
     adapter->pins_subgroups =
         survey->sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
 }
@@ -97,6 +117,12 @@ static uint64_t feature_bits(const Survey *survey) {
     bits |= adapter->atomics64.shaderBufferInt64Atomics ? FEATURE_INT64_ATOMICS : 0;
     bits |= adapter->memory_model.vulkanMemoryModel ? FEATURE_MEMORY_MODEL : 0;
     return bits;
+}
+
+static uint64_t newest_spirv(uint32_t api) {
+    if (api >= VK_API_VERSION_1_3)
+        return SPIRV_1(6);
+    return api >= VK_API_VERSION_1_2 ? SPIRV_1(5) : SPIRV_1(3);
 }
 
 static Limits limits_of(const Survey *survey) {
@@ -123,8 +149,7 @@ static Limits limits_of(const Survey *survey) {
         .subgroup_size = subgroup,
         .min_subgroup = pins ? survey->sizes.minSubgroupSize : subgroup,
         .max_subgroup = pins ? survey->sizes.maxSubgroupSize : subgroup,
-        .spirv_version =
-            adapter->properties.apiVersion >= VK_API_VERSION_1_2 ? SPIRV_1(5) : SPIRV_1(3),
+        .spirv_version = newest_spirv(adapter->properties.apiVersion),
         .features = feature_bits(survey),
         .cpu = adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
     };
@@ -149,6 +174,7 @@ static void describe_details(Arena *arena, Adapter *adapter) {
     vkEnumerateDeviceExtensionProperties(adapter->handle, NULL, &survey.offered_count,
                                          survey.offered);
     survey_features(&survey);
+    survey_properties(&survey);
     const char *uuid = "";
     for (unsigned i = 0; i < VK_UUID_SIZE; i++)
         uuid = arena_format(arena, "%s%02x", uuid, survey.id.deviceUUID[i]);
@@ -173,6 +199,7 @@ static void describe(Arena *arena, Adapter *adapter, uint32_t index) {
             memory = MAX(memory, adapter->memory.memoryHeaps[i].size);
     json_t *out = adapter->description = arena_json(arena, json_object());
     json_set_count(out, "index", index);
+    json_set_text(out, "kind", "vulkan");
     json_set_text(out, "name", properties->deviceName);
     json_set_text(out, "type",
                   TYPES[properties->deviceType < COUNT_OF(TYPES) ? properties->deviceType : 0]);

@@ -57,8 +57,14 @@ bool gpu_buffer_reserve(Gpu *gpu, GpuBuffer **buffer, uint64_t bytes, bool on_ho
         (old->mapped != NULL) == on_host)
         return true;
     gpu_buffer_destroy(gpu, buffer);
+    uint64_t largest = gpu->adapter->largest_buffer;
+    if (bytes > largest)
+        return FAIL(err, ERROR_UNSUPPORTED,
+                    "a buffer of %.1f MiB is past the device's limit of %.1f",
+                    (double)bytes / (double)MIB, (double)largest / (double)MIB);
     *buffer = allocate(1, sizeof **buffer);
-    (*buffer)->capacity = divide_up(MAX(bytes, 1), SMALLEST_CAPACITY) * SMALLEST_CAPACITY;
+    (*buffer)->capacity =
+        MIN(divide_up(MAX(bytes, 1), SMALLEST_CAPACITY) * SMALLEST_CAPACITY, largest);
     if (create_buffer(gpu, *buffer, on_host, err))
         return true;
     gpu_buffer_destroy(gpu, buffer);

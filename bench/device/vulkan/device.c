@@ -1,183 +1,128 @@
-/* Chooses and opens a device, and submits work to it. */
-#include "device/vulkan/vulkan.h"
+#include "device/vulkan/device.h"
 
-#include "base/text.h"
-#include "platform/process.h"
+#include "platform/system.h"
 
-#include <stdlib.h>
-#include <string.h>
+/* A larger buffer spreads evenly over the cache wherever it lies. */
+#define LARGEST_MOVED (256 * KIB)
+#define PLACEMENT_STEP (4 * KIB)
+enum { GPU_PLACEMENTS = 64, CPU_PLACEMENTS = 4 };
 
-static bool is_usable(const Adapter *adapter) {
-    return !json_object_get(adapter->description, "unusable");
+uint64_t placement_stride(BufferRole role, uint64_t bytes) {
+    bool moves = (role == ROLE_OUTPUT || role == ROLE_SCRATCH) && bytes <= LARGEST_MOVED;
+    return moves ? divide_up(bytes, PLACEMENT_STEP) * PLACEMENT_STEP : 0;
 }
 
-/* The kind of device first, then its memory. */
-static uint64_t merit(const Adapter *adapter) {
-    static const uint64_t BY_TYPE[] = {2, 4, 5, 3, 1};
-    VkPhysicalDeviceType type = adapter->properties.deviceType;
-    return is_usable(adapter) ? BY_TYPE[type < COUNT_OF(BY_TYPE) ? type : 0] * NO_LIMIT +
-                                    json_get_count(adapter->description, "memory_bytes")
-                              : 0;
+uint32_t placement_count(const VulkanDevice *device) {
+    return device->base.limits.cpu ? CPU_PLACEMENTS : GPU_PLACEMENTS;
 }
 
-static bool matches(Arena *arena, const Adapter *adapter, uint32_t index, const char *wanted,
-                    bool by_index) {
-    if (by_index)
-        return strcmp(wanted, arena_format(arena, "%u", index)) == 0;
-    const char *name = adapter->properties.deviceName;
-    return strcasestr(name, wanted) ||
-           (strstr(name, "llvmpipe") && strcasecmp(wanted, "lavapipe") == 0);
+static uint64_t room_for(const VulkanDevice *device, BufferRole role, uint64_t bytes) {
+    return MAX(bytes, placement_stride(role, bytes) * placement_count(device));
 }
 
-static const Adapter *choose(Gpu *gpu, const char *wanted, Error *err) {
-    uint32_t count;
-    const Adapter *adapters = adapters_find(&gpu->arena, &gpu->instance, &count, err), *best = NULL;
-    if (!adapters)
-        return NULL;
-    /* "1" is an index, and "4090" part of a name. */
-    bool by_index = wanted && strlen(wanted) <= 2 && !wanted[strspn(wanted, "0123456789")];
-    json_t *names = arena_json(&gpu->arena, json_array());
-    for (uint32_t i = 0; i < count; i++) {
-        json_append_text(
-            names, arena_format(&gpu->arena, "%u (%s)", i, adapters[i].properties.deviceName));
-        if ((!wanted || matches(&gpu->arena, &adapters[i], i, wanted, by_index)) &&
-            (!best || merit(&adapters[i]) > merit(best)))
-            best = &adapters[i];
+static void release_buffers(VulkanDevice *device, uint32_t first) {
+    for (uint32_t i = first; i < BUNDLE_MOST_BUFFERS; i++) {
+        gpu_buffer_destroy(device->gpu, &device->buffers[i]);
+        gpu_buffer_destroy(device->gpu, &device->decoys[i]);
     }
-    if (!best)
-        error_set(err, ERROR_USAGE, "no device matches '%s'. Devices: %s", wanted,
-                  text_join(&gpu->arena, names, ", "));
-    else if (!is_usable(best))
-        error_set(err, ERROR_NO_DEVICE, "%s cannot be used: %s", best->properties.deviceName,
-                  json_get_text(best->description, "unusable"));
-    return best && is_usable(best) ? best : NULL;
 }
 
-static bool create_device(Gpu *gpu, Error *err) {
-    const Adapter *adapter = gpu->adapter;
-    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                     .queueFamilyIndex = adapter->family,
-                                     .queueCount = 1,
-                                     .pQueuePriorities = &(float){1}};
-    VkDeviceCreateInfo device = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                 .pNext = &adapter->features,
-                                 .queueCreateInfoCount = 1,
-                                 .pQueueCreateInfos = &queue,
-                                 .enabledExtensionCount = adapter->extension_count,
-                                 .ppEnabledExtensionNames = adapter->extensions};
-    VK_CHECK(vkCreateDevice(adapter->handle, &device, NULL, &gpu->device));
-    vkGetDeviceQueue(gpu->device, adapter->family, 0, &gpu->queue);
-
-    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                    .queueFamilyIndex = adapter->family};
-    VK_CHECK(vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->pool));
-    VkCommandBufferAllocateInfo commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                            .commandPool = gpu->pool,
-                                            .commandBufferCount = 1};
-    VK_CHECK(vkAllocateCommandBuffers(gpu->device, &commands, &gpu->commands));
-    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    VK_CHECK(vkCreateFence(gpu->device, &fence, NULL, &gpu->fence));
-    VkQueryPoolCreateInfo timestamps = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                        .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                        .queryCount = MOST_TIMESTAMPS};
-    VK_CHECK(vkCreateQueryPool(gpu->device, &timestamps, NULL, &gpu->timestamps));
-    return true;
-done:
-    err->kind = ERROR_NO_DEVICE;
-    return FAIL_IN(err, "cannot open %s", adapter->properties.deviceName);
-}
-
-Gpu *gpu_open(const GpuParams *params, Error *err) {
-    Gpu *gpu = allocate(1, sizeof *gpu);
-    gpu->timeout_s = params->timeout_s;
-    gpu->pipelines = memo_create(pipeline_release);
-    gpu->lasting_pipelines = memo_create(pipeline_release);
-    if (instance_open(&gpu->instance, params->validate, err))
-        gpu->adapter = choose(gpu, params->device, err);
-    if (!gpu->adapter || !create_device(gpu, err))
-        gpu_close(&gpu);
-    return gpu;
-}
-
-void gpu_close(Gpu **handle) {
-    Gpu *gpu = *handle;
-    if (!gpu)
-        return;
-    memo_destroy(&gpu->pipelines);
-    memo_destroy(&gpu->lasting_pipelines);
-    if (gpu->device) {
-        gpu_buffer_destroy(gpu, &gpu->staging);
-        vkDestroyQueryPool(gpu->device, gpu->timestamps, NULL);
-        vkDestroyFence(gpu->device, gpu->fence, NULL);
-        vkDestroyCommandPool(gpu->device, gpu->pool, NULL);
-        vkDestroyDevice(gpu->device, NULL);
+static bool load_scene(VulkanDevice *device, const Scene *scene, Error *err) {
+    Gpu *gpu = device->gpu;
+    device->upload_us = 0;
+    for (uint32_t i = 0; i < scene->buffer_count; i++) {
+        const SceneBuffer *buffer = &scene->buffers[i];
+        if (!gpu_buffer_reserve(gpu, &device->buffers[i],
+                                room_for(device, buffer->role, buffer->bytes), buffer->on_host,
+                                err))
+            return false;
+        if (buffer->role != ROLE_INPUT) {
+            gpu_buffer_destroy(gpu, &device->decoys[i]);
+            continue;
+        }
+        if (!gpu_buffer_reserve(gpu, &device->decoys[i], buffer->bytes, buffer->on_host, err) ||
+            !gpu_write(gpu, device->decoys[i], scene->decoy->buffers[i].data, buffer->bytes, err))
+            return false;
+        double start = system_now();
+        if (!gpu_write(gpu, device->buffers[i], buffer->data, buffer->bytes, err))
+            return false;
+        device->upload_us += (system_now() - start) * 1e6;
     }
-    instance_close(&gpu->instance);
-    arena_free(&gpu->arena);
-    free(gpu);
-    *handle = NULL;
-}
-
-const json_t *gpu_description(const Gpu *gpu) {
-    return gpu->adapter->description;
-}
-
-bool gpu_can_relax(const Gpu *gpu) {
-    return gpu->adapter->robustness.pipelineRobustness;
-}
-
-static void barrier_to(Gpu *gpu, VkPipelineStageFlags stages, VkAccessFlags access) {
-    VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                               .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                               .dstAccessMask = access};
-    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, stages, 0, 1, &barrier,
-                         0, NULL, 0, NULL);
-}
-
-void gpu_full_barrier(Gpu *gpu) {
-    barrier_to(gpu, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
-}
-
-bool gpu_begin(Gpu *gpu, Error *err) {
-    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    VK_CHECK(vkResetCommandBuffer(gpu->commands, 0));
-    VK_CHECK(vkBeginCommandBuffer(gpu->commands, &begin));
-    gpu_full_barrier(gpu);
+    device->loaded = scene;
     return true;
-done:
-    return false;
 }
 
-bool gpu_end(Gpu *gpu, Error *err) {
-    barrier_to(gpu, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
-    VK_CHECK(vkEndCommandBuffer(gpu->commands));
-    VK_CHECK(vkResetFences(gpu->device, 1, &gpu->fence));
-    return true;
-done:
-    return false;
+bool vulkan_load_own(VulkanDevice *device, const BundleBuffer *buffer, GpuBuffer **slot,
+                     Error *err) {
+    return gpu_buffer_reserve(device->gpu, slot, room_for(device, buffer->role, buffer->bytes),
+                              false, err) &&
+           (!buffer->words || gpu_write(device->gpu, *slot, buffer->words, buffer->bytes, err));
 }
 
-bool gpu_submit(Gpu *gpu, Error *err) {
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                           .commandBufferCount = 1,
-                           .pCommandBuffers = &gpu->commands};
-    VK_CHECK(vkQueueSubmit(gpu->queue, 1, &submit, gpu->fence));
-    VkResult waited =
-        vkWaitForFences(gpu->device, 1, &gpu->fence, VK_TRUE, (uint64_t)(gpu->timeout_s * 1e9));
-    if (waited == VK_TIMEOUT)
-        return FAIL(err, ERROR_LOST, "the device hung: no answer in %g s (see --timeout)",
-                    gpu->timeout_s);
-    if (waited != VK_SUCCESS) {
-        vk_describe_failure(waited, "vkWaitForFences", __FILE__, __LINE__, err);
-        err->kind = ERROR_LOST; /* whatever the reason, the commands may still be running */
+static bool try_load(VulkanDevice *device, const Scene *scene, const Bundle *bundle, Error *err) {
+    bool ok = device->loaded == scene || load_scene(device, scene, err);
+    for (uint32_t i = scene->buffer_count; ok && i < bundle->buffer_count; i++)
+        ok = vulkan_load_own(device, &bundle->buffers[i], &device->buffers[i], err);
+    return ok;
+}
+
+bool vulkan_load(VulkanDevice *device, const Scene *scene, const Bundle *bundle, Error *err) {
+    enum { SPARE_SLOTS = 4 };
+    release_buffers(device, bundle->buffer_count + (device->loaded == scene ? SPARE_SLOTS : 0));
+    if (try_load(device, scene, bundle, err))
+        return true;
+    if (err->kind != ERROR_UNSUPPORTED)
         return false;
-    }
-    VK_CHECK(vkGetFenceStatus(gpu->device, gpu->fence)); /* a wait can succeed on a lost device */
-    process_heartbeat();
-    return validation_passed(err);
-done:
-    return false;
+    /* Buffers kept from earlier bundles may be what is in the way. */
+    release_buffers(device, 0);
+    device->loaded = NULL;
+    return try_load(device, scene, bundle, err);
 }
+
+static bool prepare(Device *device, const Bundle *bundle, bool robust, Error *err) {
+    return gpu_prepare(((VulkanDevice *)device)->gpu, bundle, robust, err);
+}
+
+static json_t *statistics(Device *device, const Pass *pass, bool robust) {
+    return gpu_statistics(((VulkanDevice *)device)->gpu, pass, robust);
+}
+
+static void forget(Device *device) {
+    ((VulkanDevice *)device)->loaded = NULL;
+}
+
+static void trim(Device *device) {
+    gpu_trim(((VulkanDevice *)device)->gpu);
+}
+
+static void close_device(Device *device) {
+    release_buffers((VulkanDevice *)device, 0);
+    gpu_close(&((VulkanDevice *)device)->gpu);
+}
+
+static Device *open_device(const DeviceParams *params, Error *err) {
+    Gpu *gpu = gpu_open(params, err);
+    if (!gpu)
+        return NULL;
+    VulkanDevice *self = allocate(1, sizeof *self);
+    self->gpu = gpu;
+    self->base =
+        (Device){.limits = limits_from_json(json_object_get(gpu_description(gpu), "limits")),
+                 .ability = gpu_only_compiles(gpu) ? DEVICE_COMPILES : DEVICE_TIMES,
+                 .runner = vulkan_runner,
+                 .prepare = prepare,
+                 .statistics = statistics,
+                 .forget = forget,
+                 .trim = trim,
+                 .close = close_device};
+    self->base.description = arena_json(&self->base.arena, json_deep_copy(gpu_description(gpu)));
+    return &self->base;
+}
+
+const DeviceKind VULKAN_DEVICES = {
+    .open = open_device,
+    .list = gpu_list,
+    .hint = "Install the Vulkan loader and your GPU's driver. On Debian and Ubuntu: apt install "
+            "libvulkan1 mesa-vulkan-drivers (AMD, Intel, and lavapipe for no GPU), or NVIDIA's "
+            "driver with its Vulkan part (nvidia-vulkan-icd, libnvidia-gl). In a container, give "
+            "it NVIDIA_DRIVER_CAPABILITIES=all. On macOS: brew install molten-vk vulkan-loader"};

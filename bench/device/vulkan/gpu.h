@@ -1,9 +1,8 @@
-/* The executor: the only code that calls Vulkan. It runs checked plans, and knows no problem and no
- * method. One thread uses a Gpu, except where a function says otherwise. After ERROR_LOST nothing
- * here may be called again, not even to destroy. */
+/* The Vulkan calls behind the device. They run checked bundles, and know no problem and no method.
+ * One thread uses a Gpu, except where a function says otherwise. */
 #pragma once
 
-#include "plan/bundle.h"
+#include "device/device.h"
 
 typedef struct Gpu Gpu;
 typedef struct GpuBuffer GpuBuffer;
@@ -13,17 +12,13 @@ typedef struct Program Program;
  * `unusable`, with the reason, where it cannot be used. The caller owns the list. */
 json_t *gpu_list(Error *err);
 
-typedef struct {
-    const char *device; /* an index or part of a name; NULL for the best */
-    bool validate;      /* with the validation layer, whose messages fail the next call */
-    double timeout_s;   /* a submission that takes longer loses the device */
-} GpuParams;
-
-Gpu *gpu_open(const GpuParams *params, Error *err);
+Gpu *gpu_open(const DeviceParams *params, Error *err);
 void gpu_close(Gpu **handle);
 const json_t *gpu_description(const Gpu *gpu);
 /* Whether pipelines can be made without robust buffer access. */
 bool gpu_can_relax(const Gpu *gpu);
+/* Mesa can pose as an AMD GPU that is not there. Only gpu_prepare and gpu_statistics work on it. */
+bool gpu_only_compiles(const Gpu *gpu);
 
 /* Makes `*buffer`, which may be NULL, hold at least `bytes`, keeping it where it suits. Running out
  * of memory is ERROR_UNSUPPORTED. */
@@ -47,15 +42,17 @@ typedef struct {
 
 bool gpu_fill(Gpu *gpu, const GpuFill *fills, uint32_t count, Error *err);
 
-/* Builds a plan's pipelines ahead of use. Any thread may call this. */
+/* Builds a bundle's pipelines ahead of use. Any thread may call this. */
 bool gpu_prepare(Gpu *gpu, const Bundle *bundle, bool robust, Error *err);
+/* The driver's own figures for a pass, by name; empty where it offers none. The caller owns it. */
+json_t *gpu_statistics(Gpu *gpu, const Pass *pass, bool robust);
 /* Destroys all pipelines if there are many. No Program may exist that is run afterwards, other than
  * one made with `lasting`. */
 void gpu_trim(Gpu *gpu);
 
 typedef struct {
     const Bundle *bundle;      /* compiled, and outliving the program */
-    GpuBuffer *const *buffers; /* one for each of the plan's */
+    GpuBuffer *const *buffers; /* one for each of the bundle's */
     bool robust, lasting;
     /* Optional: buffer i has `placements` copies, `strides[i]` apart, which timing can choose from.
      */
@@ -66,7 +63,7 @@ typedef struct {
 Program *program_create(Gpu *gpu, const ProgramParams *params, Error *err);
 void program_destroy(Program **program);
 
-/* Runs the plan once, with a submission for each pass, since its cost is not yet known. */
+/* Runs the bundle once, with a submission for each pass, since its cost is not yet known. */
 bool program_run(Program *program, Error *err);
 
 /* Copies each buffer's first placement to its others. */
@@ -80,8 +77,6 @@ typedef struct {
     uint32_t count, first;
 } Frames;
 
-enum { MOST_TIMESTAMPS = 4096 };
-
 typedef struct {
     uint32_t samples;
     bool per_pass;         /* a time for each pass of each sample, not one for the sample */
@@ -92,19 +87,12 @@ typedef struct {
     uint32_t first_placement, placement_step;
 } TimingParams;
 
-typedef struct {
-    double device_us, host_us; /* the whole submission, by each clock */
-} TimingSpan;
-
 /* Times samples in one submission. Times that cannot be right are ERROR_FAILED, with the cause.
  * `span` may be NULL. */
-bool program_time(Program *program, const TimingParams *params, double *us, TimingSpan *span,
+bool program_time(Program *program, const TimingParams *params, double *us, BatchSpan *span,
                   Error *err);
 
-/* For timing on the host: records the plan, so that program_submit only submits and waits. Nothing
- * else may run on the device between the two. */
+/* For timing on the host: records the bundle, so that program_submit only submits and waits.
+ * Nothing else may run on the device between the two. */
 bool program_record(Program *program, Error *err);
 bool program_submit(Program *program, Error *err);
-
-/* The driver's own figures for a pass, by name; empty where it offers none. The caller owns it. */
-json_t *program_statistics(const Program *program, uint32_t pass);

@@ -1,9 +1,13 @@
 /* The Vulkan instance, validation, and the wording of Vulkan's errors. */
 #include "device/vulkan/vulkan.h"
 
+#include "platform/system.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#define FAST_MATH "MVK_CONFIG_FAST_MATH_ENABLED"
 #define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
 
 /* The layer calls back on the calling thread, so a pipeline that is being built for a later row
@@ -65,6 +69,10 @@ static bool offers_extension(const char *name) {
 }
 
 bool instance_open(Instance *instance, bool validate, Error *err) {
+    /* By default MoltenVK compiles with Metal's fast math, which may reorder arithmetic that a
+     * shader marks `precise`. Two passes could then put one point in different tiles. */
+    if (!getenv(FAST_MATH))
+        system_set_variable(FAST_MATH, "0");
     if (volkInitialize() != VK_SUCCESS)
         return FAIL(err, ERROR_NO_DEVICE, "the Vulkan loader is not installed");
     if (volkGetInstanceVersion() < VK_API_VERSION_1_1)
@@ -74,7 +82,7 @@ bool instance_open(Instance *instance, bool validate, Error *err) {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pApplicationInfo = &(VkApplicationInfo){.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                                  .pApplicationName = "tilesweep",
-                                                 .apiVersion = VK_API_VERSION_1_2},
+                                                 .apiVersion = VK_API_VERSION_1_3},
         .ppEnabledExtensionNames = extensions,
         .ppEnabledLayerNames = &(const char *){VALIDATION_LAYER},
     };

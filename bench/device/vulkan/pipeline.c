@@ -149,9 +149,12 @@ void gpu_trim(Gpu *gpu) {
     memo_trim(gpu->pipelines, cpu ? MOST_KEPT_ON_CPU : MOST_KEPT_ON_GPU);
 }
 
-json_t *pipeline_statistics(const Pipeline *pipeline) {
+json_t *gpu_statistics(Gpu *gpu, const Pass *pass, bool robust) {
     json_t *figures = json_object();
-    if (!pipeline || !pipeline->gpu->adapter->statistics.pipelineExecutableInfo)
+    const Pipeline *pipeline = pass->shader && gpu->adapter->statistics.pipelineExecutableInfo
+                                   ? pipeline_get(gpu, gpu->pipelines, pass, robust, &(Error){0})
+                                   : NULL;
+    if (!pipeline)
         return figures;
     VkPipelineExecutableStatisticKHR list[MOST_STATISTICS];
     uint32_t count = MOST_STATISTICS;
@@ -160,7 +163,7 @@ json_t *pipeline_statistics(const Pipeline *pipeline) {
             .sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR};
     VkPipelineExecutableInfoKHR which = {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
                                          .pipeline = pipeline->handle};
-    if (vkGetPipelineExecutableStatisticsKHR(pipeline->gpu->device, &which, &count, list) < 0)
+    if (vkGetPipelineExecutableStatisticsKHR(gpu->device, &which, &count, list) < 0)
         return figures;
     for (const VkPipelineExecutableStatisticKHR *item = list; item < list + count; item++)
         if (item->format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR)
@@ -169,5 +172,8 @@ json_t *pipeline_statistics(const Pipeline *pipeline) {
             json_set_number(figures, item->name, item->value.f64);
         else
             json_set_count(figures, item->name, item->value.u64);
+    /* NVIDIA's driver gives 2^36 bytes, or a little more, for every shader. */
+    if (gpu->adapter->driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY)
+        json_object_del(figures, "Local Memory Size");
     return figures;
 }

@@ -1,4 +1,4 @@
-/* Binds a plan to buffers. */
+/* Binds a bundle to buffers. */
 #include "device/vulkan/vulkan.h"
 
 #include <stdlib.h>
@@ -103,8 +103,4 @@ bool program_replicate(Program *program, Error *err) {
     }
     free(regions);
     return gpu_end(gpu, err) && gpu_submit(gpu, err);
-}
-
-json_t *program_statistics(const Program *program, uint32_t pass) {
-    return pipeline_statistics(program->steps[pass].pipeline);
 }

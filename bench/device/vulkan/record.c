@@ -71,11 +71,15 @@ static void record_pass(const Program *program, uint32_t index, uint32_t placeme
 static void record_timestamp(const Gpu *gpu, uint32_t *next) {
     vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpu->timestamps,
                         (*next)++);
+    /* On Apple's GPUs, MoltenVK takes a timestamp only when the Metal encoder ends, so all those
+     * within one encoder would be equal. A barrier may not end it, but an event's command does. */
+    if (gpu->encoder_break)
+        vkCmdResetEvent(gpu->commands, gpu->encoder_break, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT);
 }
 
 /* Each barrier is the narrowest that orders a pass after all earlier ones, as an engine's would be.
  * With `next`, a timestamp goes between passes. */
-static void record_plan(const Program *program, uint32_t placement, uint32_t *next) {
+static void record_bundle(const Program *program, uint32_t placement, uint32_t *next) {
     const Bundle *bundle = program->bundle;
     Usage earlier = {0};
     for (uint32_t i = 0; i < bundle->pass_count; i++) {
@@ -108,7 +112,7 @@ bool program_run(Program *program, Error *err) {
 bool program_record(Program *program, Error *err) {
     if (!gpu_begin(program->gpu, err))
         return false;
-    record_plan(program, 0, NULL);
+    record_bundle(program, 0, NULL);
     return gpu_end(program->gpu, err);
 }
 
@@ -121,7 +125,7 @@ static void record_sample(Program *program, const TimingParams *params, uint32_t
     Gpu *gpu = program->gpu;
     const Frames *frames = params->frames;
     if (params->before) {
-        record_plan(params->before, 0, NULL);
+        record_bundle(params->before, 0, NULL);
         gpu_full_barrier(gpu);
     }
     if (frames) {
@@ -132,12 +136,12 @@ static void record_sample(Program *program, const TimingParams *params, uint32_t
     }
     uint32_t placement = params->first_placement + sample * params->placement_step;
     record_timestamp(gpu, next);
-    record_plan(program, placement % program->placements, params->per_pass ? next : NULL);
+    record_bundle(program, placement % program->placements, params->per_pass ? next : NULL);
     record_timestamp(gpu, next);
     gpu_full_barrier(gpu);
 }
 
-bool program_time(Program *program, const TimingParams *params, double *us, TimingSpan *span,
+bool program_time(Program *program, const TimingParams *params, double *us, BatchSpan *span,
                   Error *err) {
     Gpu *gpu = program->gpu;
     uint32_t intervals = params->per_pass ? MAX(program->bundle->pass_count, 1) : 1, written = 0;
@@ -148,7 +152,7 @@ bool program_time(Program *program, const TimingParams *params, double *us, Timi
         return false;
     vkCmdResetQueryPool(gpu->commands, gpu->timestamps, 0, count);
     if (params->warm_up)
-        record_plan(program, params->first_placement % program->placements, NULL);
+        record_bundle(program, params->first_placement % program->placements, NULL);
     gpu_full_barrier(gpu);
     for (uint32_t sample = 0; sample < params->samples; sample++)
         record_sample(program, params, sample, &written);
@@ -170,7 +174,7 @@ bool program_time(Program *program, const TimingParams *params, double *us, Timi
             if (!ticks_to_us(&clock, pair[0], pair[1], us++, err))
                 return false;
         }
-    TimingSpan whole = {.host_us = clock.wall_us};
+    BatchSpan whole = {.host_us = clock.wall_us};
     bool ok = ticks_to_us(&clock, ticks[0], ticks[count - 1], &whole.device_us, err);
     if (span)
         *span = whole;

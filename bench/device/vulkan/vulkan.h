@@ -1,9 +1,10 @@
-/* What the executor's files share. Nothing outside gpu/ includes this. */
+/* What the Vulkan files share. Nothing outside this folder includes this. */
 #pragma once
 
 #include "cache/memo.h"
 #include "device/vulkan/gpu.h"
 
+#define VK_ENABLE_BETA_EXTENSIONS /* for the portability subset */
 #include <volk.h>
 
 enum { MOST_SETS = 8 };
@@ -49,6 +50,10 @@ typedef struct {
     VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness;
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
     VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures zeroing;
+    VkPhysicalDeviceMaintenance4Features maintenance4;
+    VkPhysicalDevicePortabilitySubsetFeaturesKHR portability;
+    VkDriverId driver;
+    uint64_t largest_buffer;
     bool pins_subgroups;
     json_t *description;
 } Adapter;
@@ -73,6 +78,7 @@ struct Gpu {
     VkCommandBuffer commands;
     VkFence fence;
     VkQueryPool timestamps;
+    VkEvent encoder_break; /* only on MoltenVK */
     GpuBuffer *staging;
     Memo *pipelines, *lasting_pipelines;
     double timeout_s;
@@ -96,7 +102,6 @@ typedef struct {
 /* `memo` owns the pipeline. Thread-safe. */
 const Pipeline *pipeline_get(Gpu *gpu, Memo *memo, const Pass *pass, bool robust, Error *err);
 void pipeline_release(void *value);
-json_t *pipeline_statistics(const Pipeline *pipeline);
 
 static inline VkDescriptorType descriptor_type(const ShaderBinding *binding) {
     return binding->uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;

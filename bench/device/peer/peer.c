@@ -1,5 +1,5 @@
-/* Drives a peer program over its standard input and output. */
-#include "measure/runner.h"
+/* Drives a peer program over its standard input and output. docs/peers.md has the protocol. */
+#include "device/device.h"
 
 #include "base/text.h"
 #include "platform/file.h"
@@ -121,33 +121,30 @@ static void destroy(Runner *runner) {
     free(self);
 }
 
-static const char **arguments_for(PeerRunner *self, const Rig *rig, const json_t *settings) {
-    Arena *arena = &self->arena;
-    const Scene *scene = self->base.scene;
-    const char **arguments =
-        arena_allocate(arena, json_object_size(scene->job_json) + json_array_size(settings) + 5,
-                       sizeof *arguments);
-    const char **next = arguments, *name;
+static const char *const *arguments_for(Arena *arena, const RunnerParams *params) {
+    Texts arguments = {0};
+    const char *name;
     json_t *value;
-    *next++ = self->program;
-    *next++ = scene->problem->name;
-    *next++ = arena_format(arena, "device=%s", json_get_text(rig->description, "uuid"));
-    *next++ = arena_format(arena, "evict_bytes=%" PRIu64, rig->evict_bytes);
-    json_object_foreach(scene->job_json, name, value)
-        *next++ = arena_format(arena, "%s=%s", name, json_scalar_text(arena, value));
-    for (size_t i = 0; i < json_array_size(settings); i++)
-        *next++ = json_text_at(settings, i);
-    return arguments;
+    LIST_ADD(arena, arguments, params->program);
+    LIST_ADD(arena, arguments, params->scene->problem->name);
+    json_object_foreach(params->scene->job_json, name, value)
+        LIST_ADD(arena, arguments,
+                 arena_format(arena, "%s=%s", name, json_scalar_text(arena, value)));
+    LIST_EACH(setting, params->settings)
+        LIST_ADD(arena, arguments, *setting);
+    LIST_ADD(arena, arguments, NULL);
+    return arguments.items;
 }
 
-Runner *runner_for_peer(const Rig *rig, const Scene *scene, const char *program,
-                        const json_t *settings, Error *err) {
+static Runner *create_runner(Device *device, const RunnerParams *params, Error *err) {
+    (void)device;
+    const Scene *scene = params->scene;
     if (scene->frames > 1 || scene_is_host_timed(scene)) {
         error_set(err, ERROR_UNSUPPORTED, "a peer cannot run frames or transfers");
         return NULL;
     }
     PeerRunner *self = allocate(1, sizeof *self);
-    self->program = program;
+    self->program = params->program;
     self->base = (Runner){.scene = scene,
                           .on_device = true,
                           .poison = poison,
@@ -158,7 +155,7 @@ Runner *runner_for_peer(const Rig *rig, const Scene *scene, const char *program,
                           .sample = sample,
                           .destroy = destroy};
     Runner *runner = &self->base;
-    const char *greeting = piped_start(&self->peer, arguments_for(self, rig, settings), false, err)
+    const char *greeting = piped_start(&self->peer, arguments_for(&self->arena, params), false, err)
                                ? reply(self, err)
                                : NULL;
     if (greeting)
@@ -166,4 +163,10 @@ Runner *runner_for_peer(const Rig *rig, const Scene *scene, const char *program,
     else
         runner_destroy(&runner);
     return runner;
+}
+
+Device *peer_device_open(void) {
+    Device *device = allocate(1, sizeof *device);
+    device->runner = create_runner;
+    return device;
 }

@@ -2,7 +2,7 @@
 local dispatch = use("dispatch")
 
 local VECTOR_BYTES = 16
-local fixtures = {}
+local gauges = {}
 
 local function single(name, scratch_bytes, groups, defines, extra)
   local pass = extra or {}
@@ -11,22 +11,22 @@ local function single(name, scratch_bytes, groups, defines, extra)
   return { scratch = { result = scratch_bytes }, passes = { pass } }
 end
 
-function fixtures.empty()
+function gauges.empty()
   return single("empty", 4, 1, {})
 end
 
-function fixtures.count_loops(job)
+function gauges.count_loops(job)
   return single("count_loops", 4, 1, {}, { push = { job.loops } })
 end
 
-function fixtures.count_lanes(_, device)
+function gauges.count_lanes(_, device)
   local workgroup = math.min(128, device.max_subgroups * device.subgroup_size)
   local plan = single("count_lanes", 8, 1, { WORKGROUP = workgroup })
   plan.passes[1].subgroup = device.subgroup_size
   return plan
 end
 
-function fixtures.canary(job)
+function gauges.canary(job)
   local steps, groups = 2048, 2048
   if job.cpu then
     steps, groups = 256, 8
@@ -34,7 +34,7 @@ function fixtures.canary(job)
   return single("canary", 4, groups, { STEPS = steps })
 end
 
-function fixtures.transfer_copy(job)
+function gauges.transfer_copy(job)
   return {
     scratch = { source = job.bytes, target = job.bytes },
     passes = { { name = "copy", copy = { from = "source", to = "target" } } },
@@ -61,14 +61,14 @@ local function in_pieces(name, bytes, defines, bindings, device)
   return passes
 end
 
-function fixtures.shader_copy(job, device)
+function gauges.shader_copy(job, device)
   local passes = in_pieces("copy", job.bytes, { WORKGROUP = 128, LOADS = 2 }, function(piece)
     return { piece("source"), piece("target") }
   end, device)
   return { scratch = { source = job.bytes, target = job.bytes }, passes = passes }
 end
 
-function fixtures.evict(job, device)
+function gauges.evict(job, device)
   local stride = job.cpu and 4 or 1 -- a CPU fetches a whole line for one vector
   local defines = { WORKGROUP = 128, LOADS = 8, STRIDE = stride }
   local passes = in_pieces("evict", job.bytes, defines, function(piece)
@@ -78,7 +78,7 @@ function fixtures.evict(job, device)
 end
 
 -- As many passes as it takes for each buffer's share to fit a binding.
-function fixtures.stream(job, device)
+function gauges.stream(job, device)
   local widest = job.group_writes
   for _, read in ipairs(job.reads) do
     widest = math.max(widest, read.loads * job.workgroup)
@@ -114,4 +114,4 @@ function fixtures.stream(job, device)
   return { scratch = { written = job.written * VECTOR_BYTES }, passes = passes }
 end
 
-return fixtures
+return gauges

@@ -1,6 +1,7 @@
-/* Runs a problem's own loop on one core. */
-#include "measure/runner.h"
+/* The host as a device: it runs a problem's own loop on one core, and no bundle. */
+#include "device/device.h"
 
+#include "base/version.h"
 #include "platform/process.h"
 #include "platform/system.h"
 
@@ -76,10 +77,12 @@ static void destroy(Runner *runner) {
     free(runner);
 }
 
-Runner *runner_for_host(const Scene *scene, Error *err) {
+static Runner *create_runner(Device *device, const RunnerParams *params, Error *err) {
+    (void)device;
+    const Scene *scene = params->scene;
     HostRunner *self = allocate(1, sizeof *self);
     self->base = (Runner){.scene = scene,
-                          .host_clock = true,
+
                           .poison = poison,
                           .load = load,
                           .run = run,
@@ -91,3 +94,19 @@ Runner *runner_for_host(const Scene *scene, Error *err) {
         runner_destroy(&runner);
     return runner;
 }
+
+static Device *open_device(const DeviceParams *params, Error *err) {
+    (void)params;
+    (void)err;
+    Device *device = allocate(1, sizeof *device);
+    device->runner = create_runner;
+    device->description =
+        arena_json(&device->arena, json_pack("{s:s, s:s, s:s, s:s, s:I}", "name", "host", "type",
+                                             "other", "driver", "tilesweep " TILESWEEP_VERSION,
+                                             "uuid", "00000000000000000000000000000000",
+                                             "memory_bytes", (json_int_t)system_memory_bytes()));
+    device_set_limits(device, limits_assumed());
+    return device;
+}
+
+const DeviceKind HOST_DEVICES = {.name = "host", .open = open_device};

@@ -1,0 +1,31 @@
+/* A Vulkan device behind the common function table, with the buffers that its runners share. */
+#pragma once
+
+#include "device/device.h"
+#include "device/vulkan/gpu.h"
+
+typedef struct {
+    Device base;
+    Gpu *gpu;
+    /* Indexed as a bundle's buffers are, and kept from runner to runner. */
+    GpuBuffer *buffers[BUNDLE_MOST_BUFFERS];
+    GpuBuffer *decoys[BUNDLE_MOST_BUFFERS];
+    const Scene *loaded; /* whose inputs they hold */
+    double upload_us;
+} VulkanDevice;
+
+/* Where a small table lies decides which of the cache's slices its atomics queue on, and moves a
+ * time by up to 10%. So each small output or scratch buffer has room for several placements, which
+ * samples take in turn. This is the distance between them: 0 for a buffer that stays in one place.
+ */
+uint64_t placement_stride(BufferRole role, uint64_t bytes);
+uint32_t placement_count(const VulkanDevice *device);
+
+/* Puts the scene's inputs and its decoy's on the device, unless they are there, and makes room for
+ * the bundle's other buffers. */
+bool vulkan_load(VulkanDevice *device, const Scene *scene, const Bundle *bundle, Error *err);
+/* Makes room in `slot` for a scratch or constant buffer, and writes a constant's words. */
+bool vulkan_load_own(VulkanDevice *device, const BundleBuffer *buffer, GpuBuffer **slot,
+                     Error *err);
+
+Runner *vulkan_runner(Device *device, const RunnerParams *params, Error *err);

@@ -1,0 +1,31 @@
+/* What the trials on one scene share. For the worker's main thread, though others may read it
+ * between group_load and group_unload. */
+#pragma once
+
+#include "measure/timing.h"
+#include "run/run.h"
+
+typedef struct {
+    const RunParams *params;
+    Meter *meter;
+    Device *runs[METHOD_PEER + 1]; /* the device for each kind of method; the meter's runs plans */
+    Scene *scene;
+    Error failure; /* why there is no scene */
+    Arena arena;
+    Output output, spare_output;
+    Stream streams[2]; /* hot and cold */
+    bool has_stream[2];
+} Group;
+
+/* Opens and calibrates the devices. After a failure the process must end without group_close. */
+bool group_open(Group *group, const RunParams *params, Error *err);
+void group_close(Group *group);
+
+void group_load(Group *group, const Config *config);
+void group_unload(Group *group);
+/* Leaves the last output to whoever is checking it, until the next swap. */
+void group_swap_outputs(Group *group);
+
+/* Times the streaming pass once. Rows do without one where it cannot be had: it is NULL only if the
+ * device is lost. */
+const Stream *group_stream(Group *group, bool cold, Error *err);

@@ -1,0 +1,78 @@
+/* What a trial found, as a row. */
+#include "run/trial.h"
+
+#include "base/text.h"
+#include "run/row.h"
+
+#include <inttypes.h>
+
+static void add_bundle(json_t *row, Trial *trial) {
+    const Bundle *bundle = &trial->bundle;
+    Arena *arena = &trial->arena;
+    json_set_text(row, "language", bundle->language);
+    json_set_text(row, "requires", text_join(arena, feature_names(arena, bundle->features), " "));
+    json_set_count(row, "shared_bytes", bundle->shared_bytes);
+    json_set_flag(row, "webgpu", trial->in_browsers);
+    if (!trial->group->params->detailed)
+        return;
+    Device *device = trial->group->meter->device;
+    json_t *plan = bundle_to_json(bundle), *pass;
+    size_t i;
+    json_array_foreach(json_object_get(plan, "passes"), i, pass)
+        json_object_set_new(
+            pass, "statistics",
+            device->statistics && trial->error.kind != ERROR_LOST
+                ? device->statistics(device, &bundle->passes[i], trial->group->params->robust)
+                : json_object());
+    json_object_set_new(row, "plan", plan);
+}
+
+static void add_costs(json_t *row, const Trial *trial) {
+    const Scene *scene = trial->group->scene;
+    const Measurement *measured = &trial->measurement;
+    json_object_update(row, measured->repeats);
+    json_set_count(row, "scratch_bytes", measured->scratch_bytes);
+    json_set_count(row, "buffer_bytes",
+                   scene_bytes(scene, ROLE_INPUT) + scene_bytes(scene, ROLE_OUTPUT) +
+                       measured->scratch_bytes);
+    if (trial->config->method->kind != METHOD_PLAN)
+        return;
+    json_set_flag(row, "robust", measured->robust);
+    json_set_number(row, "upload_us", measured->upload_us);
+    json_set_number(row, "readback_us", measured->costs.readback_s * 1e6);
+}
+
+static void add_times(json_t *row, const Trial *trial) {
+    const Measurement *measured = &trial->measurement;
+    json_object_update_new(row, row_times(trial->group->scene, &measured->samples, &trial->stream));
+    json_t *passes = json_array();
+    for (uint32_t i = 0; i < measured->pass_count; i++) {
+        const Pass *pass = &trial->bundle.passes[i];
+        json_array_append_new(passes, json_pack("{s:s, s:f, s:I}", "pass", pass->name, "median_us",
+                                                measured->pass_us[i], "bytes",
+                                                (json_int_t)pass->cost.bytes));
+    }
+    json_object_set_new(row, "passes", passes);
+}
+
+json_t *trial_row(Trial *trial) {
+    const Scene *scene = trial->group->scene;
+    MethodKind kind = trial->config->method->kind;
+    json_t *row =
+        row_create(trial->config, trial->group->params->device, trial->key, &trial->error);
+    json_set_text(row, "clock", trial_is_host_timed(trial) ? "host" : "device");
+    json_set_number(row, "compile_ms", trial->compile_s * 1e3);
+    if (scene) {
+        json_object_update(row, scene->facts);
+        json_object_set_new(row, "data_hash", json_sprintf("%016" PRIx64, scene->hash));
+    }
+    if (trial->planned && kind == METHOD_PLAN)
+        add_bundle(row, trial);
+    else if (trial->planned)
+        json_set_text(row, "language", kind == METHOD_PEER ? "peer" : "c");
+    if (trial->measurement.started)
+        add_costs(row, trial);
+    if (trial->error.kind == ERROR_NONE && trial->measurement.timed)
+        add_times(row, trial);
+    return row;
+}
