@@ -14,6 +14,8 @@
 #include <unistd.h>
 
 struct FolderLock {
+    Arena arena;
+    const char *path;
     int descriptor;
 };
 
@@ -169,31 +171,40 @@ void folder_remove(const char *path) {
     arena_free(&arena);
 }
 
-FolderLock *folder_lock(const char *path, Error *err) {
-    Arena arena = {0};
-    int descriptor =
-        open(arena_format(&arena, "%s/.lock", path), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    int problem = descriptor < 0 ? errno : 0;
-    arena_free(&arena);
+/* Returns 0, or why not, as an errno. */
+static int take_lock(int descriptor) {
     /* Unlike flock, a record lock is not inherited by a child that outlives this process. */
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    if (descriptor >= 0 && fcntl(descriptor, F_SETLK, &whole) != 0) {
-        problem = errno == EACCES ? EAGAIN : errno;
-        close(descriptor);
-    }
+    struct stat status;
+    if (fcntl(descriptor, F_SETLK, &whole) != 0 || fstat(descriptor, &status) != 0)
+        return errno == EACCES ? EAGAIN : errno;
+    return status.st_nlink ? 0 : EAGAIN; /* its last holder removed it after it was opened here */
+}
+
+FolderLock *folder_lock(const char *path, Error *err) {
+    Arena arena = {0};
+    const char *file = arena_format(&arena, "%s/.lock", path);
+    int descriptor = open(file, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    int problem = descriptor < 0 ? errno : take_lock(descriptor);
     if (problem) {
         error_set(err, ERROR_USAGE, "cannot write to %s: %s", path,
                   problem == EAGAIN ? "another run is using it" : strerror(problem));
+        if (descriptor >= 0)
+            close(descriptor);
+        arena_free(&arena);
         return NULL;
     }
     FolderLock *lock = allocate(1, sizeof *lock);
-    lock->descriptor = descriptor;
+    *lock = (FolderLock){arena, file, descriptor};
     return lock;
 }
 
 void folder_unlock(FolderLock **lock) {
-    if (*lock)
-        close((*lock)->descriptor);
+    if (!*lock)
+        return;
+    unlink((*lock)->path);
+    close((*lock)->descriptor);
+    arena_free(&(*lock)->arena);
     free(*lock);
     *lock = NULL;
 }
