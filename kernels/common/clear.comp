@@ -12,8 +12,12 @@ void main() {
     uint at = group_index() * WORKGROUP + gl_LocalInvocationIndex;
     if (at < first_length)
         first[at] = 0u;
+#if BUFFERS > 1
     if (at < second_length)
         second[at] = 0u;
+#endif
+#if BUFFERS > 2
     if (at < third_length)
         third[at] = 0u;
+#endif
 }

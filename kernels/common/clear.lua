@@ -3,15 +3,15 @@ local dispatch = use("dispatch")
 
 return function(buffers, device)
   local workgroup = math.min(256, device.max_workgroup)
-  local bind, push, words = {}, {}, 0
-  for i = 1, 3 do
-    bind[i], push[i] = table.unpack(buffers[i] or { buffers[1][1], 0 })
+  local bind, push, words = {}, { 0, 0, 0 }, 0
+  for i, buffer in ipairs(buffers) do
+    bind[i], push[i] = table.unpack(buffer)
     words = words + push[i]
   end
   return {
     name = "reset",
     shader = "clear.comp",
-    defines = { WORKGROUP = workgroup },
+    defines = { WORKGROUP = workgroup, BUFFERS = #bind },
     groups = dispatch.fold(dispatch.divide_up(math.max(table.unpack(push)), workgroup), device),
     bind = bind,
     push = push,

@@ -14,31 +14,66 @@ uint local_index() {
     return gl_SubgroupID * SUBGROUP + gl_SubgroupInvocationID;
 }
 
+// Masks take plain integer arithmetic. WGSL lacks the built-ins for them, and AMD's compiler fails on
+// those where the mask differs from lane to lane.
 #if SUBGROUP <= 32
 #define Lanes uint
 #define NARROW(ballot) (ballot).x
+const uint ALL_LANES = ~0u >> (32 - SUBGROUP);
+
+uint only_lane(uint lane) {
+    return 1u << lane;
+}
+
+uint lanes_before(uint lane) {
+    return only_lane(lane) - 1u;
+}
+
 uint count_lanes(uint lanes) {
     return uint(bitCount(lanes));
 }
+
+// These two give ~0u for no lanes.
 uint first_lane(uint lanes) {
     return uint(findLSB(lanes));
 }
+
 uint last_lane(uint lanes) {
     return uint(findMSB(lanes));
 }
 #else
 #define Lanes uvec4
 #define NARROW(ballot) (ballot)
+const uvec4 ALL_LANES = uvec4(~0u, ~0u, uvec2(SUBGROUP > 64 ? ~0u : 0u));
+const uvec4 WORD_STARTS = uvec4(0u, 32u, 64u, 96u);
+
+uvec4 only_lane(uint lane) {
+    return uvec4(equal(WORD_STARTS, uvec4(lane & ~31u))) << lane % 32u;
+}
+
+uvec4 lanes_before(uint lane) {
+    return only_lane(lane) - uvec4(lessThanEqual(WORD_STARTS, uvec4(lane)));
+}
+
 uint count_lanes(uvec4 lanes) {
-    return subgroupBallotBitCount(lanes);
+    uvec4 counts = uvec4(bitCount(lanes & ALL_LANES));
+    return counts.x + counts.y + counts.z + counts.w;
 }
+
 uint first_lane(uvec4 lanes) {
-    return subgroupBallotFindLSB(lanes);
+    uvec4 firsts = uvec4(findLSB(lanes & ALL_LANES)) | WORD_STARTS;
+    return min(min(firsts.x, firsts.y), min(firsts.z, firsts.w));
 }
+
 uint last_lane(uvec4 lanes) {
-    return subgroupBallotFindMSB(lanes);
+    ivec4 lasts = findMSB(lanes & ALL_LANES) | ivec4(WORD_STARTS);
+    return uint(max(max(lasts.x, lasts.y), max(lasts.z, lasts.w)));
 }
 #endif
+
+Lanes lanes_up_to(uint lane) {
+    return lanes_before(lane) | only_lane(lane);
+}
 
 Lanes lanes_where(bool condition) {
     return NARROW(subgroupBallot(condition));
@@ -46,12 +81,12 @@ Lanes lanes_where(bool condition) {
 
 // How many of `lanes` come before this one.
 uint rank_among(Lanes lanes) {
-    return count_lanes(lanes & NARROW(gl_SubgroupLtMask));
+    return count_lanes(lanes & lanes_before(gl_SubgroupInvocationID));
 }
 
 // The lanes whose value has the same low `bits` as this one's, at one ballot a bit.
 Lanes lanes_matching(uint value, const uint bits) {
-    Lanes same = Lanes(SUBGROUP < 32 ? (1u << SUBGROUP % 32) - 1u : ~0u);
+    Lanes same = ALL_LANES;
     [[unroll]] for (uint bit = 0u; bit < bits; bit++) {
         bool set = (value & (1u << bit)) != 0u;
         Lanes ones = lanes_where(set);

@@ -7,10 +7,13 @@ struct Grid {
 
 @group(0) @binding(0) var<uniform> grid: Grid;
 
-// The comparison sends a NaN to cell 0, where max() need not.
+// A NaN goes to cell 0. That is tested on the bits, because a browser may assume that no float that
+// it compares is a NaN. Negative floats have larger bits than infinity.
 fn cell_of(point: vec2f) -> vec2u {
+    const INFINITY_BITS = vec2u(0x7f800000u);
     let cell = (point - grid.origin) * grid.inv_size;
-    return vec2u(min(select(vec2f(0.0), cell, cell > vec2f(0.0)), vec2f(grid.dims - 1u)));
+    let above_zero = select(vec2f(), cell, bitcast<vec2u>(cell) <= INFINITY_BITS);
+    return vec2u(min(above_zero, vec2f(grid.dims - 1u)));
 }
 
 fn tile_of(point: vec2f) -> u32 {
