@@ -5,6 +5,8 @@ layout(binding = 2) buffer Counts { uint counts[]; };
 
 void main() {
     uint feature = group_index() * WORKGROUP + gl_LocalInvocationIndex;
+    if (feature >= feature_count())
+        return;
     for (Footprint walk = footprint_of(feature); walk.left > 0u; advance(walk))
         atomicAdd(counts[walk.tile], 1u);
 }

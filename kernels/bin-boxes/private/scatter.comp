@@ -1,10 +1,12 @@
 #version 450
+#include "boxes/entries.glsl"
 #include "tally.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 2) buffer Cursor { uint cursor[]; };
-layout(binding = 3) writeonly buffer Binned { uint binned[]; };
 
 void main() {
+    if (!has_boxes())
+        return;
     tally_block();
     // Each tile's count gives way to the start of its run, and then serves as a private cursor.
     for (uint tile = gl_LocalInvocationIndex; tile < tile_count(); tile += WORKGROUP)
@@ -13,5 +15,5 @@ void main() {
     barrier();
     [[unroll]] for (uint item = 0u; item < ITEMS; item++)
         for (Footprint walk = footprints[item]; walk.left > 0u; advance(walk))
-            binned[atomicAdd(tally[walk.tile], 1u)] = feature_of(item);
+            write_entry(atomicAdd(tally[walk.tile], 1u), feature_of(item));
 }

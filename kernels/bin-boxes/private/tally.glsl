@@ -11,6 +11,10 @@ uint feature_of(uint item) {
     return (group_index() * ITEMS + item) * WORKGROUP + gl_LocalInvocationIndex;
 }
 
+bool has_boxes() {
+    return group_index() * ITEMS * WORKGROUP < feature_count();
+}
+
 // All invocations call this together.
 void tally_block() {
     // Every box is loaded before the first walk, so that the loads are in flight together.

@@ -1,6 +1,7 @@
 #version 450
 #include "dispatch.glsl"
-#include "grid.glsl"
+layout(push_constant) uniform Push { uint max_n, max_tiles; };
+#include "bounded_grid.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) readonly buffer Points { vec2 points[]; };
 layout(binding = 2) buffer Cursor { uint cursor[]; };
@@ -8,6 +9,6 @@ layout(binding = 3) writeonly buffer Binned { uint binned[]; };
 
 void main() {
     uint feature = group_index() * WORKGROUP + gl_LocalInvocationIndex;
-    if (feature < grid.n)
+    if (feature < feature_count())
         binned[atomicAdd(cursor[tile_of(points[feature])], 1u)] = feature;
 }

@@ -1,6 +1,7 @@
 #version 450
 #include "dispatch.glsl"
-#include "grid.glsl"
+layout(push_constant) uniform Push { uint max_n, max_tiles; };
+#include "bounded_grid.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) readonly buffer Points { vec2 points[]; };
 layout(binding = 2) buffer Cursor { uint cursor[]; };
@@ -10,16 +11,17 @@ layout(binding = 3) writeonly buffer Binned { uint binned[]; };
 shared uint runs[COUNTERS];
 
 void main() {
-    uint me = gl_LocalInvocationIndex;
+    uint me = gl_LocalInvocationIndex, block_start = group_index() * WORKGROUP * ITEMS;
+    if (block_start >= feature_count())
+        return;
     for (uint tile = me; tile < tile_count(); tile += WORKGROUP)
         runs[tile] = 0u;
     barrier();
 
-    uint first = group_index() * WORKGROUP * ITEMS + me;
     uint tiles[ITEMS], ranks[ITEMS];
     [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        uint feature = first + i * WORKGROUP;
-        if (feature < grid.n) {
+        uint feature = block_start + i * WORKGROUP + me;
+        if (feature < feature_count()) {
             tiles[i] = tile_of(points[feature]);
             ranks[i] = atomicAdd(runs[tiles[i]], 1u);
         }
@@ -32,8 +34,8 @@ void main() {
     barrier();
 
     [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        uint feature = first + i * WORKGROUP;
-        if (feature < grid.n)
+        uint feature = block_start + i * WORKGROUP + me;
+        if (feature < feature_count())
             binned[runs[tiles[i]] + ranks[i]] = feature;
     }
 }

@@ -14,10 +14,13 @@
 local clear = use("clear")
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
+local launch = use("launch")
 
 local MOST_TILES = 1 << 20
 local LEAST_TILE_BITS = 8
 local PIECE_BYTES, PIECES_WORKGROUP = 16, 128
+local OVER_BLOCKS =
+  { count = true, ["scatter coarse"] = true, ["count fine"] = true, ["scatter fine"] = true }
 
 local function tile_bits(job)
   return math.max(dispatch.bits_for(job.tiles), LEAST_TILE_BITS)
@@ -30,7 +33,7 @@ end
 
 local function defaults(job, tune, device)
   local items = tune.items or device.cpu and 8 or 16
-  local most = math.min(device.cpu and 128 or 512, device.max_workgroup)
+  local most = dispatch.workgroup_within(device.cpu and 128 or 512, device.max_workgroup)
   local workgroup = tune.workgroup or math.min(most, longest_block(job) // items)
   local chosen =
     { workgroup = workgroup, items = workgroup * items <= longest_block(job) and items or 8 }
@@ -54,7 +57,7 @@ local function layout_of(job, tune)
     -- `binned` is free until the last pass.
     ids = grouped.id_bytes(job) <= 4 * job.n and "binned" or "ids",
   }
-  layout.blocks = dispatch.divide_up(job.n, layout.block)
+  layout.blocks = grouped.blocks(job, tune)
   layout.slabs = math.max(dispatch.divide_up(job.n, 1 << layout.slab_bits), 1)
   layout.segments = layout.buckets * layout.slabs
   layout.pieces = job.n // layout.block + layout.segments
@@ -67,7 +70,16 @@ local function coarse_passes(job, layout, shape, tune, device)
     counts = "sizes",
     fine_bits = layout.bits.FINE_BITS,
     slab_bits = layout.slab_bits,
+    wave = 1, -- shortened blocks would straddle slabs
   }
+  local scatter = {
+    name = "scatter coarse",
+    shader = "split.comp",
+    defines = layout.bits,
+    bind = { "grid", layout.ids, "runs", "segment_cursor", "halfway" },
+    cost = grouped.scatter_cost(job.n, grouped.id_bytes(job), layout.buckets, layout.block),
+  }
+  local cutters = dispatch.workgroup_within(PIECES_WORKGROUP, device.max_workgroup)
   local most_buckets = 1 << (layout.bits.TILE_BITS - layout.bits.FINE_BITS)
   return {
     clear(
@@ -79,29 +91,16 @@ local function coarse_passes(job, layout, shape, tune, device)
       name = "scan pieces",
       shader = "pieces.comp",
       defines = {
-        WORKGROUP = PIECES_WORKGROUP,
-        BUCKETS_EACH = dispatch.divide_up(most_buckets, PIECES_WORKGROUP),
+        WORKGROUP = cutters,
+        BUCKETS_EACH = dispatch.divide_up(most_buckets, cutters),
         BLOCK = layout.block,
       },
-      groups = dispatch.fold(dispatch.divide_up(layout.pieces, PIECES_WORKGROUP), device),
+      groups = dispatch.fold(dispatch.divide_up(layout.pieces, cutters), device),
       bind = { "sizes", "segment_cursor", "pieces" },
       push = { layout.buckets, layout.slabs, layout.pieces },
       cost = { bytes = 8 * layout.segments + PIECE_BYTES * layout.pieces },
     },
-    {
-      name = "scatter coarse",
-      shader = "split.comp",
-      defines = dispatch.merge(
-        shape.defines,
-        layout.bits,
-        { ID_BITS = grouped.id_bits(job.tiles) }
-      ),
-      subgroup = shape.subgroup,
-      groups = dispatch.fold(layout.blocks, device),
-      bind = { layout.ids, "runs", "segment_cursor", "halfway" },
-      push = { job.n, grouped.bundles(job.n) - 1, layout.buckets, layout.slabs, layout.slab_bits },
-      cost = grouped.scatter_cost(job.n, grouped.id_bytes(job), layout.buckets, layout.block),
-    },
+    grouped.over_blocks(scatter, shape, job, counting, tune, device),
   }
 end
 
@@ -146,7 +145,7 @@ local function plan(job, tune, device)
     return nil, why or fine_why
   end
   local runs = math.max(layout.blocks * layout.buckets, layout.pieces * layout.fine_keys)
-  return {
+  local planned = {
     scratch = {
       ids = layout.ids == "ids" and grouped.id_bytes(job) or nil,
       halfway = 4 * job.n,
@@ -161,6 +160,12 @@ local function plan(job, tune, device)
       fine_passes(job, layout, fine, tune, device)
     ),
   }
+  return launch(planned, job, {
+    block = "grid",
+    passes = OVER_BLOCKS,
+    features = layout.block,
+    extra = layout.segments,
+  }, device)
 end
 
 return {

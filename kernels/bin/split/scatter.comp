@@ -10,7 +10,7 @@ layout(binding = 3) readonly buffer Counts { uint counts[]; };
 layout(binding = 4) writeonly buffer Starts { uint starts[]; };
 layout(binding = 5) buffer Cursor { uint cursor[]; };
 layout(binding = 6) writeonly buffer Binned { uint binned[]; };
-layout(push_constant) uniform Push { uint most_pieces, tiles, slab_bits; };
+layout(push_constant) uniform Push { uint most_pieces, max_tiles, slab_bits; };
 
 Piece piece;
 uint words[ITEMS];
@@ -20,7 +20,7 @@ uint tile_for(uint key) {
 }
 
 bool is_tile(uint key) {
-    return key < 1u << FINE_BITS && tile_for(key) < tiles;
+    return key < 1u << FINE_BITS && tile_for(key) < max_tiles;
 }
 
 uint total_of(uint key) {

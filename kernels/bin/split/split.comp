@@ -1,26 +1,25 @@
 #version 450
 // The first level: groups a block by bucket, and writes each feature's low bits above its index.
+#include "bin/blocks.glsl"
 #include "bin/group.glsl"
 #include "piece.glsl"
 layout(local_size_x = WORKGROUP) in;
-layout(binding = 0) readonly buffer Saved { Ids saved[]; };
-layout(binding = 1) readonly buffer Runs { uint runs[]; };
-layout(binding = 2) buffer Cursor { uint cursor[]; };
-layout(binding = 3) writeonly buffer Halfway { uint halfway[]; };
-layout(push_constant) uniform Push { uint n, last_bundle, buckets, slabs, slab_bits; };
+layout(binding = 1) readonly buffer Saved { Ids saved[]; };
+layout(binding = 2) readonly buffer Runs { uint runs[]; };
+layout(binding = 3) buffer Cursor { uint cursor[]; };
+layout(binding = 4) writeonly buffer Halfway { uint halfway[]; };
 
 const uint PLACE_BITS = 32u - TILE_BITS;
 
-uint block_start;
 Ids ids[BUNDLES];
 
 uint run_of(uint bucket) {
-    uint run = runs[group_index() * buckets + min(bucket, buckets - 1u)];
-    return bucket < buckets ? run : 0u;
+    uint run = runs[run_at(min(bucket, key_count() - 1u))];
+    return bucket < key_count() ? run : 0u;
 }
 
 uint reserve(uint bucket, uint count) {
-    return atomicAdd(cursor[bucket * slabs + (block_start >> slab_bits)], count);
+    return atomicAdd(cursor[total_at(bucket)], count);
 }
 
 uint staged_word(uint item, uint bucket) {
@@ -37,13 +36,12 @@ void emit(uint position, uint word) {
 }
 
 void main() {
-    block_start = group_index() * BLOCK;
-    if (block_start >= n)
+    if (!begin_block(BLOCK))
         return;
     [[unroll]] for (uint b = 0u; b < BUNDLES; b++) {
-        ids[b] = saved[min(block_start / BUNDLE + bundle_in_block(b), last_bundle)];
+        ids[b] = saved[saved_at(bundle_in_block(b))];
         [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
             items[b * BUNDLE + i] = unpack_id(ids[b], i) >> FINE_BITS;
     }
-    write_grouped(min(n - block_start, BLOCK));
+    write_grouped(block_count);
 }

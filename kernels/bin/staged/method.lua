@@ -11,6 +11,7 @@
 local clear = use("clear")
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
+local launch = use("launch")
 local scan = use("scan")
 
 local ONE_SLAB_BITS = 31
@@ -29,11 +30,15 @@ local function preferred(tiles)
   return 1024, LONGEST_BLOCK, 1
 end
 
+local function wave(workgroup)
+  return workgroup > 256 and ONE_WAVE or 2 * ONE_WAVE
+end
+
 local function defaults(job, tune, device)
   local workgroup, block, residents = preferred(job.tiles)
   workgroup = math.min(workgroup, device.max_workgroup, device.cpu and 256 or 1024)
-  local wave = (tune.workgroup or workgroup) > 256 and ONE_WAVE or 2 * ONE_WAVE
-  block = math.min(block, math.max(dispatch.divide_up(job.n, wave), SHORTEST_BLOCK))
+  local share = dispatch.divide_up(job.n, wave(tune.workgroup or workgroup))
+  block = math.min(block, math.max(share, SHORTEST_BLOCK))
   workgroup =
     math.min(workgroup, dispatch.power_of_two_above(block) // 8, LONGEST_BLOCK // (tune.items or 8))
   workgroup = tune.workgroup or dispatch.power_of_two_below(math.max(workgroup, 32))
@@ -56,8 +61,14 @@ local function plan(job, tune, device)
     return nil, why
   end
   local block, fused = tune.workgroup * tune.items, shape.defines.SCANS_TOTALS
-  local blocks = math.max(dispatch.divide_up(job.n, block), 1)
-  local counting = { ids = "ids", counts = "counts", fine_bits = 0, slab_bits = ONE_SLAB_BITS }
+  local blocks = grouped.blocks(job, tune)
+  local counting = {
+    ids = "ids",
+    counts = "counts",
+    fine_bits = 0,
+    slab_bits = ONE_SLAB_BITS,
+    wave = wave(tune.workgroup),
+  }
   local planned = {
     scratch = {
       ids = grouped.id_bytes(job),
@@ -76,17 +87,19 @@ local function plan(job, tune, device)
       device
     )
   end
-  table.insert(planned.passes, {
+  local scatter = {
     name = "scatter",
     shader = "scatter.comp",
-    defines = dispatch.merge(shape.defines, { ID_BITS = grouped.id_bits(job.tiles) }),
-    subgroup = shape.subgroup,
-    groups = dispatch.fold(blocks, device),
-    bind = { "ids", "runs", "cursor", "binned", "counts", "starts" },
-    push = { job.n, job.tiles, math.max(grouped.bundles(job.n), 1) - 1 },
+    bind = { "grid", "ids", "runs", "cursor", "binned", "counts", "starts" },
     cost = grouped.scatter_cost(job.n, grouped.id_bytes(job), job.tiles, block),
-  })
-  return planned
+  }
+  table.insert(planned.passes, grouped.over_blocks(scatter, shape, job, counting, tune, device))
+  return launch(planned, job, {
+    block = "grid",
+    passes = { count = true, scatter = true },
+    features = block,
+    extra = counting.wave,
+  }, device)
 end
 
 return {

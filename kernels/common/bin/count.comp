@@ -1,44 +1,54 @@
 #version 450
-// Saves each point's tile id, and tallies one block by that id less its low FINE_BITS.
-#include "grid.glsl"
+// Saves each point's tile id, and tallies one block by key.
+#include "blocks.glsl"
 #include "tally.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) readonly buffer Points { vec2 points[]; };
 layout(binding = 2) writeonly buffer Saved { Ids saved[]; };
 layout(binding = 3) buffer Counts { uint counts[]; };
 layout(binding = 4) writeonly buffer Runs { uint runs[]; };
-// bin/split keeps apart the counts of each slab of the input; otherwise there is one slab.
-layout(push_constant) uniform Push { uint bundles, key_count, slabs, slab_bits; };
-
-const uint BLOCK_BUNDLES = BLOCK / BUNDLE;
 
 void add_to_total(uint key, uint count) {
-    atomicAdd(counts[key * slabs + (group_index() * BLOCK >> slab_bits)], count);
+    atomicAdd(counts[total_at(key)], count);
 }
 
 void write_run(uint key, uint run) {
-    runs[group_index() * key_count + key] = run;
+    runs[run_at(key)] = run;
 }
 
-void count_bundle(uint bundle) {
+// Places past the end repeat the last point, so that no load needs a branch.
+vec2[BUNDLE] load_bundle(uint bundle) {
     vec2 loaded[BUNDLE];
     [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-        loaded[i] = points[min(feature_in(bundle, i), grid.n - 1u)];
+        loaded[i] = points[block_start + min(feature_in(bundle, i), block_count - 1u)];
+    return loaded;
+}
+
+void count_bundle(uint bundle, vec2 loaded[BUNDLE]) {
     uint tiles[BUNDLE], keys[BUNDLE];
     [[unroll]] for (uint i = 0u; i < BUNDLE; i++) {
         tiles[i] = tile_of(loaded[i]);
-        keys[i] = feature_in(bundle, i) < grid.n ? tiles[i] >> FINE_BITS : NO_KEY;
+        keys[i] = feature_in(bundle, i) < block_count ? tiles[i] >> FINE_BITS : NO_KEY;
     }
-    saved[bundle] = pack_ids(tiles);
+    saved[block_start / BUNDLE + bundle] = pack_ids(tiles);
     tally_bundle(keys);
 }
 
 void main() {
-    uint first = group_index() * BLOCK_BUNDLES, end = min(first + BLOCK_BUNDLES, bundles);
-    if (first >= end)
+    if (!begin_block(BLOCK))
         return;
     clear_tally();
-    for (uint bundle = first + gl_LocalInvocationIndex; bundle < end; bundle += WORKGROUP)
-        count_bundle(bundle);
-    write_runs(key_count);
+    uint end = bundle_count();
+    for (uint bundle = gl_LocalInvocationIndex; bundle < end; bundle += TOGETHER * WORKGROUP) {
+        vec2 loaded[BUNDLE] = load_bundle(bundle);
+#if TOGETHER == 2 // where there are few invocations, each must keep more loads in flight
+        vec2 next[BUNDLE] = load_bundle(bundle + WORKGROUP);
+#endif
+        count_bundle(bundle, loaded);
+#if TOGETHER == 2
+        if (bundle + WORKGROUP < end)
+            count_bundle(bundle + WORKGROUP, next);
+#endif
+    }
+    write_runs(key_count());
 }

@@ -38,8 +38,7 @@ const uint ROWS_TOGETHER = 4u; // written in one step, so that their reads of sh
 // At first each key's next free slot, above the key itself, so that an atomic returns a finished
 // item. Later, what turns one of the key's slots into its position in the output.
 shared uint by_key[KEYS + 1u];
-// The word past the window takes whatever lies outside it, and is never read.
-shared uint stage[SCANS_TOTALS != 0 && KEYS > WINDOW ? KEYS : WINDOW + 1u];
+shared uint stage[SCANS_TOTALS != 0 && KEYS > WINDOW ? KEYS : WINDOW];
 
 // The including shader puts each item's key here. It gains the item's slot, above the key.
 uint items[ITEMS];
@@ -51,6 +50,11 @@ uint bundle_in_block(uint index) {
 uint place_in_block(uint item) {
     uint offset = item / BUNDLE * WORKGROUP * BUNDLE + item % BUNDLE * BUNDLE_STRIDE;
     return feature_in(gl_LocalInvocationIndex, 0u) + offset;
+}
+
+// Whether any invocation has a feature in the bundle that starts with this item.
+bool row_is_used(uint item, uint count) {
+    return item == 0u || item * WORKGROUP < count;
 }
 
 uint own_key(uint k) {
@@ -75,28 +79,74 @@ void scan_totals() {
 #endif
 
 #ifdef SUBGROUP
-// Lines and scans come in streaks of one key, and a streak's atomics would queue on one counter.
-bool starts_streak(uint key) {
-    uint lane = gl_SubgroupInvocationID, before = subgroupShuffle(key, max(lane, 1u) - 1u);
-    return lane == 0u || key != before;
+// Lines and scans come in streaks of one key, and a streak's atomics would queue on one counter. So
+// its first lane takes the slots of all of it, and the others note how far behind it they follow.
+const uint FOLLOWS = 1u << 31;
+
+Lanes streak_starts(uint key) {
+    uint before = subgroupShuffle(key, max(gl_SubgroupInvocationID, 1u) - 1u);
+    return lanes_where(key != before) | lanes_up_to(0u);
 }
 
 bool comes_in_streaks(uint keys[BUNDLE]) {
-    uint streaks = count_lanes(lanes_where(starts_streak(keys[BUNDLE / 2u])));
-    return streaks <= SUBGROUP / 4u && !subgroupAll(all_alike(keys));
+    uint streaks = count_lanes(streak_starts(keys[BUNDLE / 2u]));
+    bool bundles_alike = subgroupAll(all_alike(keys));
+    return streaks <= SUBGROUP / 4u && !bundles_alike;
 }
 
-// The last lane of each streak takes the slots of all of it.
-uint take_slot_by_streak(uint key) {
+// For a streak's first lane, its length above the key. For the others, FOLLOWS and their distance.
+uint place_in_streak(uint key) {
     uint lane = gl_SubgroupInvocationID;
-    Lanes starts = lanes_where(starts_streak(key)), later = starts & NARROW(gl_SubgroupGtMask);
-    uint first = last_lane(starts & NARROW(gl_SubgroupLeMask));
-    uint last = (later == Lanes(0u) ? SUBGROUP : first_lane(later)) - 1u, taken = 0u;
-    if (lane == last)
-        taken = atomicAdd(by_key[key], (last - first + 1u) << SLOT_SHIFT);
-    return subgroupShuffle(taken, last) + ((lane - first) << SLOT_SHIFT);
+    Lanes starts = streak_starts(key), so_far = lanes_up_to(lane);
+    uint behind = lane - last_lane(starts & so_far);
+    uint ahead = min(first_lane(starts & ~so_far), SUBGROUP) - lane;
+    return mix(FOLLOWS | behind, ahead << SLOT_SHIFT | key, behind == 0u);
+}
+
+void lead_streaks(uint first) {
+    [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+        items[first + i] = place_in_streak(items[first + i]);
+    [[unroll]] for (uint i = 0u; i < BUNDLE; i++) {
+        uint item = items[first + i];
+        if (item < FOLLOWS)
+            items[first + i] = atomicAdd(by_key[item & BELOW_SLOT], item & ~BELOW_SLOT);
+    }
+}
+
+void follow_streaks(uint first) {
+    [[unroll]] for (uint i = 0u; i < BUNDLE; i++) {
+        uint item = items[first + i], behind = max(item, FOLLOWS) - FOLLOWS;
+        uint leaders = subgroupShuffle(item, gl_SubgroupInvocationID - behind);
+        items[first + i] = leaders + (behind << SLOT_SHIFT);
+    }
 }
 #endif
+
+void take_bundle_slots(uint first, uint one_slot) {
+    uint keys[BUNDLE];
+    [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+        keys[i] = items[first + i];
+#ifdef SUBGROUP
+    bool by_streaks = comes_in_streaks(keys);
+    if (by_streaks) {
+        lead_streaks(first);
+    } else
+#endif
+    if (all_alike(keys)) {
+        uint taken = atomicAdd(by_key[keys[0]], BUNDLE << SLOT_SHIFT);
+        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+            items[first + i] = taken + (i << SLOT_SHIFT);
+    } else {
+        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+            items[first + i] = atomicAdd(by_key[keys[i]], one_slot);
+    }
+#ifdef SUBGROUP
+    // A branch of its own, because lanes that parted are only sure to meet again where the whole
+    // workgroup does.
+    if (by_streaks)
+        follow_streaks(first);
+#endif
+}
 
 void take_slots(uint count) {
     if (count < BLOCK) {
@@ -106,25 +156,9 @@ void take_slots(uint count) {
     // Not a constant, since NVIDIA's compiler wraps an atomic that adds a constant in a test for
     // equal addresses, which costs more than the atomic.
     uint one_slot = place_in_block(0u) < count ? 1u << SLOT_SHIFT : 0u;
-    [[unroll]] for (uint first = 0u; first < ITEMS; first += BUNDLE) {
-        uint keys[BUNDLE];
-        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-            keys[i] = items[first + i];
-#ifdef SUBGROUP
-        if (comes_in_streaks(keys)) {
-            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-                items[first + i] = take_slot_by_streak(keys[i]);
-        } else
-#endif
-        if (all_alike(keys)) {
-            uint taken = atomicAdd(by_key[keys[0]], BUNDLE << SLOT_SHIFT);
-            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-                items[first + i] = taken + (i << SLOT_SHIFT);
-        } else {
-            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-                items[first + i] = atomicAdd(by_key[keys[i]], one_slot);
-        }
-    }
+    [[unroll]] for (uint first = 0u; first < ITEMS; first += BUNDLE)
+        if (row_is_used(first, count))
+            take_bundle_slots(first, one_slot);
 }
 
 void write_slot(uint first_slot, uint slot) {
@@ -132,13 +166,18 @@ void write_slot(uint first_slot, uint slot) {
     emit(by_key[key_in(word)] + first_slot + slot, word);
 }
 
+void stage_item(uint item, uint first_slot) {
+    uint slot = (items[item] >> SLOT_SHIFT) - first_slot;
+    uint word = staged_word(item, items[item] & BELOW_SLOT);
+    if (WINDOW >= BLOCK || slot < WINDOW)
+        stage[slot] = word;
+}
+
 void write_window(uint first_slot, uint count) {
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        uint item = items[i];
-        if (WINDOW < BLOCK)
-            item = min(item - (first_slot << SLOT_SHIFT), uint(WINDOW) << SLOT_SHIFT);
-        stage[item >> SLOT_SHIFT] = staged_word(i, item & BELOW_SLOT);
-    }
+    [[unroll]] for (uint first = 0u; first < ITEMS; first += BUNDLE)
+        if (row_is_used(first, count))
+            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+                stage_item(first + i, first_slot);
     barrier();
     const uint STEP = ROWS_TOGETHER * WORKGROUP;
     uint me = gl_LocalInvocationIndex, filled = min(count - first_slot, WINDOW), done = 0u;

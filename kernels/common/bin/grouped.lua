@@ -5,18 +5,15 @@ local grouped = {}
 
 local BUNDLE, STRIPE = 8, 256 -- as in bundle.glsl
 local LONGEST_BLOCK = 32768
+local MANY_ITEMS = 64
 
 function grouped.id_bits(tiles)
   return tiles <= 1 << 8 and 8 or tiles <= 1 << 16 and 16 or 32
 end
 
 -- Saved ids come in whole stripes of 32 bundles.
-function grouped.bundles(n)
-  return dispatch.round_up(n, STRIPE) // BUNDLE
-end
-
 function grouped.id_bytes(job)
-  return math.max(grouped.bundles(job.n), 1) * grouped.id_bits(job.tiles)
+  return dispatch.round_up(math.max(job.n, 1), STRIPE) // BUNDLE * grouped.id_bits(job.tiles)
 end
 
 -- The subgroup size for workgroup_scan.glsl, if it can have one, and its shared words.
@@ -77,31 +74,44 @@ function grouped.tally_shape(keys, tune, device)
   }
 end
 
--- The pass that saves tile ids in `spec.ids`, counts them into `spec.counts` and lists each block's
--- runs in "runs". `spec.fine_bits` low bits are left out of the count, and each 2^`spec.slab_bits`
--- features are counted apart.
-function grouped.count(job, spec, tune, device)
-  local keys = dispatch.divide_up(job.tiles, 1 << spec.fine_bits)
-  local blocks = dispatch.divide_up(job.n, tune.workgroup * tune.items)
-  local shape = grouped.tally_shape(keys, tune, device)
-  local slabs = dispatch.divide_up(job.n, 1 << spec.slab_bits)
-  return {
-    name = "count",
-    shader = "bin/count.comp",
-    defines = dispatch.merge(shape.defines, {
+function grouped.blocks(job, tune)
+  return math.max(dispatch.divide_up(job.n, tune.workgroup * tune.items), 1)
+end
+
+-- Completes a pass whose shader includes blocks.glsl. `spec.fine_bits` low bits of a tile id are
+-- left out of its key, each 2^`spec.slab_bits` features are counted apart, and a small frame is
+-- spread over `spec.wave` workgroups.
+function grouped.over_blocks(pass, shape, job, spec, tune, device)
+  local blocks = grouped.blocks(job, tune)
+  local slabs = math.max(dispatch.divide_up(job.n, 1 << spec.slab_bits), 1)
+  return dispatch.merge(pass, {
+    defines = dispatch.merge(shape.defines, pass.defines or {}, {
       ID_BITS = grouped.id_bits(job.tiles),
       FINE_BITS = spec.fine_bits,
+      ROW = tune.workgroup * BUNDLE,
     }),
     subgroup = shape.subgroup,
     groups = dispatch.fold(blocks, device),
+    push = { job.n, job.tiles, math.min(spec.wave, blocks), slabs, spec.slab_bits },
+  })
+end
+
+-- The pass that saves tile ids in `spec.ids`, counts their keys into `spec.counts` and lists each
+-- block's runs in "runs".
+function grouped.count(job, spec, tune, device)
+  local keys, blocks = dispatch.divide_up(job.tiles, 1 << spec.fine_bits), grouped.blocks(job, tune)
+  local pass = {
+    name = "count",
+    shader = "bin/count.comp",
+    defines = { TOGETHER = tune.items >= MANY_ITEMS and 2 or 1 },
     bind = { "grid", "points", spec.ids, spec.counts, "runs" },
-    push = { grouped.bundles(job.n), keys, slabs, spec.slab_bits },
     cost = {
       bytes = 8 * job.n + grouped.id_bytes(job) + 4 * blocks * keys,
       atomics = blocks * keys,
       addresses = keys,
     },
   }
+  return grouped.over_blocks(pass, grouped.tally_shape(keys, tune, device), job, spec, tune, device)
 end
 
 -- The cost of a grouped scatter over `keys` keys that reads `read_bytes` of features.

@@ -16,6 +16,7 @@ return function(job, spec, device)
       subgroup = spec.subgroup,
       groups = dispatch.fold(dispatch.divide_up(job.n, spec.block), device),
       bind = bind,
+      push = { job.n, job.tiles, job.capacity },
       cost = {
         bytes = read + 4 * written,
         atomics = spec.atomics,

@@ -20,6 +20,8 @@ shared uint tally[KEYS + 1u];
 void clear_tally() {
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++)
         tally[k * WORKGROUP + gl_LocalInvocationIndex] = 0u;
+    if (gl_LocalInvocationIndex == 0u)
+        tally[NO_KEY] = 0u;
     barrier();
 }
 
@@ -34,7 +36,7 @@ void tally_bundle(uint keys[BUNDLE]) {
 
 // Keys need not take their slots in order, so neighbouring invocations take neighbouring keys, and
 // their atomics coalesce.
-void write_runs(uint key_count) {
+void write_runs(uint keys) {
     barrier();
     uint counts[KEYS_EACH], sum = 0u, unused;
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
@@ -47,7 +49,7 @@ void write_runs(uint key_count) {
     uint slot = workgroup_scan(sum, unused);
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
         uint key = k * WORKGROUP + local_index();
-        if (key < key_count)
+        if (key < keys)
             write_run(key, slot << SLOT_SHIFT | counts[k]);
         slot += counts[k];
     }

@@ -17,18 +17,21 @@ function frame.survivors(job)
 end
 
 local function over_tiles(name, bind, bytes_each, job, device)
+  local workgroup = math.min(TILE_WORKGROUP, device.max_workgroup)
   return {
     name = name,
     shader = "frame/" .. name .. ".comp",
-    defines = { WORKGROUP = TILE_WORKGROUP },
-    groups = dispatch.fold(dispatch.divide_up(job.tiles, TILE_WORKGROUP), device),
+    defines = { WORKGROUP = workgroup },
+    groups = dispatch.fold(dispatch.divide_up(job.tiles, workgroup), device),
     bind = bind,
+    push = { job.n, job.tiles },
     cost = { bytes = bytes_each * job.tiles },
   }
 end
 
-local function over_survivors(name, pass)
-  return dispatch.merge({ name = name, shader = name .. ".comp", indirect = "launch" }, pass)
+local function over_survivors(name, pass, job)
+  local shared = { name = name, shader = name .. ".comp", indirect = "launch" }
+  return dispatch.merge(shared, { push = { job.n, job.tiles } }, pass)
 end
 
 -- `spec` has the method's own fields for the passes `filter`, `count` and `scatter`; the features
@@ -46,7 +49,7 @@ function frame.plan(job, spec, device)
   }
   local zeroed = { frame.GRID, "sums", "counts", "total", "launch" }
   local prepare = over_tiles("prepare", zeroed, SUM_BYTES + 4, job, device)
-  prepare.push = { most_groups[1], most_groups[2], spec.block }
+  dispatch.append(prepare.push, { most_groups[1], most_groups[2], spec.block })
   local plan = {
     scratch = dispatch.merge({
       survivors = 4 * job.n,
@@ -58,14 +61,14 @@ function frame.plan(job, spec, device)
       { name = "reset", fill = "total", value = 0 },
       dispatch.merge(filter, spec.filter),
       prepare,
-      over_survivors("count", spec.count),
+      over_survivors("count", spec.count, job),
     },
   }
   local counts = { input = "counts", output = "starts", copy = "cursor", count = job.tiles }
   scan.add(plan, counts, device)
   local averaged = { frame.GRID, "sums", "counts", "centroids" }
   dispatch.append(plan.passes, {
-    over_survivors("scatter", spec.scatter),
+    over_survivors("scatter", spec.scatter, job),
     over_tiles("centroids", averaged, SUM_BYTES + 12, job, device),
   })
   return plan

@@ -3,7 +3,7 @@
 #ifndef FRAME_SUMS_GLSL
 #define FRAME_SUMS_GLSL
 #include "dispatch.glsl"
-#include "grid.glsl"
+#include "bounded_grid.glsl"
 
 const float STEPS_PER_TILE = 65536.0;
 
@@ -17,7 +17,7 @@ uint low_word(uint tile, uint axis) {
 // Where a point lies within its own tile, in steps.
 uvec2 offset_of(vec2 point) {
     precise vec2 offset = (point - grid.origin) * grid.inv_size - vec2(cell_of(point));
-    return uvec2(clamp(offset, 0.0, 1.0) * STEPS_PER_TILE + 0.5);
+    return uvec2(clamp_by_bits(offset, vec2(1.0)) * STEPS_PER_TILE + 0.5);
 }
 
 // Whoever makes a low word wrap carries into the high one.

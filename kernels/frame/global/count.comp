@@ -1,4 +1,5 @@
 #version 450
+layout(push_constant) uniform Push { uint max_n, max_tiles; };
 #include "frame/sums.glsl"
 #include "frame/survivors.glsl"
 layout(local_size_x = WORKGROUP) in;

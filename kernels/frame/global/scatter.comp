@@ -1,7 +1,8 @@
 #version 450
 #include "dispatch.glsl"
 #include "frame/survivors.glsl"
-#include "grid.glsl"
+layout(push_constant) uniform Push { uint max_n, max_tiles; };
+#include "bounded_grid.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) buffer Cursor { uint cursor[]; };
 layout(binding = 4) readonly buffer Points { vec2 points[]; };

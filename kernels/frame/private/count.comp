@@ -1,5 +1,6 @@
 #version 450
 // Counts a block of survivors and sums their positions in shared memory, and saves their tiles.
+layout(push_constant) uniform Push { uint max_n, max_tiles; };
 #include "frame/sums.glsl"
 #include "frame/survivors.glsl"
 layout(local_size_x = WORKGROUP) in;
