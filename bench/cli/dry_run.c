@@ -42,7 +42,7 @@ static json_t *plan_entry(const Setup *setup, const Config *config, Compiler *co
     json_t *entry = row_create(config, setup->run.device, "", &outcome);
     json_object_set(entry, "tune", (json_t *)config->tune);
     if (scene)
-        json_object_set(entry, "job", scene->job_json);
+        json_object_set(entry, "job", method_job(method, scene));
     if (planned) {
         json_object_set(entry, "folders", (json_t *)method->folders);
         json_set_count(entry, "scratch_bytes", bundle_bytes(&bundle, ROLE_SCRATCH));

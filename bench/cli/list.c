@@ -22,8 +22,9 @@ static json_t *describe_problem(Catalog *catalog, const Problem *problem, Error 
 }
 
 static void print_method(Arena *arena, const json_t *method) {
-    printf("  %-14s %s%s%s\n", json_get_text(method, "name"), json_get_text(method, "summary"),
+    printf("  %-14s %s%s%s%s\n", json_get_text(method, "name"), json_get_text(method, "summary"),
            json_is_true(json_object_get(method, "ordered")) ? " [ordered]" : "",
+           json_is_true(json_object_get(method, "dynamic")) ? " [dynamic]" : "",
            json_is_true(json_object_get(method, "available")) ? "" : " [not installed]");
     json_t *settings = arena_json(arena, json_array()), *values;
     const char *name;

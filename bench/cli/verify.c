@@ -72,9 +72,8 @@ static json_t *tunings_of(const Setup *setup, const Method *method, const Limits
         json_array_foreach(values, i, value)
             json_array_append_new(tunings, json_pack("{s:O}", name, value));
     Job usual = job_default();
-    const json_t *job_json = arena_json(arena, job_table(&usual, method->problem->axes));
     json_array_foreach(tunings, i, value)
-        if (!method_complete(method, job_json, limits, value, err))
+        if (!method_complete(method, &usual, limits, value, err))
             return NULL;
     return tunings;
 }

@@ -29,13 +29,14 @@ struct Runner {
     const Scene *scene; /* NULL for a gauge */
     bool on_device;     /* so the canary applies */
     bool robust;        /* samples run with robust buffer access */
+    bool sees_strays;   /* a run fails on any access out of bounds */
     uint64_t scratch_bytes;
     uint32_t pass_count; /* 0 where passes cannot be timed apart */
     double upload_us;    /* writing the scene's inputs once; 0 where that is not known */
 
     /* Fills outputs and scratch with POISON. */
     bool (*poison)(Runner *runner, Error *err);
-    /* Gives the following runs a frame of `input`, which is the scene or its decoy. */
+    /* Gives the following runs a frame of `input`, which is the scene or a variant of it. */
     bool (*load)(Runner *runner, const Scene *input, uint32_t frame, Error *err);
     /* One run. Clears nothing. */
     bool (*run)(Runner *runner, Error *err);

@@ -28,7 +28,7 @@ static bool prove(Runner *runner, const MeasureRequest *request, Output *output,
                  (!request->repeats ||
                   proof_repeat(runner, output, request->repeats, measurement->repeats, err));
     if (request->dump && (right || err->kind == ERROR_WRONG) &&
-        !dump_buffers(runner->scene, output, request->dump, err))
+        !dump_buffers(output->input, output, request->dump, err))
         return false;
     return right;
 }

@@ -32,10 +32,9 @@ bool proof_check_inputs(Runner *runner, uint32_t frame, Error *err) {
     return true;
 }
 
-static bool run_and_check(Runner *runner, uint32_t frame, bool with_inputs, Output *output,
+static bool run_and_check(Runner *runner, const Scene *input, uint32_t frame, Output *output,
                           ProofCosts *costs, Error *err) {
-    const Scene *scene = runner->scene;
-    if (!runner->load(runner, scene, frame, err))
+    if (!runner->load(runner, input, frame, err))
         return false;
     double start = system_now();
     if (!runner->run(runner, err))
@@ -43,21 +42,91 @@ static bool run_and_check(Runner *runner, uint32_t frame, bool with_inputs, Outp
     double ran = system_now();
     if (!proof_fetch(runner, frame, output, err))
         return false;
+    output->input = input;
     *costs = (ProofCosts){MAX(costs->run_s, ran - start), system_now() - ran};
-    if (with_inputs && !proof_check_inputs(runner, frame, err))
-        return false;
-    bool right = scene->problem->check(scene, output, err);
+    bool right = input->problem->check(input, output, err);
     process_heartbeat();
-    return right || (scene->frames > 1 && FAIL_IN(err, "frame %u", frame));
+    return right || (input->frames > 1 && FAIL_IN(err, "frame %u", frame));
+}
+
+/* A changed input is the better cause for a wrong output. */
+static bool run_own_frame(Runner *runner, uint32_t frame, Output *output, ProofCosts *costs,
+                          Error *err) {
+    bool right = run_and_check(runner, runner->scene, frame, output, costs, err);
+    if (right ? frame + 1 < runner->scene->frames : err->kind != ERROR_WRONG)
+        return right;
+    return proof_check_inputs(runner, frame, err) && right;
+}
+
+static bool run_unchecked(Runner *runner, Variant variant, Error *err) {
+    const Scene *input = scene_variant(runner->scene, variant, err);
+    uint32_t frames = input && variant == VARIANT_HOSTILE ? input->frames : 1;
+    bool ok = input != NULL;
+    for (uint32_t frame = 0; ok && frame < frames; frame++)
+        ok = runner->load(runner, input, frame, err) && runner->run(runner, err);
+    return ok;
+}
+
+/* For a frame that is wrong after the poison and right after another, the checker's own guess at
+ * the cause would mislead. */
+static bool blame_first_frame(Error *err) {
+    Error found = *err;
+    const char *guess = strstr(found.text, "; likely cause");
+    return found.kind == ERROR_WRONG &&
+           FAIL(err, ERROR_WRONG,
+                "%.*s; likely cause: only the first frame is wrong, so it relies on what the "
+                "previous frame left, such as a counter that is reset last instead of first",
+                (int)(guess ? (size_t)(guess - found.text) : strlen(found.text)), found.text);
+}
+
+/* Leaves `output` as it is. */
+static bool is_right_again(Runner *runner, const Output *output) {
+    Arena arena = {0};
+    Error unused;
+    Output again = *output;
+    bool right = scene_allocate_output(runner->scene, &arena, &again, &unused) &&
+                 run_and_check(runner, output->input, 0, &again, &(ProofCosts){0}, &unused);
+    arena_free(&arena);
+    return right;
+}
+
+static bool blame_earlier_frame(Runner *runner, const Output *output, Error *err) {
+    const Job *job = &output->input->job;
+    if (err->kind != ERROR_WRONG)
+        return false;
+    if (is_right_again(runner, output))
+        return blame_first_frame(err);
+    return runner->scene->problem->block->has_dims
+               ? FAIL_IN(err, "in an earlier frame of n=%u tiles=%ux%u", job->n, job->cols,
+                         job->rows)
+               : FAIL_IN(err, "in an earlier frame of n=%u", job->n);
+}
+
+static bool lead_in_dynamic(Runner *runner, Output *output, ProofCosts *costs, Error *err) {
+    const Scene *earlier = scene_variant(runner->scene, VARIANT_EARLIER, err);
+    if (!earlier)
+        return false;
+    if (!run_and_check(runner, earlier, 0, output, &(ProofCosts){0}, err))
+        return blame_earlier_frame(runner, output, err);
+    if (runner->sees_strays && !run_unchecked(runner, VARIANT_HOSTILE, err))
+        return FAIL_IN(err, "on a block with garbage, or a count and a grid past the maxima");
+    return run_own_frame(runner, 0, output, costs, err);
+}
+
+/* A plan that may use facts from the data is bound to be right on that data alone. */
+static bool lead_in_fixed(Runner *runner, Output *output, ProofCosts *costs, Error *err) {
+    return run_unchecked(runner, VARIANT_DECOY, err) &&
+           run_own_frame(runner, 0, output, costs, err) && runner->poison(runner, err) &&
+           (run_and_check(runner, runner->scene, 0, output, costs, err) || blame_first_frame(err));
 }
 
 bool proof_run(Runner *runner, Output *output, ProofCosts *costs, Error *err) {
-    const Scene *scene = runner->scene;
     *costs = (ProofCosts){0};
-    bool ok = runner->poison(runner, err) && runner->load(runner, scene->decoy, 0, err) &&
-              runner->run(runner, err);
-    for (uint32_t frame = 0; ok && frame < scene->frames; frame++)
-        ok = run_and_check(runner, frame, frame + 1 == scene->frames, output, costs, err);
+    output->input = runner->scene;
+    bool ok = runner->poison(runner, err) &&
+              (output->dynamic ? lead_in_dynamic : lead_in_fixed)(runner, output, costs, err);
+    for (uint32_t frame = 1; ok && frame < runner->scene->frames; frame++)
+        ok = run_own_frame(runner, frame, output, costs, err);
     return ok;
 }
 
@@ -84,7 +153,7 @@ bool proof_repeat(Runner *runner, Output *output, uint32_t count, json_t *row, E
     double widest = 0;
     bool ok = sums != NULL;
     for (uint32_t run = 0; ok && run < count; run++) {
-        ok = run_and_check(runner, 0, false, output, &(ProofCosts){0}, err);
+        ok = run_and_check(runner, scene, 0, output, &(ProofCosts){0}, err);
         if (!ok)
             break;
         json_set_flag(hashes, arena_format(&arena, "%" PRIx64, hash_output(scene, output)), true);

@@ -14,8 +14,10 @@ typedef struct {
     double readback_s; /* reading one output */
 } ProofCosts;
 
-/* Poisons, runs on the decoy, and then, with nothing cleared, runs on each frame of the real input
- * and checks its output. Last, checks that the inputs are unchanged. */
+/* Poisons, runs on other input, and then on each frame of the scene, with nothing cleared between.
+ * For a dynamic method the other input has another count and grid, and is checked; hostile blocks
+ * follow it where the runner sees strays. For the rest it is a decoy that cannot be checked, so the
+ * scene's first frame runs once more, on fresh poison. The inputs must stay unchanged. */
 bool proof_run(Runner *runner, Output *output, ProofCosts *costs, Error *err);
 
 /* Runs and checks `count` more times, and adds to `row` how many outputs were distinct and how far

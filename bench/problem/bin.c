@@ -11,18 +11,16 @@ static uint32_t tile_count(const Scene *scene) {
 }
 
 static Binning binning_of(const Scene *scene) {
-    return (Binning){.grid = scene->buffers[GRID].data,
-                     .points = scene->buffers[POINTS].data,
-                     .total = scene->job.n};
+    return (Binning){
+        .grid = scene->block, .points = scene->buffers[POINTS].data, .total = scene->job.n};
 }
 
 static bool shape(Scene *scene, Error *err) {
     (void)err;
-    scene_input(scene, "grid", 1, sizeof(Grid))->stream_bytes = 0;
-    scene_input(scene, "points", scene->job.n, sizeof(Point));
-    scene_output(scene, "starts", tile_count(scene), sizeof(uint32_t));
-    scene_output(scene, "counts", tile_count(scene), sizeof(uint32_t));
-    scene_output(scene, "binned", scene->job.n, sizeof(uint32_t));
+    scene_input(scene, "points", scene->features, sizeof(Point));
+    scene_output(scene, "starts", scene->tiles, sizeof(uint32_t));
+    scene_output(scene, "counts", scene->tiles, sizeof(uint32_t));
+    scene_output(scene, "binned", scene->features, sizeof(uint32_t));
     return true;
 }
 
@@ -31,7 +29,7 @@ static bool fill(Scene *scene, Error *err) {
     Features features = {.points = scene->buffers[POINTS].data};
     if (!scene_features(scene, 1, &features, err))
         return false;
-    Grid *grid = scene->buffers[GRID].data;
+    Grid *grid = scene->block;
     *grid = grid_over(features.bounds, job->cols, job->rows, job->n);
     return true;
 }
@@ -56,7 +54,7 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 /* A counting sort. The second pass runs backwards, which takes each tile's end down to its start.
  */
 static void solve(const Scene *scene, const Output *output) {
-    Grid grid = *(const Grid *)scene->buffers[GRID].data;
+    Grid grid = *(const Grid *)scene->block;
     const Point *points = scene->buffers[POINTS].data;
     uint32_t *starts = output->buffers[STARTS], *counts = output->buffers[COUNTS];
     uint32_t *binned = output->buffers[BINNED], tiles = tile_count(scene), end = 0;
@@ -84,7 +82,8 @@ static void sum_tiles(const Scene *scene, const Output *output, float *sums) {
 const Problem PROBLEM_BIN = {
     .name = "bin",
     .summary = "Group points by tile",
-    .axes = AXES_OF_FEATURES | AXIS(TILES),
+    .axes = AXES_OF_FEATURES | AXIS(TILES) | AXIS(MAX_N) | AXIS(MAX_TILES),
+    .block = &GRID_BLOCK,
     .shape = shape,
     .fill = fill,
     .expect = expect,

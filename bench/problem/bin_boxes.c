@@ -87,6 +87,18 @@ static bool take_census(const Scene *scene, Census *census, Error *err) {
     return ok;
 }
 
+static uint64_t room_for(const Scene *scene, uint64_t needed) {
+    Extent n = scene->features;
+    if (scene->job.max_entries != AUTOMATIC)
+        return scene->job.max_entries;
+    return n.used ? MIN(divide_up(needed * n.room, n.used), MOST_ENTRIES) : n.room;
+}
+
+/* The length of `binned`, but for a dummy that stands for none. */
+static uint64_t capacity_of(const Scene *scene) {
+    return json_get_count(scene->dynamic_table, "capacity");
+}
+
 static bool shape(Scene *scene, Error *err) {
     Census census = {0};
     if (!take_census(scene, &census, err))
@@ -96,14 +108,13 @@ static bool shape(Scene *scene, Error *err) {
                     "the boxes touch more tiles than the limit of %" PRIu64
                     " entries; use fewer or smaller boxes, or fewer tiles",
                     MOST_ENTRIES);
-    uint32_t tiles = scene->job.cols * scene->job.rows;
-    scene_input(scene, "grid", 1, sizeof(Grid))->stream_bytes = 0;
-    scene_input(scene, "boxes", scene->job.n, sizeof(Box));
-    scene_output(scene, "starts", tiles, sizeof(uint32_t));
-    scene_output(scene, "counts", tiles, sizeof(uint32_t));
-    scene_output(scene, "binned", census.capacity, sizeof(uint32_t))->stream_bytes =
-        census.entries * sizeof(uint32_t);
-    json_set_count(scene->job_json, "capacity", census.capacity);
+    Extent entries = {census.capacity, room_for(scene, census.capacity)};
+    scene_input(scene, "boxes", scene->features, sizeof(Box));
+    scene_output(scene, "starts", scene->tiles, sizeof(uint32_t));
+    scene_output(scene, "counts", scene->tiles, sizeof(uint32_t));
+    scene_output(scene, "binned", entries, sizeof(uint32_t))->stream_bytes =
+        MIN(census.entries, entries.room) * sizeof(uint32_t);
+    scene_tell_size(scene, "capacity", entries.room);
     json_set_count(scene->facts, "entries", census.entries);
     return true;
 }
@@ -119,11 +130,12 @@ static void fill_slice(void *context, Slice slice) {
         filling->boxes[i] = box_at(filling->source, i);
 }
 
-/* The decoy's boxes must fit the real ones' capacity. Those that do not shrink to one tile. */
-static void fit_decoy(const Grid *grid, Box *boxes, uint64_t capacity) {
+/* A variant's boxes must fit `binned`, if one entry each does. Those that do not shrink to one
+ * tile. */
+static void fit_boxes(const Grid *grid, Box *boxes, uint64_t capacity) {
     Point first_tile = {grid->origin.x + 0.5F / grid->inv_size.x,
                         grid->origin.y + 0.5F / grid->inv_size.y};
-    uint64_t spare = capacity - grid->n;
+    uint64_t spare = MAX(capacity, grid->n) - grid->n;
     for (uint32_t i = 0; i < grid->n; i++) {
         uint64_t extra = footprint_room(footprint_of(grid, boxes[i])) - 1;
         if (extra <= spare)
@@ -138,10 +150,10 @@ static bool fill(Scene *scene, Error *err) {
     Box *boxes = scene->buffers[BOXES].data;
     bool ok = read_source(scene, &source, err);
     if (ok) {
-        *(Grid *)scene->buffers[GRID].data = source.grid;
+        *(Grid *)scene->block = source.grid;
         parallel_for(scene->job.n, fill_slice, &(Filling){&source, boxes});
-        if (scene->is_decoy)
-            fit_decoy(&source.grid, boxes, json_get_count(scene->job_json, "capacity"));
+        if (scene->is_variant)
+            fit_boxes(&source.grid, boxes, capacity_of(scene));
     }
     free(source.features.boxes);
     free(source.features.points);
@@ -149,18 +161,18 @@ static bool fill(Scene *scene, Error *err) {
 }
 
 static bool expect(Scene *scene, Error *err) {
-    const Grid *grid = scene->buffers[GRID].data;
+    const Grid *grid = scene->block;
     BoxBinning *binning = box_binning_create(&scene->arena, grid, scene->buffers[BOXES].data, err);
     if (!binning)
         return false;
-    if (binning->capacity != json_get_count(scene->job_json, "capacity"))
+    if (binning->capacity > MOST_ENTRIES)
         return FAIL(err, ERROR_FAILED, "the dataset changed during the run");
     uint32_t *counts = box_binning_count(binning, err);
     if (!counts)
         return false;
     binning_note_occupancy(scene, counts, (uint64_t)grid->cols * grid->rows);
     free(counts);
-    json_set_count(scene->job_json, "largest_box", binning->largest);
+    scene_tell_fact(scene, "largest_box", binning->largest);
     scene->reference = binning;
     return true;
 }
@@ -168,13 +180,15 @@ static bool expect(Scene *scene, Error *err) {
 static bool check(const Scene *scene, const Output *output, Error *err) {
     Bins bins = {output->buffers[STARTS], output->buffers[COUNTS], output->buffers[BINNED],
                  output->ordered};
-    return box_binning_check(scene->reference, &bins, err);
+    return box_binning_check(scene->reference, &bins, capacity_of(scene), err);
 }
 
 const Problem PROBLEM_BIN_BOXES = {
     .name = "bin-boxes",
     .summary = "List each box in every tile that it touches",
-    .axes = AXES_OF_FEATURES | AXIS(TILES) | AXIS(BOX),
+    .axes = AXES_OF_FEATURES | AXIS(TILES) | AXIS(BOX) | AXIS(MAX_N) | AXIS(MAX_TILES) |
+            AXIS(MAX_ENTRIES),
+    .block = &GRID_BLOCK,
     .shape = shape,
     .fill = fill,
     .expect = expect,

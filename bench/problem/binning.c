@@ -10,6 +10,12 @@
 
 enum { PREFETCH_AHEAD = 16 };
 
+const BlockLayout GRID_BLOCK = {.name = "grid",
+                                .size = sizeof(Grid),
+                                .counts = {offsetof(Grid, n), offsetof(Grid, n)},
+                                .has_dims = true,
+                                .dims = offsetof(Grid, cols)};
+
 static bool is_member(const Binning *binning, uint32_t index) {
     return index < binning->grid->n && (!binning->member || binning->member[index]);
 }
@@ -28,7 +34,7 @@ void binning_note_occupancy(Scene *scene, const uint32_t *counts, uint64_t tiles
         fullest = MAX(fullest, counts[tile]);
         empty += counts[tile] == 0;
     }
-    json_set_count(scene->job_json, "fullest_tile", fullest);
+    scene_tell_fact(scene, "fullest_tile", fullest);
     json_set_count(scene->facts, "fullest_tile", fullest);
     json_set_number(scene->facts, "empty_share", (double)empty / (double)tiles);
 }

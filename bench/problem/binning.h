@@ -3,6 +3,8 @@
 
 #include "problem/problem.h"
 
+extern const BlockLayout GRID_BLOCK;
+
 typedef struct {
     const Grid *grid;
     const Point *points;   /* grid->n of them */

@@ -5,20 +5,19 @@ enum { QUERY, POINTS, SURVIVORS, TOTAL };
 
 static bool shape(Scene *scene, Error *err) {
     (void)err;
-    scene_input(scene, "query", 1, sizeof(Query))->stream_bytes = 0;
-    scene_input(scene, "points", scene->job.n, sizeof(Point));
+    scene_input(scene, "points", scene->features, sizeof(Point));
     selection_declare_outputs(scene);
     return true;
 }
 
 static bool fill(Scene *scene, Error *err) {
     Features features = {.points = scene->buffers[POINTS].data};
-    return query_fit(scene, &features, scene->buffers[QUERY].data, err);
+    return query_fit(scene, &features, scene->block, err);
 }
 
 static bool expect(Scene *scene, Error *err) {
     Features features = {.points = scene->buffers[POINTS].data};
-    const Query *query = scene->buffers[QUERY].data;
+    const Query *query = scene->block;
     return selection_expect(scene, selection_create(&scene->arena, query, &features, err),
                             SURVIVORS);
 }
@@ -26,7 +25,8 @@ static bool expect(Scene *scene, Error *err) {
 const Problem PROBLEM_COMPACT = {
     .name = "compact",
     .summary = "List the points in a viewport",
-    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL),
+    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(MAX_N),
+    .block = &QUERY_BLOCK,
     .shape = shape,
     .fill = fill,
     .expect = expect,

@@ -2,7 +2,6 @@
 #include "problem/binning.h"
 #include "problem/selection.h"
 
-#include "base/json.h"
 #include "data/viewport.h"
 #include "platform/thread.h"
 
@@ -10,6 +9,7 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { VIEW, TILE_BOUNDS, TILE_RANGES, PRIMITIVES, SURVIVORS, TOTAL };
 enum { HALF_WORD = 1 << 16 };
@@ -18,6 +18,12 @@ typedef struct {
     uint32_t cols, rows, n, padding;
     Box viewport;
 } View;
+
+static const BlockLayout VIEW_BLOCK = {.name = "view",
+                                       .size = sizeof(View),
+                                       .counts = {offsetof(View, n), offsetof(View, n)},
+                                       .has_dims = true,
+                                       .dims = offsetof(View, cols)};
 
 typedef struct {
     uint32_t start, count;
@@ -35,16 +41,16 @@ static uint64_t tile_count(const Scene *scene) {
 }
 
 static bool shape(Scene *scene, Error *err) {
-    if (tile_count(scene) > MOST_TILES)
+    Extent tiles = {tile_count(scene), scene->tiles.room * scene->job.layers};
+    if (tiles.room > MOST_TILES)
         return FAIL(err, ERROR_UNSUPPORTED,
-                    "its layers hold %" PRIu64 " tiles; the limit is %" PRIu64, tile_count(scene),
+                    "its layers hold %" PRIu64 " tiles; the limit is %" PRIu64, tiles.room,
                     MOST_TILES);
-    scene_input(scene, "view", 1, sizeof(View))->stream_bytes = 0;
-    scene_input(scene, "tile_bounds", tile_count(scene), sizeof(Box))->stream_bytes = 0;
-    scene_input(scene, "tile_ranges", tile_count(scene), sizeof(TileRange))->stream_bytes = 0;
-    scene_input(scene, "primitives", scene->job.n, sizeof(Primitive));
-    scene_output(scene, "survivors", scene->job.n, sizeof(Primitive));
-    scene_output(scene, "total", 1, sizeof(uint32_t));
+    scene_input(scene, "tile_bounds", tiles, sizeof(Box))->stream_bytes = 0;
+    scene_input(scene, "tile_ranges", tiles, sizeof(TileRange))->stream_bytes = 0;
+    scene_input(scene, "primitives", scene->features, sizeof(Primitive));
+    scene_output(scene, "survivors", scene->features, sizeof(Primitive));
+    scene_output(scene, "total", exactly(1), sizeof(uint32_t));
     return true;
 }
 
@@ -64,6 +70,7 @@ static uint32_t tile_of(const Grouping *grouping, uint32_t feature) {
 static void group_by_tile(const Grouping *grouping) {
     TileRange *ranges = grouping->scene->buffers[TILE_RANGES].data;
     Primitive *primitives = grouping->scene->buffers[PRIMITIVES].data;
+    memset(ranges, 0, tile_count(grouping->scene) * sizeof *ranges);
     for (uint32_t i = 0; i < grouping->grid.n; i++)
         ranges[tile_of(grouping, i)].count++;
     for (uint32_t tile = 0, start = 0; tile < tile_count(grouping->scene); tile++) {
@@ -114,7 +121,7 @@ static bool fill(Scene *scene, Error *err) {
     Features features = {.points = allocate_data(job->n, sizeof(Point), err)};
     bool ok = features.points && scene_features(scene, 1, &features, err);
     if (ok) {
-        View *view = scene->buffers[VIEW].data;
+        View *view = scene->block;
         *view = (View){job->cols, job->rows, job->n,
                        .viewport = viewport_fit(&features, job->n, job->survival)};
         Grouping grouping = {scene, features.points,
@@ -128,13 +135,13 @@ static bool fill(Scene *scene, Error *err) {
 
 static Verdict judge(const void *context, uint32_t index) {
     const Scene *scene = context;
-    const View *view = scene->buffers[VIEW].data;
+    const View *view = scene->block;
     const Primitive *primitives = scene->buffers[PRIMITIVES].data;
     return box_holds(view->viewport, primitives[index].position) ? VERDICT_KEEP : VERDICT_DROP;
 }
 
 static bool expect(Scene *scene, Error *err) {
-    const View *view = scene->buffers[VIEW].data;
+    const View *view = scene->block;
     const Box *bounds = scene->buffers[TILE_BOUNDS].data;
     const TileRange *ranges = scene->buffers[TILE_RANGES].data;
     Selection *selection = selection_judge(&scene->arena, view->n, judge, scene, err);
@@ -150,7 +157,7 @@ static bool expect(Scene *scene, Error *err) {
     free(counts);
     selection_note_survival(scene, selection->total, SURVIVORS, sizeof(Primitive));
     scene->buffers[PRIMITIVES].stream_bytes = visible * sizeof(Primitive);
-    json_set_count(scene->job_json, "visible", visible);
+    scene_tell_fact(scene, "visible", visible);
     scene->reference = selection;
     return true;
 }
@@ -233,7 +240,9 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 const Problem PROBLEM_CULL = {
     .name = "cull",
     .summary = "Copy the primitives in a viewport, from input grouped by tile",
-    .axes = AXIS(N) | AXIS(DATASET) | AXIS(TILES) | AXIS(SURVIVAL) | AXIS(LAYERS),
+    .axes = AXIS(N) | AXIS(DATASET) | AXIS(TILES) | AXIS(SURVIVAL) | AXIS(LAYERS) | AXIS(MAX_N) |
+            AXIS(MAX_TILES),
+    .block = &VIEW_BLOCK,
     .shape = shape,
     .fill = fill,
     .expect = expect,

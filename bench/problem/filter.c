@@ -8,9 +8,8 @@ static Features features_of(const Scene *scene) {
 }
 
 void filter_declare_inputs(Scene *scene) {
-    scene_input(scene, "query", 1, sizeof(Query))->stream_bytes = 0;
-    scene_input(scene, "boxes", scene->job.n, sizeof(Box));
-    scene_input(scene, "attrs", scene->job.n, sizeof(uint32_t));
+    scene_input(scene, "boxes", scene->features, sizeof(Box));
+    scene_input(scene, "attrs", scene->features, sizeof(uint32_t));
 }
 
 static bool shape(Scene *scene, Error *err) {
@@ -22,19 +21,19 @@ static bool shape(Scene *scene, Error *err) {
 
 bool filter_fill(Scene *scene, Error *err) {
     Features features = features_of(scene);
-    return query_fit(scene, &features, scene->buffers[QUERY].data, err);
+    return query_fit(scene, &features, scene->block, err);
 }
 
 bool filter_expect(Scene *scene, Error *err) {
     Features features = features_of(scene);
-    const Query *query = scene->buffers[QUERY].data;
+    const Query *query = scene->block;
     return selection_expect(scene, selection_create(&scene->arena, query, &features, err),
                             SURVIVORS);
 }
 
 /* Writes every index and keeps the survivors', so that there is no branch to mispredict. */
 static void solve(const Scene *scene, const Output *output) {
-    Query query = *(const Query *)scene->buffers[QUERY].data;
+    Query query = *(const Query *)scene->block;
     Features features = features_of(scene);
     uint32_t *survivors = output->buffers[SURVIVORS], total = 0;
     for (uint32_t i = 0; i < query.n; i++) {
@@ -47,7 +46,8 @@ static void solve(const Scene *scene, const Output *output) {
 const Problem PROBLEM_FILTER = {
     .name = "filter",
     .summary = "List the boxes that meet a viewport and pass a class mask",
-    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL),
+    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(MAX_N),
+    .block = &QUERY_BLOCK,
     .shape = shape,
     .fill = filter_fill,
     .expect = filter_expect,

@@ -1,23 +1,22 @@
 /* filter-paged: `filter` into an output that may be too small, and a second one for the rest. */
 #include "problem/filter.h"
 
-#include "base/json.h"
-
 enum { SURVIVORS = FILTER_INPUTS, OVERFLOW, TOTAL };
 
 static uint32_t room_of(const Scene *scene) {
-    return (uint32_t)(scene->job.capacity * scene->job.n);
+    return (uint32_t)(scene->job.capacity * (double)scene->features.room);
 }
 
 static bool shape(Scene *scene, Error *err) {
     (void)err;
     filter_declare_inputs(scene);
-    scene_output(scene, "survivors", room_of(scene), sizeof(uint32_t));
+    scene_output(scene, "survivors", exactly(room_of(scene)), sizeof(uint32_t));
     /* filter_expect counts every survivor's bytes against the first output. */
-    scene_output(scene, "overflow", scene->job.n - room_of(scene), sizeof(uint32_t))->stream_bytes =
-        0;
-    scene_output(scene, "total", 1, sizeof(uint32_t));
-    json_set_count(scene->job_json, "room", room_of(scene));
+    scene_output(scene, "overflow", exactly(scene->features.room - room_of(scene)),
+                 sizeof(uint32_t))
+        ->stream_bytes = 0;
+    scene_output(scene, "total", exactly(1), sizeof(uint32_t));
+    scene_tell_size(scene, "room", room_of(scene));
     return true;
 }
 
@@ -33,7 +32,8 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 const Problem PROBLEM_FILTER_PAGED = {
     .name = "filter-paged",
     .summary = "Filter into an output that may be too small, and continue in a second",
-    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(CAPACITY),
+    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(CAPACITY) | AXIS(MAX_N),
+    .block = &QUERY_BLOCK,
     .shape = shape,
     .fill = filter_fill,
     .expect = filter_expect,

@@ -7,9 +7,8 @@ enum { QUERY, POINTS, POLYGON, SURVIVORS, TOTAL };
 
 static bool shape(Scene *scene, Error *err) {
     (void)err;
-    scene_input(scene, "query", 1, sizeof(Query))->stream_bytes = 0;
-    scene_input(scene, "points", scene->job.n, sizeof(Point));
-    scene_input(scene, "polygon", scene->job.vertices, sizeof(Point))->stream_bytes = 0;
+    scene_input(scene, "points", scene->features, sizeof(Point));
+    scene_input(scene, "polygon", exactly(scene->job.vertices), sizeof(Point))->stream_bytes = 0;
     selection_declare_outputs(scene);
     return true;
 }
@@ -20,7 +19,7 @@ static bool fill(Scene *scene, Error *err) {
     if (!scene_features(scene, 1, &features, err))
         return false;
     Point *polygon = scene->buffers[POLYGON].data;
-    Query *query = scene->buffers[QUERY].data;
+    Query *query = scene->block;
     polygon_fit(&features, job->n, job->survival, polygon, job->vertices);
     *query = (Query){.viewport = polygon_bounds(polygon, job->vertices),
                      .class_mask = CLASS_MASK,
@@ -31,7 +30,7 @@ static bool fill(Scene *scene, Error *err) {
 
 static bool expect(Scene *scene, Error *err) {
     const SceneBuffer *buffers = scene->buffers;
-    Selection *selection = polygon_select(&scene->arena, buffers[QUERY].data, buffers[POLYGON].data,
+    Selection *selection = polygon_select(&scene->arena, scene->block, buffers[POLYGON].data,
                                           buffers[POINTS].data, err);
     return selection_expect(scene, selection, SURVIVORS);
 }
@@ -39,7 +38,8 @@ static bool expect(Scene *scene, Error *err) {
 const Problem PROBLEM_FILTER_POLYGON = {
     .name = "filter-polygon",
     .summary = "List the points inside a polygon that is not convex",
-    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(VERTICES),
+    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(VERTICES) | AXIS(MAX_N),
+    .block = &QUERY_BLOCK,
     .shape = shape,
     .fill = fill,
     .expect = expect,

@@ -16,8 +16,7 @@ typedef struct {
 
 static bool shape(Scene *scene, Error *err) {
     (void)err;
-    scene_input(scene, "query", 1, sizeof(Query))->stream_bytes = 0;
-    scene_input(scene, "records", scene->job.n, sizeof(Record));
+    scene_input(scene, "records", scene->features, sizeof(Record));
     selection_declare_outputs(scene);
     return true;
 }
@@ -42,8 +41,7 @@ static bool fill(Scene *scene, Error *err) {
     uint32_t n = scene->job.n;
     Features features = {.boxes = allocate_data(n, sizeof(Box), err),
                          .attrs = allocate_data(n, sizeof(uint32_t), err)};
-    bool ok = features.boxes && features.attrs &&
-              query_fit(scene, &features, scene->buffers[QUERY].data, err);
+    bool ok = features.boxes && features.attrs && query_fit(scene, &features, scene->block, err);
     if (ok)
         parallel_for(n, interleave, &(Interleaving){&features, scene->buffers[RECORDS].data});
     free(features.boxes);
@@ -54,8 +52,7 @@ static bool fill(Scene *scene, Error *err) {
 static Verdict judge(const void *context, uint32_t index) {
     const Scene *scene = context;
     const Record *record = (const Record *)scene->buffers[RECORDS].data + index;
-    return query_keeps(scene->buffers[QUERY].data, record->box, record->attr) ? VERDICT_KEEP
-                                                                              : VERDICT_DROP;
+    return query_keeps(scene->block, record->box, record->attr) ? VERDICT_KEEP : VERDICT_DROP;
 }
 
 static bool expect(Scene *scene, Error *err) {
@@ -66,7 +63,8 @@ static bool expect(Scene *scene, Error *err) {
 const Problem PROBLEM_FILTER_RECORDS = {
     .name = "filter-records",
     .summary = "Filter 32-byte records that interleave box, attribute and other fields",
-    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL),
+    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(MAX_N),
+    .block = &QUERY_BLOCK,
     .shape = shape,
     .fill = fill,
     .expect = expect,

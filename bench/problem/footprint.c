@@ -246,7 +246,77 @@ static bool explain(const Sweep *sweep, Error *err) {
                        : "boxes were lost: a group count rounded down, or a missing clamp");
 }
 
-bool box_binning_check(const BoxBinning *binning, const Bins *bins, Error *err) {
+/* The cells that a box is in however its sides are rounded, which may be none, or those that it may
+ * be in. */
+static CellRange cells_of(Span span, uint32_t cells, bool certain) {
+    if (span.anywhere)
+        return certain && cells > 1 ? (CellRange){1, 0} : (CellRange){0, cells - 1};
+    return certain ? (CellRange){span.low.last, span.high.first}
+                   : (CellRange){span.low.first, span.high.last};
+}
+
+/* Whether a box that is certain to be in the tile must be among the entries that fit. */
+static bool must_be_listed(const Bins *bins, uint64_t room, uint32_t tile, uint32_t index) {
+    return (uint64_t)bins->starts[tile] + bins->counts[tile] <= room ||
+           (bins->ordered && bins->starts[tile] < room && index < bins->binned[room - 1]);
+}
+
+/* Adds the box to the count of each tile that it is certain to be in, or else may be in. */
+static bool tally_box(const Sweep *sweep, uint64_t room, uint32_t index, bool certain,
+                      uint32_t *counts, Error *err) {
+    const Grid *grid = sweep->binning->grid;
+    Footprint footprint = footprint_of(grid, sweep->binning->boxes[index]);
+    CellRange cols = cells_of(footprint.cols, grid->cols, certain);
+    CellRange rows = cells_of(footprint.rows, grid->rows, certain);
+    for (uint32_t row = rows.first; row <= rows.last; row++)
+        for (uint32_t col = cols.first; col <= cols.last; col++) {
+            uint32_t tile = row * grid->cols + col;
+            counts[tile]++;
+            if (certain && must_be_listed(sweep->bins, room, tile, index) &&
+                !*place_of(sweep, index, tile))
+                return FAIL(err, ERROR_WRONG,
+                            "binned lacks box %u in tile %u, expected it among the %" PRIu64
+                            " entries that fit; likely cause: counts leaves out dropped entries, "
+                            "or entries are dropped by box and not by slot",
+                            index, tile, room);
+        }
+    return true;
+}
+
+/* Without all the entries, a count can only be held between the least and the most that rounding
+ * allows. */
+static bool check_overflowed(const Sweep *sweep, uint64_t room, Error *err) {
+    const Grid *grid = sweep->binning->grid;
+    const Bins *bins = sweep->bins;
+    uint32_t tiles = grid->cols * grid->rows;
+    uint32_t *least = allocate_data(2 * (uint64_t)tiles, sizeof *least, err);
+    if (!least)
+        return false;
+    uint32_t *most = least + tiles;
+    bool ok = true;
+    for (uint32_t slot = 0; ok && slot < room; slot++)
+        ok = check_slot(sweep, binning_tile_holding(bins, tiles, slot), slot, err);
+    for (uint32_t i = 0; ok && i < grid->n; i++)
+        ok = tally_box(sweep, room, i, true, least, err) &&
+             tally_box(sweep, room, i, false, most, err);
+    for (uint32_t tile = 0; ok && tile < tiles; tile++)
+        ok = (bins->counts[tile] >= least[tile] && bins->counts[tile] <= most[tile]) ||
+             FAIL(err, ERROR_WRONG,
+                  "counts[%u] is %u, expected %u; likely cause: binned is too small, and counts "
+                  "does not tell the room that was needed",
+                  tile, bins->counts[tile],
+                  bins->counts[tile] < least[tile] ? least[tile] : most[tile]);
+    free(least);
+    return ok;
+}
+
+static bool check_whole(Sweep *sweep, uint64_t total, Error *err) {
+    parallel_for(total, sweep_slots, sweep);
+    parallel_for(sweep->binning->grid->n, sweep_boxes, sweep);
+    return (!sweep->bad && sweep->ticked == total) || explain(sweep, err);
+}
+
+bool box_binning_check(const BoxBinning *binning, const Bins *bins, uint64_t room, Error *err) {
     uint32_t tiles = binning->grid->cols * binning->grid->rows;
     uint64_t total = 0;
     for (uint32_t tile = 0; tile < tiles; tile++)
@@ -259,9 +329,7 @@ bool box_binning_check(const BoxBinning *binning, const Bins *bins, Error *err) 
         .binning = binning, .bins = bins, .seen = allocate_data(binning->capacity, 1, err)};
     if (!sweep.seen)
         return false;
-    parallel_for(total, sweep_slots, &sweep);
-    parallel_for(binning->grid->n, sweep_boxes, &sweep);
-    bool ok = (!sweep.bad && sweep.ticked == total) || explain(&sweep, err);
+    bool ok = total > room ? check_overflowed(&sweep, room, err) : check_whole(&sweep, total, err);
     free((void *)sweep.seen);
     return ok;
 }

@@ -34,7 +34,8 @@ typedef struct {
 BoxBinning *box_binning_create(Arena *arena, const Grid *grid, const Box *boxes, Error *err);
 /* Each tile's count, with sides rounded to nearest, on the heap. */
 uint32_t *box_binning_count(const BoxBinning *binning, Error *err);
-bool box_binning_check(const BoxBinning *binning, const Bins *bins, Error *err);
+/* `binned` has `room` slots. Entries past them are dropped, and still counted. */
+bool box_binning_check(const BoxBinning *binning, const Bins *bins, uint64_t room, Error *err);
 
 /* How many tiles the box touches, with sides rounded to nearest. */
 uint64_t box_tile_count(const Grid *grid, Box box);

@@ -4,7 +4,6 @@
 #include "problem/selection.h"
 #include "problem/vector.h"
 
-#include "base/json.h"
 #include "data/generate.h"
 #include "platform/thread.h"
 
@@ -27,23 +26,22 @@ typedef struct {
     Query query;
 } Camera;
 
-static uint32_t tile_count(const Scene *scene) {
-    return scene->job.cols * scene->job.rows;
-}
+static const BlockLayout CAMERA_BLOCK = {
+    .name = "camera",
+    .size = sizeof(Camera),
+    .counts = {offsetof(Camera, grid.n), offsetof(Camera, query.n)},
+    .has_dims = true,
+    .dims = offsetof(Camera, grid.cols)};
 
 static bool shape(Scene *scene, Error *err) {
     (void)err;
-    scene->frames = FRAMES;
-    SceneBuffer *camera = scene_input(scene, "camera", 1, sizeof(Camera));
-    camera->per_frame = true;
-    camera->stream_bytes = 0;
-    scene_input(scene, "points", scene->job.n, sizeof(Point));
-    scene_input(scene, "attrs", scene->job.n, sizeof(uint32_t));
-    scene_output(scene, "total", 1, sizeof(uint32_t));
-    scene_output(scene, "starts", tile_count(scene), sizeof(uint32_t));
-    scene_output(scene, "counts", tile_count(scene), sizeof(uint32_t));
-    scene_output(scene, "binned", scene->job.n, sizeof(uint32_t));
-    scene_output(scene, "centroids", tile_count(scene), sizeof(Point));
+    scene_input(scene, "points", scene->features, sizeof(Point));
+    scene_input(scene, "attrs", scene->features, sizeof(uint32_t));
+    scene_output(scene, "total", exactly(1), sizeof(uint32_t));
+    scene_output(scene, "starts", scene->tiles, sizeof(uint32_t));
+    scene_output(scene, "counts", scene->tiles, sizeof(uint32_t));
+    scene_output(scene, "binned", scene->features, sizeof(uint32_t));
+    scene_output(scene, "centroids", scene->tiles, sizeof(Point));
     return true;
 }
 
@@ -73,7 +71,7 @@ static bool fill(Scene *scene, Error *err) {
     Features features = features_of(scene);
     if (!scene_features(scene, CLASS_SHARE, &features, err))
         return false;
-    Camera *cameras = scene->buffers[CAMERA].data;
+    Camera *cameras = scene->block;
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
         Box viewport = viewport_at(features.bounds, frame);
         cameras[frame].grid = grid_over(viewport, job->cols, job->rows, job->n);
@@ -85,7 +83,7 @@ static bool fill(Scene *scene, Error *err) {
 /* Made anew for each check, since a selection for every frame would outweigh the input. */
 static bool binning_at(const Scene *scene, uint32_t frame, Arena *arena, Selection **selection,
                        Binning *binning, Error *err) {
-    const Camera *camera = scene_data(scene, CAMERA, frame);
+    const Camera *camera = (const Camera *)scene->block + frame;
     Features features = features_of(scene);
     *selection = selection_create(arena, &camera->query, &features, err);
     if (*selection)
@@ -112,7 +110,7 @@ static bool expect(Scene *scene, Error *err) {
     }
     uint64_t median = ((uint64_t)totals[(FRAMES - 1) / 2] + totals[FRAMES / 2]) / 2;
     selection_note_survival(scene, median, BINNED, sizeof(uint32_t));
-    json_set_count(scene->job_json, "survivors", median);
+    scene_tell_fact(scene, "survivors", median);
     return true;
 }
 
@@ -203,7 +201,9 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 const Problem PROBLEM_FRAME = {
     .name = "frame",
     .summary = "Filter, bin and find each tile's centroid, as the viewport pans and zooms",
-    .axes = AXES_OF_FEATURES | AXIS(TILES),
+    .axes = AXES_OF_FEATURES | AXIS(TILES) | AXIS(MAX_N) | AXIS(MAX_TILES),
+    .block = &CAMERA_BLOCK,
+    .frames = FRAMES,
     .shape = shape,
     .fill = fill,
     .expect = expect,

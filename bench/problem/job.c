@@ -30,6 +30,12 @@ const Axis AXES[AXIS_COUNT] = {
                        "room in the first output, as a share of n"},
     [AXIS_CHUNK] = {"chunk", AXIS_IS_COUNT, AT(chunk), 0, MOST_FEATURES, "64K",
                     "features appended"},
+    [AXIS_MAX_N] = {"max_n", AXIS_IS_COUNT, AT(max_n), 0, MOST_FEATURES, "auto",
+                    "the largest count that the plan is for; by default n"},
+    [AXIS_MAX_TILES] = {"max_tiles", AXIS_IS_COUNT, AT(max_tiles), 1, MOST_TILES, "auto",
+                        "the most tiles that the plan is for; by default tiles"},
+    [AXIS_MAX_ENTRIES] = {"max_entries", AXIS_IS_COUNT, AT(max_entries), 0, GIB, "auto",
+                          "the length of binned; by default what the data needs, times max_n / n"},
     [AXIS_CACHE] = {"cache", AXIS_IS_CHOICE, AT(cache), 0, 0, "cold,hot",
                     "whether the cache is evicted before each sample"},
     [AXIS_REPEATS] = {"repeats", AXIS_IS_COUNT, AT(repeats), 0, 10000, "0",
@@ -47,8 +53,22 @@ static void *field_of(const Job *job, AxisId axis) {
     return (char *)job + AXES[axis].offset;
 }
 
+static bool is_automatic(const Job *job, AxisId axis) {
+    return AXES[axis].kind == AXIS_IS_COUNT && *(const uint32_t *)field_of(job, axis) == AUTOMATIC;
+}
+
+void job_set_tiles(Job *job, uint32_t tiles) {
+    for (job->rows = (uint32_t)sqrt(tiles); tiles % job->rows; job->rows--)
+        continue;
+    job->cols = tiles / job->rows;
+}
+
 static bool read_count(const Axis *axis, const char *text, uint32_t *field, Error *err) {
     uint64_t count;
+    if (strcmp(text, "auto") == 0 && strcmp(axis->initial, text) == 0) {
+        *field = AUTOMATIC;
+        return true;
+    }
     if (!text_to_count(text, (uint64_t)axis->most, &count, err))
         return false;
     *field = (uint32_t)count;
@@ -69,9 +89,8 @@ static bool read_grid(Arena *arena, const char *text, Job *job, Error *err) {
     } else {
         if (!read_count(axis, text, &cols, err))
             return false;
-        for (rows = (uint32_t)sqrt(cols); cols % rows; rows--)
-            continue;
-        cols /= rows;
+        job_set_tiles(job, cols);
+        return true;
     }
     job->cols = cols;
     job->rows = rows;
@@ -113,7 +132,8 @@ const char *job_text(Arena *arena, const Job *job, AxisId axis) {
     const void *field = field_of(job, axis);
     switch (AXES[axis].kind) {
     case AXIS_IS_COUNT:
-        return arena_format(arena, "%u", *(const uint32_t *)field);
+        return is_automatic(job, axis) ? "auto"
+                                       : arena_format(arena, "%u", *(const uint32_t *)field);
     case AXIS_IS_NUMBER:
         return arena_format(arena, "%.15g", *(const double *)field);
     case AXIS_IS_CHOICE:
@@ -128,27 +148,40 @@ const char *job_text(Arena *arena, const Job *job, AxisId axis) {
 json_t *job_settings(Arena *arena, const Job *job, unsigned axes) {
     json_t *settings = arena_json(arena, json_array());
     for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
-        if (axes >> axis & 1)
+        if (axes >> axis & 1 && !is_automatic(job, axis))
             json_append_text(settings, arena_format(arena, "%s=%s", AXES[axis].name,
                                                     job_text(arena, job, axis)));
     return settings;
 }
 
-json_t *job_table(const Job *job, unsigned axes) {
-    json_t *job_json = json_object();
+Job job_largest(const Job *job) {
+    Job largest = *job;
+    if (job->max_n != AUTOMATIC)
+        largest.n = job->max_n;
+    if (job->max_tiles != AUTOMATIC)
+        job_set_tiles(&largest, job->max_tiles);
+    return largest;
+}
+
+json_t *job_table(const Job *job, unsigned axes, bool dynamic) {
+    Job largest = job_largest(job);
+    job = dynamic ? &largest : job;
+    json_t *table = json_object();
+    axes &= ~(AXIS(MAX_N) | AXIS(MAX_TILES) | AXIS(MAX_ENTRIES));
     for (AxisId axis = 0; axis < AXIS_COUNT; axis++) {
         if (!(axes >> axis & 1))
             continue;
         const void *field = field_of(job, axis);
         if (AXES[axis].kind == AXIS_IS_COUNT)
-            json_set_count(job_json, AXES[axis].name, *(const uint32_t *)field);
+            json_set_count(table, AXES[axis].name, *(const uint32_t *)field);
         if (AXES[axis].kind == AXIS_IS_NUMBER)
-            json_set_number(job_json, AXES[axis].name, *(const double *)field);
+            json_set_number(table, AXES[axis].name, *(const double *)field);
     }
-    if (axes & AXIS(TILES)) {
-        json_set_count(job_json, "tiles", (uint64_t)job->cols * job->rows);
-        json_set_count(job_json, "cols", job->cols);
-        json_set_count(job_json, "rows", job->rows);
+    if (axes & AXIS(TILES))
+        json_set_count(table, "tiles", (uint64_t)job->cols * job->rows);
+    if (axes & AXIS(TILES) && !dynamic) {
+        json_set_count(table, "cols", job->cols);
+        json_set_count(table, "rows", job->rows);
     }
-    return job_json;
+    return table;
 }

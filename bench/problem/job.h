@@ -5,6 +5,8 @@
 #include "data/features.h"
 
 #define MOST_TILES (16 * MIB)
+/* A count that follows from the rest of the job, and is left out of its name. */
+#define AUTOMATIC UINT32_MAX
 
 typedef enum {
     AXIS_N,
@@ -19,6 +21,9 @@ typedef enum {
     AXIS_LAYERS,
     AXIS_CAPACITY,
     AXIS_CHUNK,
+    AXIS_MAX_N,
+    AXIS_MAX_TILES,
+    AXIS_MAX_ENTRIES,
     /* These say how to measure, and every problem has them. */
     AXIS_CACHE,
     AXIS_REPEATS,
@@ -43,7 +48,8 @@ typedef struct {
     uint32_t vertices, layers;
     double capacity;
     uint32_t chunk;
-    uint32_t cache; /* CacheState */
+    uint32_t max_n, max_tiles, max_entries; /* or AUTOMATIC */
+    uint32_t cache;                         /* CacheState */
     uint32_t repeats;
     uint64_t seed;
 } Job;
@@ -74,9 +80,14 @@ AxisId axis_find(const char *name);
 Job job_default(void);
 /* Not for AXIS_DATASET, whose names only a sweep can resolve. */
 bool job_set(Job *job, AxisId axis, const char *text, Error *err);
+/* Lays `tiles` out as the squarest grid that has exactly so many. */
+void job_set_tiles(Job *job, uint32_t tiles);
 /* What job_set would read back. */
 const char *job_text(Arena *arena, const Job *job, AxisId axis);
 /* "name=value" for each of `axes`, a mask. */
 json_t *job_settings(Arena *arena, const Job *job, unsigned axes);
-/* The numeric axes among `axes`, and cols and rows: the start of a plan function's `job`. */
-json_t *job_table(const Job *job, unsigned axes);
+/* The job that fills the maxima. */
+Job job_largest(const Job *job);
+/* The numeric axes among `axes`, and cols and rows: the start of a plan function's `job`. A
+ * dynamic one has the maxima for n and tiles, and no cols or rows. */
+json_t *job_table(const Job *job, unsigned axes, bool dynamic);

@@ -12,49 +12,85 @@ enum { SCENE_MOST_BUFFERS = 8, SCENE_MOST_FRAMES = 64 };
 
 typedef struct Problem Problem;
 
+/* The small input that holds the count and the grid. It is a scene's first buffer. */
+typedef struct {
+    const char *name;
+    size_t size;
+    size_t counts[2]; /* where it holds n; twice the same place, if only in one */
+    bool has_dims;
+    size_t dims;
+    bool dynamic_only; /* see SceneBuffer */
+} BlockLayout;
+
+/* A number of elements: those that this frame uses, and those that there is room for. */
+typedef struct {
+    uint64_t used, room;
+} Extent;
+
+static inline Extent exactly(uint64_t count) {
+    return (Extent){count, count};
+}
+
 typedef struct {
     const char *name;
     BufferRole role; /* ROLE_INPUT or ROLE_OUTPUT */
     uint64_t bytes;
-    bool on_host;   /* lives in host memory, and copying to or from it is part of the time */
-    bool per_frame; /* `data` holds `bytes`, at most 64 KiB, for each frame; one input at most */
-    void *data;     /* an input's content; zeroed before `fill` */
-    /* How much of it the streaming baseline reads or writes: all, unless `expect` says less. */
+    bool on_host;      /* lives in host memory, and copying to or from it is part of the time */
+    bool per_frame;    /* `data` holds `bytes`, at most 64 KiB, for each frame; one input at most */
+    bool dynamic_only; /* repeats the job: no part of the hash, and never sent to a peer */
+    void *data;        /* an input's content; POISON past the count */
+    /* How much of it the streaming baseline reads or writes: what is used, unless `expect` says
+     * less. */
     uint64_t stream_bytes;
 } SceneBuffer;
+
+/* Other input for a scene's buffers, which the proof runs between the scene's own frames. */
+typedef enum {
+    VARIANT_DECOY,   /* other data of the same count and grid; has no reference */
+    VARIANT_EARLIER, /* other data, count and grid */
+    VARIANT_HOSTILE, /* the same data; each frame is a block for which no output is right */
+    VARIANT_COUNT,
+} Variant;
 
 /* A problem's buffers for one job. Immutable once loaded, and then shared by threads. */
 typedef struct Scene {
     Arena arena;
     const Problem *problem;
-    Job job;
+    Job job;                /* its n is what counts: at most max_n */
+    uint32_t stated_n;      /* what the block says, which may be more */
+    Extent features, tiles; /* n and max_n; tiles and max_tiles */
+    bool is_exact;          /* every maximum is the real value */
     SceneBuffer buffers[SCENE_MOST_BUFFERS];
     uint32_t buffer_count;
-    uint32_t frames;  /* 1, unless `shape` says that the input changes from sample to sample */
+    uint32_t frames;  /* 1, unless the problem's block changes from sample to sample */
     uint32_t handled; /* features that one run deals with: n, unless `shape` says fewer or more */
-    json_t *job_json; /* what plan functions see */
-    json_t *facts;    /* results columns that describe the data */
-    void *reference;  /* the problem's own, from the arena */
-    uint64_t hash;    /* of the inputs */
-    /* Different input of the same size, which is run first and never checked. NULL in a decoy. */
-    struct Scene *decoy;
-    bool is_decoy;
+    json_t *table, *dynamic_table; /* a plan function's `job` */
+    json_t *facts;                 /* results columns that describe the data */
+    void *block;                   /* for each frame, as `fill` writes it: with the n that counts */
+    void *reference;               /* the problem's own, from the arena */
+    uint64_t hash;                 /* of the inputs */
+    bool is_variant;
+    struct Scene **variants; /* scene_variant's own */
 } Scene;
 
 /* One run's output: the content of each output buffer, at its index among the scene's buffers. */
 typedef struct {
     void *buffers[SCENE_MOST_BUFFERS];
+    const Scene *input; /* what the run was on: the scene or a variant */
     uint32_t frame;
-    bool ordered; /* the method promises input order */
+    bool ordered, dynamic; /* the method promises input order; to be right for any count */
 } Output;
 
 struct Problem {
     const char *name, *summary;
     unsigned axes;
+    const BlockLayout *block; /* NULL where no method can be dynamic */
+    uint32_t frames;          /* where the block changes from sample to sample */
 
-    /* Declares the buffers with scene_input and scene_output, and may add to `job`. */
+    /* Declares the buffers after the block, with scene_input and scene_output. */
     bool (*shape)(Scene *scene, Error *err);
-    /* Writes the inputs; for the decoy too, whose job has other data and survival. */
+    /* Writes `block` and the inputs; for variants too, which have another job and the same shape.
+     */
     bool (*fill)(Scene *scene, Error *err);
     /* Optional: sets `reference`, `facts` and `stream_bytes` from the inputs. */
     bool (*expect)(Scene *scene, Error *err);
@@ -72,10 +108,13 @@ extern const size_t PROBLEM_COUNT;
 
 const Problem *problem_find(const char *name, Error *err);
 
-/* scene_create only shapes; scene_load then makes the data, the decoy and the reference. */
+/* scene_create only shapes; scene_load then makes the data and the reference. */
 Scene *scene_create(const Problem *problem, const Job *job, Error *err);
 bool scene_load(Scene *scene, Error *err);
 void scene_destroy(Scene **scene);
+
+/* Made at the first call, and lives as long as the loaded scene. For one thread at a time. */
+const Scene *scene_variant(const Scene *scene, Variant variant, Error *err);
 
 /* An input's content at a frame. */
 const void *scene_data(const Scene *scene, uint32_t buffer, uint32_t frame);
@@ -89,7 +128,10 @@ bool scene_read_plan(const Scene *scene, const json_t *table, const json_t *fold
                      Error *err);
 
 /* For problems. An array of no elements holds one dummy. */
-SceneBuffer *scene_input(Scene *scene, const char *name, uint64_t count, size_t size);
-SceneBuffer *scene_output(Scene *scene, const char *name, uint64_t count, size_t size);
+SceneBuffer *scene_input(Scene *scene, const char *name, Extent count, size_t size);
+SceneBuffer *scene_output(Scene *scene, const char *name, Extent count, size_t size);
+/* Adds a buffer's length to every plan's `job`, or a fact from the data to all but dynamic ones. */
+void scene_tell_size(Scene *scene, const char *name, uint64_t value);
+void scene_tell_fact(Scene *scene, const char *name, uint64_t value);
 /* Reads the job's n features. `class_share` of generated attributes pass. */
 bool scene_features(const Scene *scene, double class_share, Features *features, Error *err);

@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+const BlockLayout QUERY_BLOCK = {
+    .name = "query", .size = sizeof(Query), .counts = {offsetof(Query, n), offsetof(Query, n)}};
+
 bool query_fit(const Scene *scene, Features *features, Query *query, Error *err) {
     const Job *job = &scene->job;
     if (!scene_features(scene, sqrt(job->survival), features, err))
@@ -84,8 +87,8 @@ bool selection_expect(Scene *scene, Selection *selection, uint32_t output) {
 }
 
 void selection_declare_outputs(Scene *scene) {
-    scene_output(scene, "survivors", scene->job.n, sizeof(uint32_t));
-    scene_output(scene, "total", 1, sizeof(uint32_t));
+    scene_output(scene, "survivors", scene->features, sizeof(uint32_t));
+    scene_output(scene, "total", exactly(1), sizeof(uint32_t));
 }
 
 bool selection_check_outputs(const Scene *scene, const Output *output, Error *err) {

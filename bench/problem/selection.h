@@ -11,6 +11,8 @@ typedef struct {
     uint32_t padding;
 } Query;
 
+extern const BlockLayout QUERY_BLOCK;
+
 typedef enum {
     VERDICT_DROP,
     VERDICT_KEEP,

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { KEYS, VALUES, SORTED_KEYS, SORTED_VALUES };
+enum { COUNT, KEYS, VALUES, SORTED_KEYS, SORTED_VALUES };
 enum { MORTON_SIDE = 1 << 16, PREFETCH_AHEAD = 16 };
 
 /* A value is its pair's position times an odd number. So it uses all 32 bits, and the checker can
@@ -13,12 +13,14 @@ enum { MORTON_SIDE = 1 << 16, PREFETCH_AHEAD = 16 };
 #define VALUE_FACTOR 0x9e3779b1U
 #define VALUE_FACTOR_INVERSE 0x0e8b2f51U
 
+static const BlockLayout COUNT_BLOCK = {.name = "count", .size = 32, .dynamic_only = true};
+
 static bool shape(Scene *scene, Error *err) {
     (void)err;
-    scene_input(scene, "keys", scene->job.n, sizeof(uint32_t));
-    scene_input(scene, "values", scene->job.n, sizeof(uint32_t));
-    scene_output(scene, "sorted_keys", scene->job.n, sizeof(uint32_t));
-    scene_output(scene, "sorted_values", scene->job.n, sizeof(uint32_t));
+    scene_input(scene, "keys", scene->features, sizeof(uint32_t));
+    scene_input(scene, "values", scene->features, sizeof(uint32_t));
+    scene_output(scene, "sorted_keys", scene->features, sizeof(uint32_t));
+    scene_output(scene, "sorted_values", scene->features, sizeof(uint32_t));
     return true;
 }
 
@@ -143,7 +145,8 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 const Problem PROBLEM_SORT = {
     .name = "sort",
     .summary = "Sort 32-bit pairs, keeping equal keys in order",
-    .axes = AXES_OF_FEATURES | AXIS(KEYS),
+    .axes = AXES_OF_FEATURES | AXIS(KEYS) | AXIS(MAX_N),
+    .block = &COUNT_BLOCK,
     .shape = shape,
     .fill = fill,
     .check = check,

@@ -3,7 +3,6 @@
 #include "problem/selection.h"
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "platform/thread.h"
 
 #include <inttypes.h>
@@ -31,10 +30,10 @@ static bool check_copy(const Scene *scene, const Output *output, uint32_t from, 
 
 static void declare_features(Scene *scene, uint64_t resident, uint32_t sent) {
     scene->handled = sent;
-    scene_input(scene, "host_boxes", sent, sizeof(Box))->on_host = true;
-    scene_input(scene, "host_attrs", sent, sizeof(uint32_t))->on_host = true;
-    scene_output(scene, "boxes", resident + sent, sizeof(Box))->stream_bytes = 0;
-    scene_output(scene, "attrs", resident + sent, sizeof(uint32_t))->stream_bytes = 0;
+    scene_input(scene, "host_boxes", exactly(sent), sizeof(Box))->on_host = true;
+    scene_input(scene, "host_attrs", exactly(sent), sizeof(uint32_t))->on_host = true;
+    scene_output(scene, "boxes", exactly(resident + sent), sizeof(Box))->stream_bytes = 0;
+    scene_output(scene, "attrs", exactly(resident + sent), sizeof(uint32_t))->stream_bytes = 0;
 }
 
 static bool fill_features(const Scene *scene, uint32_t sent, Error *err) {
@@ -106,8 +105,8 @@ static uint32_t survivor_count(const Job *job) {
 static bool shape_count(Scene *scene, Error *err) {
     (void)err;
     scene->handled = 0;
-    scene_input(scene, "total", 1, sizeof(uint32_t))->stream_bytes = 0;
-    scene_output(scene, "host_total", 1, sizeof(uint32_t))->on_host = true;
+    scene_input(scene, "total", exactly(1), sizeof(uint32_t))->stream_bytes = 0;
+    scene_output(scene, "host_total", exactly(1), sizeof(uint32_t))->on_host = true;
     return true;
 }
 
@@ -125,10 +124,10 @@ static bool shape_survivors(Scene *scene, Error *err) {
     (void)err;
     uint32_t total = survivor_count(&scene->job);
     scene->handled = total;
-    scene_input(scene, "survivors", scene->job.n, sizeof(uint32_t))->stream_bytes = 0;
-    scene_output(scene, "host_survivors", total, sizeof(uint32_t))->on_host = true;
+    scene_input(scene, "survivors", exactly(scene->job.n), sizeof(uint32_t))->stream_bytes = 0;
+    scene_output(scene, "host_survivors", exactly(total), sizeof(uint32_t))->on_host = true;
     selection_note_survival(scene, total, ON_HOST, sizeof(uint32_t));
-    json_set_count(scene->job_json, "total", total);
+    scene_tell_size(scene, "total", total);
     return true;
 }
 

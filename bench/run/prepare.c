@@ -31,6 +31,8 @@ static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
         *err = group->failure;
         return false;
     }
+    if (!method_accepts(config->method, group->scene, err))
+        return false;
     if (config->method->kind == METHOD_PEER)
         return find_peer(trial, hash, err);
     if (config->method->kind == METHOD_HOST) {

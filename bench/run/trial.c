@@ -64,6 +64,7 @@ bool trial_measure(Trial *trial) {
     trial->stream = *stream;
     trial->output = group->output;
     trial->output.ordered = config->method->ordered;
+    trial->output.dynamic = config->method->dynamic;
     Error failure;
     Runner *runner = create_runner(trial, &failure);
     if (!runner || !measure_runner(group->meter, runner, &request, &trial->output, &trial->arena,

@@ -78,26 +78,38 @@ static bool check_tunable(Arena *arena, const char *name, const json_t *values, 
                       "tunable '%s' must be a list of numbers, booleans or single words", name);
 }
 
+static bool read_flag(const json_t *table, const char *field, bool *flag, Error *err) {
+    const json_t *value = json_object_get(table, field);
+    *flag = json_is_true(value);
+    return !value || json_is_boolean(value) ||
+           FAIL(err, ERROR_USAGE, "%s must be true or false", field);
+}
+
 static bool read_description(Arena *arena, const json_t *table, Method *method, Error *err) {
     const json_t *kinds = text_split(arena, "global subgroup workgroup none", ' ');
-    const json_t *ordered = json_object_get(table, "ordered");
     json_t *tunables = json_object_get(table, "tunables"), *values;
     const char *name;
     method->summary = json_get_text(table, "summary");
     method->atomics = json_object_get(table, "atomics") ? json_get_text(table, "atomics") : "none";
-    method->ordered = json_is_true(ordered);
     method->has_defaults = is_function(table, "defaults");
     method->program = json_string_value(json_object_get(table, "program"));
     method->kind = method->program ? METHOD_PEER : METHOD_PLAN;
     method->tunables = json_is_object(tunables) ? tunables : arena_json(arena, json_object());
-    if (!text_check_fields(table, "summary atomics ordered tunables defaults plan program", err))
+    if (!text_check_fields(table, "summary atomics ordered dynamic tunables defaults plan program",
+                           err))
         return false;
     if (!method->program && !is_function(table, "plan"))
         return FAIL(err, ERROR_USAGE, "a method needs a plan function");
     if (!json_list_has(kinds, method->atomics))
         return text_unknown("atomics", method->atomics, kinds, err);
-    if (ordered && !json_is_boolean(ordered))
-        return FAIL(err, ERROR_USAGE, "ordered must be true or false");
+    if (!read_flag(table, "ordered", &method->ordered, err) ||
+        !read_flag(table, "dynamic", &method->dynamic, err))
+        return false;
+    if (method->dynamic && method->program)
+        return FAIL(err, ERROR_USAGE, "a peer cannot be dynamic");
+    if (method->dynamic && !method->problem->block)
+        return FAIL(err, ERROR_USAGE, "a method of %s cannot be dynamic: no block holds its count",
+                    method->problem->name);
     if (tunables && !json_is_object(tunables) &&
         (!json_is_array(tunables) || json_array_size(tunables)))
         return FAIL(err, ERROR_USAGE, "tunables must be a table of names and lists");
@@ -148,7 +160,7 @@ static bool find_method(const Catalog *catalog, Method *method, Error *err) {
     method->kind = METHOD_HOST;
     method->summary = "A plain C loop on one core, timed on the host";
     method->atomics = "none";
-    method->ordered = true;
+    method->ordered = method->dynamic = true;
     method->tunables = arena_json(catalog->arena, json_object());
     return true;
 }
@@ -184,9 +196,9 @@ bool method_is_available(const Method *method) {
 
 json_t *method_to_json(const Method *method) {
     static const char *const KINDS[] = {"plan", "host", "peer"};
-    return json_pack("{s:o, s:s, s:s, s:s, s:b, s:b, s:O, s:O*}", "name", json_text(method->name),
-                     "kind", KINDS[method->kind], "summary", method->summary, "atomics",
-                     method->atomics, "ordered", method->ordered, "available",
-                     method_is_available(method), "tunables", method->tunables, "folders",
-                     method->folders);
+    return json_pack("{s:o, s:s, s:s, s:s, s:b, s:b, s:b, s:O, s:O*}", "name",
+                     json_text(method->name), "kind", KINDS[method->kind], "summary",
+                     method->summary, "atomics", method->atomics, "ordered", method->ordered,
+                     "dynamic", method->dynamic, "available", method_is_available(method),
+                     "tunables", method->tunables, "folders", method->folders);
 }

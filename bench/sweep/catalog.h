@@ -14,6 +14,7 @@ typedef struct {
     MethodKind kind;
     const char *name, *summary, *atomics;
     bool ordered, has_defaults;
+    bool dynamic; /* planned for the maxima, and right for any count and grid within them */
     const json_t *tunables; /* names to lists of values, the default first */
     const char *path;       /* method.lua */
     const json_t *folders;  /* its own, then each common/ that it may use */
@@ -41,8 +42,12 @@ bool method_is_available(const Method *method);
 json_t *method_to_json(const Method *method);
 
 /* Adds a value for each tunable that `tune` lacks. Thread-safe, as is method_plan. */
-bool method_complete(const Method *method, const json_t *job_json, const Limits *limits,
-                     json_t *tune, Error *err);
+bool method_complete(const Method *method, const Job *job, const Limits *limits, json_t *tune,
+                     Error *err);
+/* ERROR_UNSUPPORTED where the scene needs a dynamic method, and this is none. */
+bool method_accepts(const Method *method, const Scene *scene, Error *err);
+/* What its plan function sees as `job`. */
+json_t *method_job(const Method *method, const Scene *scene);
 /* Calls the plan function and reads its table; see bundle_read. */
 bool method_plan(const Method *method, const Scene *scene, const json_t *tune, const Limits *limits,
                  Bundle *bundle, Error *err);

@@ -282,6 +282,18 @@ static void settle_size(Expansion *expansion, Job *job, bool named) {
         add_to_set(expansion->used_datasets, set->name);
 }
 
+/* A default never passes its maximum, and a maximum that is the real value goes unsaid. */
+static void settle_maxima(Job *job, const json_t *named) {
+    if (!json_object_get(named, "n"))
+        job->n = MIN(job->n, job->max_n);
+    if (!json_object_get(named, "tiles") && job->cols * job->rows > job->max_tiles)
+        job_set_tiles(job, job->max_tiles);
+    if (job->max_n == job->n)
+        job->max_n = AUTOMATIC;
+    if (job->max_tiles == job->cols * job->rows)
+        job->max_tiles = AUTOMATIC;
+}
+
 json_t *config_tunables(Arena *arena, const Config *config) {
     json_t *settings = arena_json(arena, json_array()), *values;
     const char *name;
@@ -320,10 +332,8 @@ static bool add_config(Expansion *expansion, const Block *block, Config config, 
         number /= json_array_size(texts);
     }
     settle_size(expansion, &config.job, json_object_get(block->axes, "n") != NULL);
-    json_t *job_json = job_table(&config.job, config.method->problem->axes);
-    bool ok = method_complete(config.method, job_json, &config.limits, tune, err);
-    json_decref(job_json);
-    if (!ok)
+    settle_maxima(&config.job, block->axes);
+    if (!method_complete(config.method, &config.job, &config.limits, tune, err))
         return false;
     name_config(expansion->arena, &config);
     if (!json_object_get(expansion->names, config.name))

@@ -4,10 +4,10 @@
 #include "base/json.h"
 #include "script/script.h"
 
-static json_t *call(Arena *arena, const Method *method, const char *function,
-                    const json_t *job_json, const json_t *tune, const Limits *limits, Error *err) {
+static json_t *call(Arena *arena, const Method *method, const char *function, const json_t *job,
+                    const json_t *tune, const Limits *limits, Error *err) {
     json_t *arguments =
-        arena_json(arena, json_pack("[O, O, o]", job_json, tune, limits_to_json(limits)));
+        arena_json(arena, json_pack("[O, O, o]", job, tune, limits_to_json(limits)));
     return script_run(arena,
                       &(ScriptCall){.path = method->path,
                                     .folders = method->folders,
@@ -16,13 +16,15 @@ static json_t *call(Arena *arena, const Method *method, const char *function,
                       err);
 }
 
-bool method_complete(const Method *method, const json_t *job_json, const Limits *limits,
-                     json_t *tune, Error *err) {
+bool method_complete(const Method *method, const Job *job, const Limits *limits, json_t *tune,
+                     Error *err) {
     if (json_object_size(tune) == json_object_size(method->tunables))
         return true;
     Arena arena = {0};
+    const json_t *table =
+        arena_json(&arena, job_table(job, method->problem->axes, method->dynamic));
     const json_t *chosen =
-        method->has_defaults ? call(&arena, method, "defaults", job_json, tune, limits, err) : NULL;
+        method->has_defaults ? call(&arena, method, "defaults", table, tune, limits, err) : NULL;
     bool ok = chosen || !method->has_defaults;
     const char *name;
     json_t *values;
@@ -38,9 +40,22 @@ bool method_complete(const Method *method, const json_t *job_json, const Limits 
     return ok;
 }
 
+bool method_accepts(const Method *method, const Scene *scene, Error *err) {
+    return method->dynamic || scene->is_exact ||
+           FAIL(err, ERROR_UNSUPPORTED,
+                "it is not dynamic, so each maximum must be the real value");
+}
+
+json_t *method_job(const Method *method, const Scene *scene) {
+    return method->dynamic ? scene->dynamic_table : scene->table;
+}
+
 bool method_plan(const Method *method, const Scene *scene, const json_t *tune, const Limits *limits,
                  Bundle *bundle, Error *err) {
-    const json_t *table = call(&bundle->arena, method, "plan", scene->job_json, tune, limits, err);
+    if (!method_accepts(method, scene, err))
+        return false;
+    const json_t *table =
+        call(&bundle->arena, method, "plan", method_job(method, scene), tune, limits, err);
     return table && (scene_read_plan(scene, table, method->folders, bundle, err) ||
                      FAIL_IN(err, "%s", method->path));
 }

@@ -53,7 +53,7 @@ static bool load(Runner *runner, const Scene *input, uint32_t frame, Error *err)
     PeerRunner *self = (PeerRunner *)runner;
     for (uint32_t i = 0; i < input->buffer_count && self->held != input; i++) {
         const SceneBuffer *buffer = &input->buffers[i];
-        if (buffer->role != ROLE_INPUT)
+        if (buffer->role != ROLE_INPUT || buffer->dynamic_only)
             continue;
         fprintf(self->peer.input, "put %s %" PRIu64 "\n", buffer->name, buffer->bytes);
         fwrite(scene_data(input, i, frame), 1, buffer->bytes, self->peer.input);
@@ -86,9 +86,11 @@ static bool intact(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, 
     PeerRunner *self = (PeerRunner *)runner;
     const SceneBuffer *wanted = &runner->scene->buffers[buffer];
     const char *original = scene_data(runner->scene, buffer, frame);
+    *same = true;
+    if (wanted->dynamic_only)
+        return true;
     char *piece = allocate(PIECE_BYTES, 1);
     bool ok = ask_for(self, wanted, err);
-    *same = true;
     for (uint64_t at = 0; ok && at < wanted->bytes; at += PIECE_BYTES) {
         size_t size = MIN(wanted->bytes - at, PIECE_BYTES);
         ok = fread(piece, size, 1, self->peer.output) == 1 || stopped(self, err);
@@ -127,7 +129,7 @@ static const char *const *arguments_for(Arena *arena, const RunnerParams *params
     json_t *value;
     LIST_ADD(arena, arguments, params->program);
     LIST_ADD(arena, arguments, params->scene->problem->name);
-    json_object_foreach(params->scene->job_json, name, value)
+    json_object_foreach(params->scene->table, name, value)
         LIST_ADD(arena, arguments,
                  arena_format(arena, "%s=%s", name, json_scalar_text(arena, value)));
     LIST_EACH(setting, params->settings)

@@ -30,6 +30,7 @@ static void release_buffers(VulkanDevice *device, uint32_t first) {
 static bool load_scene(VulkanDevice *device, const Scene *scene, Error *err) {
     Gpu *gpu = device->gpu;
     device->upload_us = 0;
+    device->variant = NULL;
     for (uint32_t i = 0; i < scene->buffer_count; i++) {
         const SceneBuffer *buffer = &scene->buffers[i];
         if (!gpu_buffer_reserve(gpu, &device->buffers[i],
@@ -40,8 +41,7 @@ static bool load_scene(VulkanDevice *device, const Scene *scene, Error *err) {
             gpu_buffer_destroy(gpu, &device->decoys[i]);
             continue;
         }
-        if (!gpu_buffer_reserve(gpu, &device->decoys[i], buffer->bytes, buffer->on_host, err) ||
-            !gpu_write(gpu, device->decoys[i], scene->decoy->buffers[i].data, buffer->bytes, err))
+        if (!gpu_buffer_reserve(gpu, &device->decoys[i], buffer->bytes, buffer->on_host, err))
             return false;
         double start = system_now();
         if (!gpu_write(gpu, device->buffers[i], buffer->data, buffer->bytes, err))

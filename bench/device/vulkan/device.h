@@ -10,7 +10,8 @@ typedef struct {
     /* Indexed as a bundle's buffers are, and kept from runner to runner. */
     GpuBuffer *buffers[BUNDLE_MOST_BUFFERS];
     GpuBuffer *decoys[BUNDLE_MOST_BUFFERS];
-    const Scene *loaded; /* whose inputs they hold */
+    const Scene *loaded;  /* whose inputs `buffers` hold */
+    const Scene *variant; /* and `decoys` */
     double upload_us;
 } VulkanDevice;
 
@@ -21,7 +22,7 @@ typedef struct {
 uint64_t placement_stride(BufferRole role, uint64_t bytes);
 uint32_t placement_count(const VulkanDevice *device);
 
-/* Puts the scene's inputs and its decoy's on the device, unless they are there, and makes room for
+/* Puts the scene's inputs on the device, unless they are there, and makes room for
  * the bundle's other buffers. */
 bool vulkan_load(VulkanDevice *device, const Scene *scene, const Bundle *bundle, Error *err);
 /* Makes room in `slot` for a scratch or constant buffer, and writes a constant's words. */

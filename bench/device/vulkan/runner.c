@@ -40,12 +40,15 @@ static bool poison(Runner *runner, Error *err) {
 static bool load(Runner *runner, const Scene *input, uint32_t frame, Error *err) {
     VulkanRunner *self = self_of(runner);
     VulkanDevice *device = self->device;
+    bool is_new = input->is_variant && input != device->variant;
+    if (is_new)
+        device->variant = input;
     for (uint32_t i = 0; i < input->buffer_count; i++)
-        if (input->buffers[i].per_frame &&
-            !gpu_write(device->gpu, input->is_decoy ? device->decoys[i] : device->buffers[i],
+        if ((input->buffers[i].per_frame || (is_new && input->buffers[i].role == ROLE_INPUT)) &&
+            !gpu_write(device->gpu, input->is_variant ? device->decoys[i] : device->buffers[i],
                        scene_data(input, i, frame), input->buffers[i].bytes, err))
             return false;
-    self->loaded = input->is_decoy ? self->decoy : self->real;
+    self->loaded = input->is_variant ? self->decoy : self->real;
     return true;
 }
 
