@@ -2,7 +2,7 @@
 
 C_FILES := $(SOURCES) $(wildcard tests/*/*.c)
 HEADERS := $(wildcard bench/*/*.h bench/*/*/*.h tests/*/*.h)
-LINTERS := lint-mypy lint-tidy lint-format lint-ruff lint-lua lint-shell
+LINTERS := lint-mypy lint-tidy lint-format lint-ruff lint-lua lint-shell lint-layers
 
 .PHONY: lint $(LINTERS)
 
@@ -32,3 +32,6 @@ lint-lua:
 
 lint-shell:
 	shellcheck .ci/run $$(find scripts tests -name '*.sh')
+
+lint-layers: $(call objects,$(BUILD),$(SOURCES))
+	$(VENV_PYTHON) scripts/lint_layers.py $(BUILD)

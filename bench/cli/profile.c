@@ -31,6 +31,8 @@ static bool write_profile(const Options *options, const Collector *collector, Er
     if (!json_object_get(row, "median_us")) {
         error_set(err, ERROR_FAILED, "%s: %s: %s", json_get_text(row, "config"),
                   json_get_text(row, "status"), json_get_text(row, "detail"));
+        if (!row_is_bad(row) && json_object_get(row, "plan"))
+            profile_print_untimed(row);
         if (!row_is_bad(row)) /* an unsupported row is no failure, here as in run */
             note("%s", err->text);
         return !row_is_bad(row);

@@ -1,6 +1,6 @@
 /* The function table that all devices share. One thread uses a device, except where a function says
  * otherwise. After ERROR_LOST neither it nor its runners may be called again, not even to destroy
- * them. To add a kind of device, write its DeviceKind and list it in device.c. */
+ * them. To add a kind of device, write its DeviceKind and list it in kinds.c. */
 #pragma once
 
 #include "base/texts.h"

@@ -41,25 +41,23 @@ static const char *diagnose(Arena *arena, const json_t *pass, double empty_us) {
         return "launch: it takes little more than an empty dispatch";
     if (json_get_number(pass, "ceiling_share") > NEAR_CEILING)
         return "bandwidth: it is near the ceiling";
-    json_t *causes = arena_json(arena, json_array());
+    Texts causes = {0};
     if (atomics > bulk)
-        json_append_text(causes,
-                         arena_format(arena,
-                                      "global atomics: %s, queueing %" PRIu64
-                                      " deep on each of %" PRIu64 " words",
-                                      rate(arena, atomics, us), atomics / addresses, addresses));
+        LIST_ADD(arena, causes,
+                 arena_format(arena,
+                              "global atomics: %s, queueing %" PRIu64 " deep on each of %" PRIu64
+                              " words",
+                              rate(arena, atomics, us), atomics / addresses, addresses));
     if (scattered > bulk)
-        json_append_text(
-            causes,
-            arena_format(arena, "scattered writes: %s, each filling only part of a cache line",
-                         rate(arena, scattered, us)));
+        LIST_ADD(arena, causes,
+                 arena_format(arena, "scattered writes: %s, each filling only part of a cache line",
+                              rate(arena, scattered, us)));
     if (groups && groups < FEW_GROUPS)
-        json_append_text(causes,
-                         arena_format(arena,
-                                      "parallelism: too few workgroups (%" PRIu64 ") to fill a GPU",
-                                      groups));
-    if (json_array_size(causes))
-        return text_join(arena, causes, "; ");
+        LIST_ADD(arena, causes,
+                 arena_format(arena, "parallelism: too few workgroups (%" PRIu64 ") to fill a GPU",
+                              groups));
+    if (causes.count)
+        return texts_join(arena, causes, "; ");
     return json_is_true(json_object_get(cost, "declared"))
                ? "work within the workgroup (shared memory, barriers, arithmetic) or latency"
                : "unknown: give the pass a cost table to have it explained";
@@ -105,6 +103,31 @@ json_t *profile_create(Arena *arena, const json_t *row, const json_t *calibratio
     return profile;
 }
 
+static void print_dispatch(Arena *arena, const json_t *pass) {
+    printf("   dispatch  %s, %" PRIu64 " bytes shared\n", bundle_pass_shape(arena, pass),
+           json_get_count(pass, "shared_bytes"));
+    Texts figures = {0};
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(pass, "statistics"), name, value)
+        LIST_ADD(arena, figures,
+                 arena_format(arena, "%s %s", name, json_scalar_text(arena, value)));
+    if (figures.count)
+        printf("   driver    %s\n", texts_join(arena, figures, ", "));
+}
+
+void profile_print_untimed(const json_t *row) {
+    Arena arena = {0};
+    printf("%s\non %s\n", json_get_text(row, "config"), json_get_text(row, "device"));
+    size_t i;
+    json_t *pass;
+    json_array_foreach(json_object_get(json_object_get(row, "plan"), "passes"), i, pass) {
+        printf("\n%zu. %s\n", i + 1, json_get_text(pass, "name"));
+        print_dispatch(&arena, pass);
+    }
+    arena_free(&arena);
+}
+
 static void print_pass(Arena *arena, size_t index, const json_t *pass) {
     const json_t *cost = json_object_get(pass, "cost");
     printf("\n%zu. %s: %.1f us, %.0f%% of the passes\n", index + 1, json_get_text(pass, "name"),
@@ -113,15 +136,7 @@ static void print_pass(Arena *arena, size_t index, const json_t *pass) {
            (double)json_get_count(cost, "bytes") / 1e6,
            json_is_true(json_object_get(cost, "declared")) ? "" : " (the size of its bindings)",
            json_get_number(pass, "gb_per_s"), 100 * json_get_number(pass, "ceiling_share"));
-    printf("   dispatch  %s, %" PRIu64 " bytes shared\n", bundle_pass_shape(arena, pass),
-           json_get_count(pass, "shared_bytes"));
-    json_t *figures = arena_json(arena, json_array()), *value;
-    const char *name;
-    json_object_foreach(json_object_get(pass, "statistics"), name, value)
-        json_append_text(figures,
-                         arena_format(arena, "%s %s", name, json_scalar_text(arena, value)));
-    if (json_array_size(figures))
-        printf("   driver    %s\n", text_join(arena, figures, ", "));
+    print_dispatch(arena, pass);
     printf("   bound by  %s\n", json_get_text(pass, "bound_by"));
 }
 

@@ -13,6 +13,10 @@
  *   fast-ticks      they run far ahead of the wall clock
  *   still-ticks     they stand still from the pass on
  *   subgroup        the subgroup size is reported as twice what it is
+ *   small-buffers   no allocation may pass MOST_BYTES, and the device says so
+ *   narrow-model    the memory model is offered without its device scope
+ *   metal           as MoltenVK on Apple's GPUs: timestamps wait until an event's command, and with
+ *                   fast math on no pipeline can be made
  *   new-driver      the driver has another version
  *   gpu             the device claims to be a GPU, so methods choose the shaders that one gets */
 #include "faults.h"
@@ -25,14 +29,18 @@
 #include <unistd.h>
 
 #define MOST_BYTES (100U << 20)
+#define IS(link, type) ((link)->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type)
 #define FAST_TICKS (UINT64_C(1) << 50)
 
 static PFN_vkVoidFunction next_properties, next_properties2, next_begin, next_label, next_submit,
-    next_wait, next_status, next_results, next_allocate, next_module, next_pipelines, next_barrier;
+    next_wait, next_status, next_results, next_allocate, next_module, next_pipelines, next_barrier,
+    next_features2, next_timestamp, next_event, next_end;
 
 static bool at_pass;     /* the commands being recorded or run hold the pass */
 static bool passed_pass; /* these or earlier ones did */
 static _Thread_local bool at_shader;
+static VkQueryPool waiting_pool;
+static uint32_t first_waiting, waiting_count;
 
 static bool strikes(const char *fault, bool here) {
     const char *chosen = getenv("FAULT"), *flag = getenv("FAULT_FLAG");
@@ -77,16 +85,51 @@ static void VKAPI_CALL get_properties2(VkPhysicalDevice device,
                                        VkPhysicalDeviceProperties2 *properties) {
     ((PFN_vkGetPhysicalDeviceProperties2)next_properties2)(device, properties);
     alter_properties(&properties->properties);
-    if (!strikes("subgroup", true))
-        return;
     for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext)
-        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES) {
+        if (IS(link, SUBGROUP_PROPERTIES) && strikes("subgroup", true)) {
             ((VkPhysicalDeviceSubgroupProperties *)link)->subgroupSize *= 2;
-        } else if (link->sType ==
-                   VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES) {
+        } else if (IS(link, SUBGROUP_SIZE_CONTROL_PROPERTIES) && strikes("subgroup", true)) {
             ((VkPhysicalDeviceSubgroupSizeControlProperties *)link)->minSubgroupSize *= 2;
             ((VkPhysicalDeviceSubgroupSizeControlProperties *)link)->maxSubgroupSize *= 2;
+        } else if (IS(link, MAINTENANCE_3_PROPERTIES) && strikes("small-buffers", true)) {
+            ((VkPhysicalDeviceMaintenance3Properties *)link)->maxMemoryAllocationSize = MOST_BYTES;
+        } else if (IS(link, DRIVER_PROPERTIES) && strikes("metal", true)) {
+            ((VkPhysicalDeviceDriverProperties *)link)->driverID = VK_DRIVER_ID_MOLTENVK;
         }
+}
+
+static void VKAPI_CALL get_features2(VkPhysicalDevice device, VkPhysicalDeviceFeatures2 *features) {
+    ((PFN_vkGetPhysicalDeviceFeatures2)next_features2)(device, features);
+    for (VkBaseOutStructure *link = features->pNext; link; link = link->pNext)
+        if (IS(link, VULKAN_MEMORY_MODEL_FEATURES) && strikes("narrow-model", true))
+            ((VkPhysicalDeviceVulkanMemoryModelFeatures *)link)->vulkanMemoryModelDeviceScope =
+                VK_FALSE;
+}
+
+static void write_waiting_timestamps(VkCommandBuffer commands) {
+    for (; waiting_count; waiting_count--)
+        ((PFN_vkCmdWriteTimestamp)next_timestamp)(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                                  waiting_pool, first_waiting++);
+}
+
+static void VKAPI_CALL timestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage,
+                                 VkQueryPool pool, uint32_t query) {
+    (void)stage;
+    waiting_pool = pool;
+    first_waiting = query - waiting_count++;
+    if (!strikes("metal", true))
+        write_waiting_timestamps(commands);
+}
+
+static void VKAPI_CALL reset_event(VkCommandBuffer commands, VkEvent event,
+                                   VkPipelineStageFlags stages) {
+    write_waiting_timestamps(commands);
+    ((PFN_vkCmdResetEvent)next_event)(commands, event, stages);
+}
+
+/* Timestamps that are left until the end would all be equal, which no time can show for sure. */
+static VkResult VKAPI_CALL end(VkCommandBuffer commands) {
+    return waiting_count ? VK_ERROR_UNKNOWN : ((PFN_vkEndCommandBuffer)next_end)(commands);
 }
 
 static VkResult VKAPI_CALL begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info) {
@@ -171,6 +214,9 @@ static VkResult VKAPI_CALL create_pipelines(VkDevice device, VkPipelineCache cac
                                             const VkComputePipelineCreateInfo *infos,
                                             const VkAllocationCallbacks *allocator,
                                             VkPipeline *pipelines) {
+    const char *fast_math = getenv("MVK_CONFIG_FAST_MATH_ENABLED");
+    if ((!fast_math || *fast_math != '0') && strikes("metal", true))
+        return VK_ERROR_UNKNOWN;
     if (strikes("compiler-crash", at_shader))
         crash();
     return ((PFN_vkCreateComputePipelines)next_pipelines)(device, cache, count, infos, allocator,
@@ -184,6 +230,10 @@ PFN_vkVoidFunction faults_intercept(const char *name, PFN_vkVoidFunction next) {
     } HOOKS[] = {
         {"vkGetPhysicalDeviceProperties", (PFN_vkVoidFunction)get_properties, &next_properties},
         {"vkGetPhysicalDeviceProperties2", (PFN_vkVoidFunction)get_properties2, &next_properties2},
+        {"vkGetPhysicalDeviceFeatures2", (PFN_vkVoidFunction)get_features2, &next_features2},
+        {"vkCmdWriteTimestamp", (PFN_vkVoidFunction)timestamp, &next_timestamp},
+        {"vkCmdResetEvent", (PFN_vkVoidFunction)reset_event, &next_event},
+        {"vkEndCommandBuffer", (PFN_vkVoidFunction)end, &next_end},
         {"vkBeginCommandBuffer", (PFN_vkVoidFunction)begin, &next_begin},
         {"vkCmdBeginDebugUtilsLabelEXT", (PFN_vkVoidFunction)label, &next_label},
         {"vkCmdPipelineBarrier", (PFN_vkVoidFunction)barrier, &next_barrier},

@@ -130,6 +130,10 @@ static void *make_pipeline(void *context) {
     return NULL;
 }
 
+bool gpu_can_relax(const Gpu *gpu) {
+    return gpu->adapter->robustness.pipelineRobustness;
+}
+
 const Pipeline *pipeline_get(Gpu *gpu, Memo *memo, const Pass *pass, bool robust, Error *err) {
     robust = robust || !gpu_can_relax(gpu);
     uint64_t key = hash_word(hash_word(pass->shader->hash, pass->subgroup), robust);
