@@ -24,7 +24,7 @@ static const Column RESULTS[] = {
     NUMBER(distinct_outputs), NUMBER(sum_spread_ulp), NUMBER(seed), TEXT(data_hash),
     TEXT(dataset_hash),
 
-    TEXT(device), TEXT(device_type), TEXT(driver), TEXT(detail),
+    TEXT(device), TEXT(device_type), TEXT(driver), TEXT(detail), TEXT(sanitized), TEXT(api),
 };
 
 static const Column PASSES[] = {

@@ -67,6 +67,8 @@ json_t *row_create(const Config *config, const json_t *device, const char *key,
     json_set_text(row, "device", json_get_text(device, "name"));
     json_set_text(row, "device_type", json_get_text(device, "type"));
     json_set_text(row, "driver", json_get_text(device, "driver"));
+    const char *api = json_get_text(device, "kind");
+    json_set_text(row, "api", *api ? api : "vulkan");
     json_set_text(row, "clock", method->kind == METHOD_HOST ? "host" : "device");
     json_set_text(row, "limits", config->limits_name);
     json_set_text(row, "problem", method->problem->name);

@@ -21,14 +21,14 @@ CAREFULLY = ("--samples", "100")
 FILTERS = ("filter", "-m", "private,mask", "-a", "workgroup=128,256,512", "-a", "items=4,8")
 SLOWDOWNS = (0.02, 0.05, 0.1)
 TRIAL_ROUNDS = 1000  # of the planted loop, to learn what one costs
-EXIT_REGRESSION = 1
+VERDICT_CODES = (1, 4)  # of compare: a regression, and that it cannot tell
 
 
-def tilesweep(*arguments: object, also_fine: int = 0) -> str:
+def tilesweep(*arguments: object, also_fine: tuple[int, ...] = ()) -> str:
     done = subprocess.run(
         [PROGRAM, *map(str, arguments)], stdout=subprocess.PIPE, text=True, check=False
     )
-    if done.returncode not in (0, also_fine):
+    if done.returncode not in (0, *also_fine):
         sys.exit(f"check.py: tilesweep {arguments[0]} ended with code {done.returncode}")
     return done.stdout
 
@@ -79,12 +79,13 @@ def compared(folder: Path, name: str, rounds: int) -> tuple[float, str]:
     (kernels / "filter/private/rounds.lua").write_text(f"return {rounds}\n", encoding="ascii")
     tilesweep("run", *FILTERS, *(["--kernels", kernels] if rounds else []), "-o", after)
     found = json.loads(
-        tilesweep("compare", folder / "before", after, "--format=json", also_fine=EXIT_REGRESSION)
+        tilesweep("compare", folder / "before", after, "--format=json", also_fine=VERDICT_CODES)
     )
     rows = [row for row in found["rows"] if row["config"].startswith("filter/private ")]
     change = statistics.median(row["ratio"] for row in rows) - 1
+    quiet = "cannot tell" if found["doubts"] else "no regression"
     return change, (
-        f"{change:+.1%}, {'a' if found['regression'] else 'no'} regression, "
+        f"{change:+.1%}, {'a regression' if found['regression'] else quiet}, "
         f"{sum(row['verdict'] == 'slower' for row in rows)} of {len(rows)} rows slower"
     )
 

@@ -100,7 +100,7 @@ def test_each_verdict(compare):
 
 
 def test_one_row_is_enough(compare):
-    compare([row(us=100)], [row(us=101.5)], code=0)
+    compare([row(us=100)], [row(us=101)], code=0)
     compare([row(us=100)], [row(us=105)], code=1)
 
 
@@ -110,11 +110,41 @@ def test_frames_that_differ_are_not_noise(compare):
     compare([row(raw=frames, frames=3)], [row(raw=slower, frames=3)], code=1)
 
 
+def test_a_row_that_lost_its_time_is_a_regression(compare):
+    declined = row("declined", status="unsupported")
+    assert len(compare([row("declined")], [declined], code=1)["lost"]) == 1
+    assert compare([row(), row("declined")], [row(), declined], code=1)["regression"]
+    compare([row(), declined], [row(), declined], code=0)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "why"),
+    [
+        ([row()], [row(us=200, data_hash="d2")], "different data"),
+        ([row(seed=1)], [row(seed=2, status="unsupported")], "different data"),
+        ([row(dataset_hash="a")], [row(dataset_hash="b")], "different data"),
+        ([row(n=5)], [row(n=6)], "lacks 1 timed row"),
+        ([row(), row("gone")], [row()], "lacks 1 timed row"),
+        ([row(spread=0.3)], [row(us=110, spread=0.3)], "1 of 1 rows are unclear"),
+        ([row(status="wrong")], [row(status="wrong")], "no row is timed"),
+    ],
+)
+def test_it_says_when_it_cannot_tell(compare, old, new, why):
+    document = compare(old, new, code=4)
+    assert why in document["doubts"][0]
+    assert not document["regression"]
+
+
+def test_rows_match_on_their_data(compare):
+    both = [row(us=10, dataset_hash="a"), row(us=90, dataset_hash="b")]
+    assert compare(both, both[::-1], code=0)["counts"]["same"] == 2
+    assert len(compare(both[:1], both, code=0)["added"]) == 1
+
+
 def test_rows_that_are_missing_or_wrong_are_listed(compare):
-    old = [row("kept"), row("gone"), row("declined"), row("known", status="wrong")]
-    new = [row("kept"), row("declined", status="unsupported"), row("known", status="wrong")]
-    document = compare(old, [*new, row("fresh")], code=0)
-    assert [len(document[fate]) for fate in ("missing", "still_wrong", "added")] == [2, 1, 1]
+    kept = [row("kept"), row("known", status="wrong")]
+    document = compare([*kept, row("gone", status="unsupported")], [*kept, row("fresh")], code=0)
+    assert [len(document[fate]) for fate in ("missing", "still_wrong", "added")] == [1, 1, 1]
     for status in ("wrong", "failed"):
         (found,) = compare([row()], [row(status=status)], code=1)["newly_wrong"]
         assert (found["old_status"], found["new_status"]) == ("ok", status)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from made_up_results import COLUMNS, row, write
+from spreadsheet import SAVINGS, save
 from tilesweep.errors import UsageError
 from tilesweep.results import Candidate, load
 
@@ -21,7 +22,7 @@ def times(results):
 def test_the_reader_knows_every_column_that_the_harness_writes():
     source = (Path(__file__).parents[2] / "bench/results/columns.c").read_text()
     table = source.partition("RESULTS[] = {")[2].partition("};")[0]
-    assert set(re.findall(r"(?:TEXT|NUMBER)\((\w+)\)", table)) == set(COLUMNS)
+    assert set(re.findall(r"[A-Z]+\((\w+)", table)) == set(COLUMNS)
 
 
 @pytest.mark.parametrize("device", ["h100", "h200", "lavapipe"])
@@ -77,24 +78,81 @@ def test_shards_are_one_run_and_a_missing_one_is_noted(tmp_path):
     assert not results.notes
 
 
-@pytest.mark.parametrize("change", [{"driver": "driver 2"}, {"data_hash": "d2"}])
-def test_rows_of_a_replaced_driver_or_dataset_are_left_out(tmp_path, change):
-    rows = [row("old", 1), row("elsewhere", 2, tiles=16), row("new", 3, **change)]
-    rows.append(row("declined", status="unsupported", **change | {"data_hash": ""}))
+def test_rows_from_before_a_change_of_driver_are_left_out(tmp_path):
+    rows = [row("old", 1), row("elsewhere", 2, tiles=16), row("new", 3, driver="driver 2")]
     results = load([write(tmp_path, rows)])
-    assert results.rows["method"].tolist() == ["elsewhere", "new", "declined"]
+    assert results.rows["method"].tolist() == ["elsewhere", "new"]
     assert "left out 1 row" in results.notes[0]
+    assert [device.driver for device in results.devices] == ["driver 2"]
 
 
-def test_rows_of_a_dataset_that_changed_size_are_left_out(tmp_path):
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize(
+    ("other", "mark"),
+    [
+        ({"dataset_hash": "b", "data_hash": "d2"}, "dataset=points#b"),
+        ({"dataset_hash": "b", "data_hash": "d2", "n": 5}, "dataset=points#b"),
+        ({"seed": 2, "data_hash": "d2"}, "seed=2"),
+        ({"data_hash": "d2"}, "data=d2"),
+    ],
+)
+def test_other_data_of_the_same_name_is_another_case(tmp_path, other, mark, apart):
+    first = {"dataset": "points", "dataset_hash": "a", "seed": 1}
+    rows = [row(status="wrong", **first), row(**first | other)]
+    for name, some in {"a": rows[:1], "b": rows[1:]}.items() if apart else [("a", rows)]:
+        write(tmp_path / name, some)
+    found = load([tmp_path]).rows
+    assert found["status"].tolist() == ["wrong", "ok"]
+    assert [mark in str(job) for job in found["job"]] == [False, True]
+
+
+def test_a_crash_replaces_the_row_on_the_data_that_ran_last(tmp_path):
+    rows = [row(us=1), row(us=2, data_hash="d2"), row(status="failed", data_hash="")]
+    assert load([write(tmp_path, rows)]).rows["data_hash"].tolist() == ["d1", ""]
+
+
+def test_a_row_counts_as_the_survival_that_it_reached(tmp_path):
     rows = [
-        row("old", dataset="stops", n=100, dataset_hash="a"),
-        row("other", dataset="roads", n=100, dataset_hash="b"),
-        row("new", dataset="stops", n=120, dataset_hash="c"),
+        row(survival=0.9, survival_actual=0.05012),
+        row("declined", survival=0.9, status="unsupported"),
+        row(survival=0.5, survival_actual=0.51),
     ]
     results = load([write(tmp_path, rows)])
-    assert results.rows["method"].tolist() == ["other", "new"]
-    assert "another version of the dataset" in results.notes[0]
+    assert [job.survival for job in results.rows["job"]] == [0.0501, 0.0501, 0.5]
+    assert ["0.9 cannot be reached" in note for note in results.notes] == [True]
+
+
+def card(uuid):
+    return {"device": {"name": "Test GPU", "uuid": uuid}}
+
+
+@pytest.mark.parametrize(
+    ("cells", "uuid", "names"),
+    [
+        ({}, "b", ["Test GPU #1", "Test GPU #2"]),
+        ({"driver": "driver 2"}, "a", ["Test GPU #1", "Test GPU #2"]),
+        ({"api": "webgpu"}, "a", ["Test GPU (vulkan)", "Test GPU (webgpu)"]),
+        ({}, "a", ["Test GPU"]),
+    ],
+)
+def test_another_machine_of_the_same_name_is_another_device(tmp_path, cells, uuid, names):
+    write(tmp_path / "laptop", [row(status="wrong")], **card("a"))
+    write(tmp_path / "desktop", [row(**cells)], date=LATER, **card(uuid))
+    results = load([tmp_path])
+    assert results.rows["device"].tolist() == [each.name for each in results.devices] == names
+
+
+def test_a_folder_resumed_on_another_card_holds_two_devices(tmp_path):
+    rows = [row(us=1), row(us=2), row(us=3)]
+    results = load([write(tmp_path, rows, earlier=[card("a")], first_row=3, **card("b"))])
+    assert results.rows[["card", "median_us"]].to_numpy().tolist() == [["a", 2], ["b", 3]]
+
+
+def test_the_cards_of_one_sweeps_shards_are_one_device(tmp_path):
+    for uuid, shard in ("a1", "b2", "c1", "d2"):
+        write(tmp_path / uuid, [row(f"m{shard}")], shard=f"{shard}/2", **card(uuid))
+    assert len(load([tmp_path / "a", tmp_path / "b"]).devices) == 1
+    assert load([tmp_path]).rows["device"].str[-1].tolist() == ["1", "1", "2", "2"]
 
 
 @pytest.mark.parametrize("name", ["NA", "007", "1e3", "nan", "=1+1", "'a", 'a,"b', "Zürich\u2028"])
@@ -115,13 +173,21 @@ def test_a_line_torn_anywhere_loses_no_finished_row(tmp_path):
         assert (len(results.samples), len(results.passes)) == (11, 1)
 
 
-def test_a_table_saved_by_an_editor_reads_the_same(tmp_path):
-    path = write(tmp_path, [row(us=10, ordered=True), row("private", 20)]) / "results.csv"
-    text = path.read_text().replace("true", "TRUE").rstrip().replace("\n", "\r\n,,\r\n")
-    path.write_bytes(text.encode("utf-8-sig"))
-    results = load([tmp_path])
-    assert times(results) == {"global": 10, "private": 20}
-    assert results.rows["ordered"].tolist() == [True, False]
+@pytest.mark.parametrize("way", SAVINGS)
+def test_tables_saved_by_a_spreadsheet_read_the_same(tmp_path, way):
+    rows = [
+        row(us=10),
+        row("private", 20.5, detail='a; "b", c'),
+        row(raw=[3.5, 1.5, 2.5], ordered=True),
+    ]
+    clean = load([write(tmp_path / "clean", rows)])
+    for path in write(tmp_path / "saved", rows).glob("*.csv"):
+        save(path, way)
+    saved = load([tmp_path / "saved"])
+    assert times(saved) == {"private": 20.5, "global": 2.5}
+    assert saved.rows[clean.rows.columns].equals(clean.rows)
+    assert saved.samples.equals(clean.samples)
+    assert saved.passes.equals(clean.passes)
 
 
 def test_samples_may_be_gzipped_or_absent(tmp_path):
@@ -130,6 +196,8 @@ def test_samples_may_be_gzipped_or_absent(tmp_path):
     plain.unlink()
     assert load([tmp_path]).samples.empty
     (tmp_path / "samples.csv.gz").write_bytes(packed)
+    assert len(load([tmp_path]).samples) == 11
+    plain.write_bytes(gzip.decompress(packed))
     assert len(load([tmp_path]).samples) == 11
     (tmp_path / "samples.csv.gz").write_bytes(packed[:-20])
     with pytest.raises(UsageError, match="damaged"):
@@ -141,11 +209,11 @@ def test_samples_may_be_gzipped_or_absent(tmp_path):
     [
         ("run.json", '"format": 1', '"format": 2', "of format 2"),
         ("run.json", "{", "", "not JSON"),
-        ("results.csv", ",", ";", "another separator"),
+        ("results.csv", ",", "|", "no header with the columns"),
         ("results.csv", ",100.0,", ",fast,", "line 2: median_us is 'fast'"),
         ("results.csv", ",100.0,", ",,", "not a time above zero"),
         ("results.csv", ",100.0,", ",inf,", "not a number"),
-        ("results.csv", ",100.0,", ",", "line 2: 5. cells"),
+        ("results.csv", ",100.0,", ",", r"line 2: \d+ cells"),
         ("results.csv", ",ok,", ",fine,", "status is 'fine'"),
         ("samples.csv", ",100.0", ",x", "samples.csv"),
     ],

@@ -1,7 +1,6 @@
 """The `tilesweep compare` command."""
 
 import argparse
-import json
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -12,19 +11,23 @@ import pandas as pd
 from tilesweep import console
 from tilesweep.compare import judging
 from tilesweep.compare.matching import Matching, match
-from tilesweep.results import load
+from tilesweep.results import TIMED_STATUSES, load
 
 FORMAT = 1
 EXIT_REGRESSION = 1
+EXIT_CANNOT_TELL = 4
 MOST_LISTED = 20
 TITLES = {
     "newly_wrong": "Newly wrong or failed",
+    "lost": "Timed before, and no longer supported",
     "still_wrong": "Still wrong or failed",
-    "missing": "Missing from the new run, or no longer supported",
+    "other_data": "Not compared, as the data differ",
+    "missing": "Missing from the new run",
     "added": "Timed only in the new run",
 }
+REGRESSIONS = ("newly_wrong", "lost")
 _EXAMPLES = """\
-Exits 1 if anything is slower, or newly wrong.
+Exits 1 if anything is slower, newly wrong or no longer supported, and 4 if it cannot tell.
 
 example:
   tilesweep compare before after --min-effect 5%"""
@@ -71,12 +74,31 @@ def _records(table: pd.DataFrame, columns: list[str]) -> list[Record]:
     return ordered[["device", *columns, "ratio", "noise", "verdict"]].to_dict("records")
 
 
+def _doubts(matching: Matching, judgement: judging.Judgement) -> list[str]:
+    """Why a regression could have gone unseen."""
+    doubts = []
+    rows, others = judgement.rows, matching.others
+    if count := len(others["other_data"]):
+        doubts.append(f"{count} row(s) ran on different data; give both runs one --data and --seed")
+    if count := others["missing"]["status_old"].isin(TIMED_STATUSES).sum():
+        doubts.append(
+            f"the new run lacks {count} timed row(s); run the same sweep on the same data"
+        )
+    if (count := (rows["verdict"] == "unclear").sum()) > len(rows) / 2:
+        doubts.append(
+            f"{count} of {len(rows)} rows are unclear; measure on a quieter device, or raise "
+            f"--min-effect well above their noise of {rows['noise'].median():.1%}"
+        )
+    return doubts or (["no row is timed in both runs"] if rows.empty else [])
+
+
 def _document(matching: Matching, judgement: judging.Judgement) -> dict[str, Any]:
     rows = judgement.rows.rename(columns={"us_old": "old_us", "us": "new_us"})
     statuses = {"status_old": "old_status", "status": "new_status"}
     return {
         "format": FORMAT,
-        "regression": judgement.slower or not matching.others["newly_wrong"].empty,
+        "regression": judgement.slower or any(len(matching.others[f]) for f in REGRESSIONS),
+        "doubts": _doubts(matching, judgement),
         "counts": {each: int((rows["verdict"] == each).sum()) for each in judging.VERDICTS},
         "notes": matching.notes,
         "groups": _records(judgement.groups, ["name", "count"]),
@@ -127,7 +149,8 @@ def _lines(document: dict[str, Any], everything: bool) -> list[str]:
                 lines.append(f"  and {len(records) - len(shown)} more; --all lists them")
     counts = [f"{count} {verdict}" for verdict, count in document["counts"].items()]
     counts += [f"{len(document[f])} {f.replace('_', ' ')}" for f in TITLES if document[f]]
-    outcome = "Regression" if document["regression"] else "No regression found"
+    outcome = "Cannot tell" if document["doubts"] else "No regression found"
+    outcome = "Regression" if document["regression"] else outcome
     return [*lines, f"{outcome}: {', '.join(counts)}."]
 
 
@@ -136,13 +159,16 @@ def main(argv: list[str]) -> int:
     matching = match(load([options.old]), load([options.new]))
     document = _document(matching, judging.judge(matching.pairs, options.min_effect, options.alpha))
     if options.format == "json":
-        print(json.dumps(document, indent=2, allow_nan=False))
+        console.show_json(document)
     else:
         console.show(_lines(document, options.all))
-    if not document["regression"]:
-        return 0
-    console.note(
-        f"regression: {document['counts']['slower']} row(s) slower, "
-        f"{len(document['newly_wrong'])} newly wrong or failed"
-    )
-    return EXIT_REGRESSION
+    if document["regression"]:
+        console.note(
+            f"regression: {document['counts']['slower']} row(s) slower, "
+            f"{len(document['newly_wrong'])} newly wrong or failed, "
+            f"{len(document['lost'])} no longer supported"
+        )
+        return EXIT_REGRESSION
+    for doubt in document["doubts"]:
+        console.note(f"cannot tell: {doubt}")
+    return EXIT_CANNOT_TELL if document["doubts"] else 0

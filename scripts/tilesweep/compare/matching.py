@@ -6,17 +6,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tilesweep.compare.noise import METHOD
 from tilesweep.errors import UsageError
 from tilesweep.results import BAD_STATUSES, Results
 
 NORMAL_95 = 1.96
-_KEPT = ["device", "config", "status", "detail", "timed", "data_hash", "driver"]
+_CASE = ["device", "config"]
+_DATA = ["dataset_hash", "seed", "data_hash"]
+_KEPT = [*_CASE, *_DATA, "status", "detail", "timed", "driver"]
 _LIKENESS = ["problem", "method", "job", "atomics", "clock", "device_type"]
 
 
 @dataclass(frozen=True)
 class Matching:
-    # Rows that are timed in both runs, with the columns that `judging.judge` takes.
+    # Rows timed on the same data in both runs, with the columns that `judging.judge` takes.
     pairs: pd.DataFrame
     # The other rows, by what became of them: `device`, `config`, and old and new `status`.
     others: dict[str, pd.DataFrame]
@@ -46,18 +49,20 @@ def _side(results: Results) -> pd.DataFrame:
         samples = every[places.get(name, [])]
         if len(samples) < max(frames, count) or not np.all(np.isfinite(samples) & (samples > 0)):
             folder = results.runs[run].folder
-            if results.runs[run].file("samples.csv") is None:
+            if not results.runs[run].files("samples.csv"):
                 raise UsageError(f"{folder} has no samples.csv or samples.csv.gz; compare needs it")
             raise UsageError(f"{folder}: the samples of {config} are missing or damaged")
         summaries.append(summarise(samples, int(frames)))
-    return rows[_KEPT + _LIKENESS].join(
-        pd.DataFrame(summaries, timed.index, ["us", "error"], dtype=float)
-    )
+    side = rows[_KEPT + _LIKENESS].assign(seed=rows["seed"].fillna(-1))
+    return side.join(pd.DataFrame(summaries, timed.index, ["us", "error"], dtype=float))
 
 
-def _cards(results: Results) -> set[str]:
-    devices = (run.info.get("device") for run in results.runs)
-    return {str(each["uuid"]) for each in devices if isinstance(each, dict) and "uuid" in each}
+def _twins(side: pd.DataFrame, other: pd.DataFrame) -> "pd.Series[str]":
+    """What pairs a case's rows: their data if both runs have it, or else which is the latest."""
+    own, others = (pd.MultiIndex.from_frame(each[_CASE + _DATA]) for each in (side, other))
+    left = side[~own.isin(others)].groupby(_CASE).cumcount(ascending=False)
+    data = side["dataset_hash"] + side["seed"].astype(str) + side["data_hash"]
+    return left.astype(str).combine_first(data)
 
 
 def _notes(old: Results, new: Results, pairs: pd.DataFrame) -> list[str]:
@@ -65,47 +70,52 @@ def _notes(old: Results, new: Results, pairs: pd.DataFrame) -> list[str]:
     for driver_old, driver in sorted(set(zip(pairs["driver_old"], pairs["driver"], strict=True))):
         if driver_old != driver:
             notes.append(f"the driver changed from {driver_old} to {driver}")
-    if changed := (pairs["data_hash_old"] != pairs["data_hash"]).sum():
-        notes.append(f"{changed} matched row(s) ran on different data")
     if any(device.cpu for device in old.devices + new.devices):
         notes.append("times from a CPU driver say nothing about a GPU")
     return notes
 
 
 def match(old: Results, new: Results) -> Matching:
-    """Matches on device and config; on config alone if each run has one device."""
+    """Matches on device, config and data; on any device if each run has one."""
     before, after = _side(old), _side(new)
     notes = []
     if len(old.devices) == len(new.devices) == 1 and old.devices[0].name != new.devices[0].name:
         notes.append(f"the device changed from {old.devices[0].name} to {new.devices[0].name}")
         before["device"] = new.devices[0].name
-    elif _cards(old) and _cards(new) and _cards(old) != _cards(new):
+    elif len({frozenset(run.rows["card"]) for run in (old, new)} - {frozenset({""})}) > 1:
         notes.append("the devices' UUIDs differ, and two cards of one model can differ in speed")
+    if before[METHOD].merge(after[METHOD].drop_duplicates()).empty:
+        raise UsageError(
+            "the runs have no method and device in common; the old has "
+            f"'{before['config'].iloc[0]}', and the new '{after['config'].iloc[0]}'"
+        )
+    before["twin"], after["twin"] = _twins(before, after), _twins(after, before)
     both = before.drop(columns=_LIKENESS).merge(
-        after, "outer", on=["device", "config"], suffixes=("_old", "")
+        after, "outer", on=[*_CASE, "twin"], suffixes=("_old", "")
     )
     texts = ["status_old", "status", "detail"]
     both[texts] = both[texts].fillna("")
     was, now = both["status_old"], both["status"]
-    if not ((was != "") & (now != "")).any():
-        raise UsageError(
-            "the runs have no configuration and device in common; the old has "
-            f"'{before['config'].iloc[0]}', and the new '{after['config'].iloc[0]}'"
-        )
     was_timed, is_timed = both["us_old"].notna(), both["us"].notna()
+    differs = (both["dataset_hash_old"] != both["dataset_hash"]) | (
+        both["seed_old"] != both["seed"]
+    )
+    differs |= is_timed & (both["data_hash_old"] != both["data_hash"])
     newly_wrong = now.isin(BAD_STATUSES) & (was != now) & (was != "wrong")
     fates = {
         "newly_wrong": newly_wrong,
+        "lost": was_timed & (now == "unsupported") & ~differs,
         "still_wrong": now.isin(BAD_STATUSES) & ~newly_wrong,
-        "missing": (now == "") | (was_timed & (now == "unsupported")),
+        "other_data": was_timed & (is_timed | (now == "unsupported")) & differs,
+        "missing": now == "",
         "added": ~was_timed & is_timed,
     }
-    pairs = both[was_timed & is_timed].reset_index(drop=True)
+    pairs = both[was_timed & is_timed & ~differs].reset_index(drop=True)
     pairs = pairs.assign(
         change=np.log(pairs["us"] / pairs["us_old"]),
         sample_error=np.hypot(pairs["error"], pairs["error_old"]),
         unstable=(pairs["status"] == "unstable") | (pairs["status_old"] == "unstable"),
         on_host=(pairs["clock"] == "host") | (pairs["device_type"] == "cpu"),
     )
-    others = {fate: both.loc[found, ["device", "config", *texts]] for fate, found in fates.items()}
+    others = {fate: both.loc[found, [*_CASE, *texts]] for fate, found in fates.items()}
     return Matching(pairs, others, notes + _notes(old, new, pairs))

@@ -1,7 +1,18 @@
 """Reads results folders as one run. `load` is the way in; `Results` describes what it returns."""
 
-from tilesweep.results.folder import BAD_STATUSES, FORMAT, Run
+from tilesweep.results.folder import BAD_STATUSES, FORMAT, TIMED_STATUSES, Run
 from tilesweep.results.model import Candidate, Workload
-from tilesweep.results.run import Device, Results, load
+from tilesweep.results.run import Dataset, Device, Results, load
 
-__all__ = ["BAD_STATUSES", "FORMAT", "Candidate", "Device", "Results", "Run", "Workload", "load"]
+__all__ = [
+    "BAD_STATUSES",
+    "FORMAT",
+    "TIMED_STATUSES",
+    "Candidate",
+    "Dataset",
+    "Device",
+    "Results",
+    "Run",
+    "Workload",
+    "load",
+]

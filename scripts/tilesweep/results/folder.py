@@ -1,10 +1,6 @@
 """Reads the files of one results folder, and checks them."""
 
-import csv
-import gzip
-import io
 import json
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,17 +9,19 @@ import numpy as np
 import pandas as pd
 
 from tilesweep.errors import UsageError
+from tilesweep.results.table import read_table
 
 FORMAT = 1
 TIMED_STATUSES = ("ok", "unstable")
 BAD_STATUSES = ("wrong", "failed")
 STATUSES = (*TIMED_STATUSES, "wrong", "unsupported", "failed")
+APIS = ("vulkan", "webgpu")  # a row that names none is of the first
 
 # fmt: off
 TEXT_COLUMNS = (
     "config", "key", "status", "problem", "method", "dataset", "order", "workload", "cache",
     "limits", "tuning", "clock", "atomics", "language", "requires", "data_hash", "device",
-    "dataset_hash", "device_type", "driver", "detail",
+    "dataset_hash", "device_type", "api", "sanitized", "driver", "detail",
 )
 FLAG_COLUMNS = ("robust", "ordered", "webgpu")
 WHOLE_COLUMNS = ("row", "n")
@@ -43,7 +41,6 @@ REQUIRED_COLUMNS = (
 # fmt: on
 PASS_COLUMNS = {"index": "int64", "pass": "str", "median_us": "float64", "bytes": "float64"}
 SAMPLE_COLUMNS = {"sample": "int64", "us": "float64"}
-RESAVED = "was it saved by another program, or with another separator than the comma?"
 
 
 @dataclass(frozen=True)
@@ -53,10 +50,22 @@ class Run:
     folder: Path
     info: dict[str, Any]
 
-    def file(self, name: str) -> Path | None:
-        """A table's file, plain or gzipped, if it is there."""
-        paths = (self.folder / name, self.folder / f"{name}.gz")
-        return next((path for path in paths if path.is_file()), None)
+    def files(self, name: str) -> list[Path]:
+        """A table's files, oldest first: a resume adds a plain one beside one that is gzipped."""
+        return [path for path in (self.folder / f"{name}.gz", self.folder / name) if path.is_file()]
+
+    @property
+    def history(self) -> list[dict[str, Any]]:
+        """What run.json says of each run that added to the folder, oldest first."""
+        earlier = self.info.get("earlier")
+        infos = [*(earlier if isinstance(earlier, list) else ()), self.info]
+        return [info for info in infos if isinstance(info, dict)]
+
+    @property
+    def shard(self) -> tuple[int, int]:
+        """Which of how many."""
+        index, _, count = str(self.info.get("shard")).partition("/")
+        return (int(index), int(count)) if index.isdecimal() and count.isdecimal() else (1, 1)
 
 
 def read_run(folder: Path) -> Run:
@@ -74,51 +83,17 @@ def read_run(folder: Path) -> Run:
     return Run(folder, info)
 
 
-def _read_bytes(path: Path) -> bytes:
-    try:
-        return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise UsageError(f"{path} is damaged: {error}") from error
-
-
-def _unguard(cells: "pd.Series[str]") -> "pd.Series[str]":
-    """Takes off the apostrophe that keeps a spreadsheet from reading a formula."""
-    return cells.str.removeprefix("'")
-
-
-def _read_cells(path: Path) -> pd.DataFrame:
-    """results.csv as text, indexed by line number. A record is always one line."""
-    lines = _read_bytes(path).decode("utf-8-sig", "replace").split("\n")
-    header: list[str] = []
-    records = {}
-    for number, line in enumerate(lines, 1):
-        may_be_torn = number == len(lines)
-        try:
-            cells = next(csv.reader([line], strict=True), [])
-        except csv.Error as error:
-            if may_be_torn:
-                break
-            raise UsageError(f"{path}, line {number}: {error}; {RESAVED}") from error
-        if not any(cells) or (may_be_torn and len(cells) != len(header)):
-            continue
-        if not header:
-            header = cells
-            if missing := [name for name in REQUIRED_COLUMNS if header.count(name) != 1]:
-                raise UsageError(f"{path} needs one column '{missing[0]}'; {RESAVED}")
-        elif len(cells) == len(header):
-            records[number] = cells
-        else:
-            raise UsageError(f"{path}, line {number}: {len(cells)} cells, not {len(header)}")
-    table = pd.DataFrame(list(records.values()), list(records), header or None, dtype=str)
-    return table.loc[:, ~table.columns.duplicated()]
-
-
 def read_rows(run: Run) -> pd.DataFrame:
     """Every finished row in results.csv, typed, in the order of writing."""
-    path = run.file("results.csv")
-    if path is None:
+    if not (paths := run.files("results.csv")):
         raise UsageError(f"{run.folder} has no results.csv")
-    cells = _read_cells(path)
+    path = paths[-1]
+    table = read_table(path, REQUIRED_COLUMNS)
+    cells = table.cells()
+    # The harness writes `api` last, so that a row cut short in its last cell shows.
+    if table.header[-1] == "api":
+        unended = cells.index == table.first_line + table.body.count("\n")
+        cells = cells[~unended | cells["api"].isin(APIS)]
     blank = pd.Series("", cells.index, dtype=str)
 
     def refuse(bad: "pd.Series[bool]", name: str, expected: str) -> None:
@@ -126,45 +101,39 @@ def read_rows(run: Run) -> pd.DataFrame:
             line, found = next(iter(cells.get(name, blank)[bad].items()))
             raise UsageError(f"{path}, line {line}: {name} is '{found}', not {expected}")
 
-    columns: dict[str, pd.Series[Any]] = {name: _unguard(cells[name]) for name in cells.columns}
+    columns: dict[str, pd.Series[Any]] = {name: cells[name] for name in cells.columns}
     columns |= {name: blank for name in TEXT_COLUMNS if name not in cells}
     for name in FLAG_COLUMNS:
         text = cells.get(name, blank).str.lower()
         refuse(~text.isin(["true", "false", ""]), name, "true or false")
         columns[name] = text == "true"
-    for name in WHOLE_COLUMNS:
-        refuse(~cells.get(name, blank).str.fullmatch("[0-9]{1,18}"), name, "a whole number")
-        columns[name] = cells.get(name, blank).astype("int64")
-    for name in NUMBER_COLUMNS:
-        text = cells.get(name, blank)
+    for name in WHOLE_COLUMNS + NUMBER_COLUMNS:
+        text = cells.get(name, blank).str.replace(table.decimal, ".")
         columns[name] = pd.to_numeric(text, errors="coerce").astype("float64")
         refuse((text != "") & ~np.isfinite(columns[name]), name, "a number")
+    for name in WHOLE_COLUMNS:
+        refuse(~columns[name].between(0, 2**53) | (columns[name] % 1 != 0), name, "a whole number")
+        columns[name] = columns[name].astype("int64")
 
+    columns["api"] = columns["api"].replace("", APIS[0])
     refuse(~columns["status"].isin(STATUSES), "status", f"one of {', '.join(STATUSES)}")
     refuse(columns["row"].duplicated(), "row", "a number of its own")
     timed = columns["status"].isin(TIMED_STATUSES)
     for name in ("median_us", "ci_low_us", "ci_high_us"):
         refuse(timed & ~(columns[name] > 0), name, "a time above zero")
         columns[name] = columns[name].where(timed)
-    return pd.DataFrame(columns | {"timed": timed})
+    return pd.DataFrame(columns | {"timed": timed}).sort_values("row")
 
 
-def read_details(run: Run, name: str, columns: dict[str, str]) -> pd.DataFrame:
-    """passes.csv or samples.csv: `row`, `key` and `columns`. Empty if the file is absent."""
+def read_details(run: Run, name: str, columns: dict[str, str], keys: set[str]) -> pd.DataFrame:
+    """passes.csv or samples.csv, in order: `row`, `key` and `columns`. Empty if it is absent.
+
+    These are written before results.csv, so a torn line is of no finished row, and has no key
+    among `keys`.
+    """
     types = {"row": "int64", "key": "str"} | columns
-    path = run.file(name)
-    data = _read_bytes(path) if path else b""
-    # These files are written before results.csv, so a torn line belongs to no finished row.
-    whole = data[: data.rfind(b"\n") + 1] or ",".join(types).encode()
-    blanks = {column: [""] for column, kind in types.items() if kind == "float64"}
-    try:
-        table = pd.read_csv(
-            io.BytesIO(whole), usecols=list(types), dtype=types, keep_default_na=False,
-            na_values=blanks,
-        )  # fmt: skip
-    except ValueError as error:
-        raise UsageError(f"{path}: {error}; {RESAVED}") from error
-    for column, kind in columns.items():
-        if kind == "str":
-            table[column] = _unguard(table[column])
-    return table
+    found = pd.DataFrame(columns=list(types)).astype(types)
+    for path in run.files(name):
+        table = read_table(path, tuple(types)).typed(types, keys)
+        found = pd.concat([found[~found["row"].isin(table["row"])], table])
+    return found.sort_values(["row", next(iter(columns))])

@@ -1,17 +1,19 @@
 """Joins results folders into one run, and keeps the rows that are current."""
 
+import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from tilesweep.errors import UsageError
-from tilesweep.results import folder
+from tilesweep.results import cases, folder
 from tilesweep.results.folder import Run
-from tilesweep.results.model import NATIVE_LIMITS, Candidate, Workload, parse_settings
+from tilesweep.results.model import NATIVE_LIMITS, Candidate, parse_settings
 
 # Peers and host loops are there to be compared with. Neither can go into a user's engine.
 COMPARISON_LANGUAGES = ("peer", "c")
@@ -19,9 +21,17 @@ COMPARISON_LANGUAGES = ("peer", "c")
 
 @dataclass(frozen=True)
 class Device:
-    name: str
+    name: str  # unique: its model's, with more added where two devices share that
     driver: str
     cpu: bool  # a CPU driver, whose times say nothing about a GPU
+    api: str = folder.APIS[0]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    facts: dict[str, Any]  # its dataset.json; empty for generated data
+    picture: Any  # its entry in density.json, unchecked, or None
+    file: Path  # that density.json
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +40,17 @@ class Results:
 
     `rows` holds the current rows, oldest first, under an index named `id`. It has the columns of
     results.csv: text as str ("" if empty), flags as bool, `row` and `n` as int64, and every other
-    number as float64 (NaN if empty). It adds:
+    number as float64 (NaN if empty). `device` and `dataset` are made unique, as `cases` describes.
+    It adds:
 
     job         the row's `Workload` (the column `workload` is only its further axes, as text)
     candidate   the row's `Candidate`
     timed       whether the status is ok or unstable; only such a row has times
     comparison  whether it is a peer or a host loop: shown, but never advised
     run         the position in `runs` of its folder
+    record      the position in that folder's `history` of the run that measured it
+    model       the device's name, as results.csv has it
+    card        the device's UUID; the cards that shared a sweep's shards have one
     """
 
     rows: pd.DataFrame
@@ -45,10 +59,30 @@ class Results:
 
     @cached_property
     def devices(self) -> tuple[Device, ...]:
-        """GPUs first, each with its latest driver."""
+        """GPUs first."""
         last = self.rows.drop_duplicates("device", keep="last")
-        devices = map(Device, last["device"], last["driver"], last["device_type"] == "cpu")
+        cpu = last["device_type"] == "cpu"
+        devices = map(Device, last["device"], last["driver"], cpu, last["api"])
         return tuple(sorted(devices, key=lambda device: (device.cpu, device.name)))
+
+    @cached_property
+    def datasets(self) -> dict[str, Dataset]:
+        """By the names in the column `dataset`."""
+        found = {}
+        for position, rows in self.rows.groupby("run"):
+            run = self.runs[int(str(position))]
+            file = run.folder / "density.json"
+            pictures = _pictures(file)
+            for row in rows.drop_duplicates("dataset", keep="last")[::-1].to_dict("records"):
+                name = row["dataset"].removesuffix(cases.version_mark(row["dataset_hash"]))
+                # The plain name is that of the latest data that has no picture under its hash.
+                picture = pictures.get(f"{name}#{row['dataset_hash']}") or pictures.pop(name, None)
+                described = run.history[row["record"]].get("datasets")
+                facts = described.get(name) if isinstance(described, dict) else None
+                if picture or row["dataset"] not in found:
+                    facts = facts if isinstance(facts, dict) else {}
+                    found[row["dataset"]] = Dataset(facts, picture, file)
+        return found
 
     @cached_property
     def passes(self) -> pd.DataFrame:
@@ -61,12 +95,20 @@ class Results:
         return self._details("samples.csv", folder.SAMPLE_COLUMNS)
 
     def _details(self, name: str, columns: dict[str, str]) -> pd.DataFrame:
+        keys = set(self.rows["key"])
         tables = [
-            folder.read_details(run, name, columns).assign(run=position)
+            folder.read_details(run, name, columns, keys).assign(run=position)
             for position, run in enumerate(self.runs)
         ]
         link = ["run", "row", "key"]
         return pd.concat(tables).merge(self.rows[link].reset_index(), on=link)[["id", *columns]]
+
+
+def _pictures(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+    except (ValueError, TypeError) as error:
+        raise UsageError(f"{path} is damaged: {error}") from error
 
 
 def _holds_results(path: Path) -> bool:
@@ -88,58 +130,16 @@ def _find_folders(path: Path) -> list[Path]:
     return shards
 
 
-def _workloads(rows: pd.DataFrame) -> list[Workload]:
-    names = ("problem", "dataset", "order", "n", "cols", "rows", "survival", "workload", "cache")
-    return [
-        Workload(
-            problem, dataset, order, n,
-            None if math.isnan(width * height) else (int(width), int(height)),
-            None if math.isnan(survival) else survival,
-            parse_settings(extra), cache,
-        )
-        for problem, dataset, order, n, width, height, survival, extra, cache
-        in zip(*(rows[name].tolist() for name in names), strict=True)
-    ]  # fmt: skip
-
-
 def _candidate(method: str, workgroup: float, items: float, tuning: str, limits: str) -> Candidate:
     sizes = {"workgroup": workgroup, "items": items}
     own = tuple((name, f"{value:.0f}") for name, value in sizes.items() if not math.isnan(value))
     return Candidate(method, own + parse_settings(tuning), limits or NATIVE_LIMITS)
 
 
-# A column, the rows over which it must agree, and what a difference means. A dataset that changed
-# size is also another workload, so its own hash is needed.
-_REPLACEABLE = (
-    ("driver", "job", "another driver"),
-    ("dataset_hash", "dataset", "another version of the dataset"),
-    ("data_hash", "job", "other data"),
-)
-
-
-def _drop_replaced(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Drops the rows that were measured with another driver or data than the last of their like."""
-    notes = []
-    for column, like, cause in _REPLACEABLE:
-        # A declined row has no data hash: it neither replaces nor is replaced.
-        known = rows[column].where(rows[column] != "")
-        latest = known.groupby([rows["device"], rows[like]], sort=False).transform("last")
-        stale = known.notna() & (known != latest)
-        if stale.any():
-            notes.append(
-                f"left out {stale.sum()} row(s) measured with {cause} than the device's latest "
-                f"rows of their kind, such as {rows['config'][stale].iloc[0]}"
-            )
-        rows = rows[~stale]
-    return rows, notes
-
-
 def _missing_shards(runs: list[Run]) -> list[str]:
     seen: dict[int, set[int]] = {}
-    for run in runs:
-        index, _, count = str(run.info.get("shard", "")).partition("/")
-        if index.isdecimal() and count.isdecimal():
-            seen.setdefault(int(count), set()).add(int(index))
+    for index, count in (run.shard for run in runs):
+        seen.setdefault(count, set()).add(index)
     return [
         f"only {len(found)} of {count} shards are here"
         for count, found in seen.items()
@@ -160,13 +160,11 @@ def load(paths: Iterable[str | Path]) -> Results:
         raise UsageError(f"no finished row in {', '.join(map(str, given))}")
 
     rows = pd.concat([table for table in tables if not table.empty], ignore_index=True)
-    rows = rows.drop_duplicates(["device", "config"], keep="last")
+    rows, notes = cases.current(rows, runs)
     parts = (rows[name].tolist() for name in ("method", "workgroup", "items", "tuning", "limits"))
     rows = rows.assign(
-        job=pd.Series(_workloads(rows), rows.index, dtype=object),
         candidate=pd.Series(list(map(_candidate, *parts)), rows.index, dtype=object),
         comparison=rows["language"].isin(COMPARISON_LANGUAGES),
     )
-    rows, notes = _drop_replaced(rows)
     rows = rows.reset_index(drop=True).rename_axis("id")
     return Results(rows, tuple(runs), (*notes, *_missing_shards(runs)))
