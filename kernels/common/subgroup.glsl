@@ -66,8 +66,8 @@ uint first_lane(uvec4 lanes) {
 }
 
 uint last_lane(uvec4 lanes) {
-    ivec4 lasts = findMSB(lanes & ALL_LANES) | ivec4(WORD_STARTS);
-    return uint(max(max(lasts.x, lasts.y), max(lasts.z, lasts.w)));
+    uvec4 ends = (uvec4(findMSB(lanes & ALL_LANES)) | WORD_STARTS) + 1u;
+    return max(max(ends.x, ends.y), max(ends.z, ends.w)) - 1u;
 }
 #endif
 

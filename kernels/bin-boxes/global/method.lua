@@ -11,6 +11,7 @@ return {
   summary = "Count and scatter, one global atomic for each tile of each box",
   atomics = "global",
   ordered = false,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256) },
   defaults = dispatch.fit_workgroup(256),
   plan = function(job, tune, device)
@@ -18,7 +19,7 @@ return {
       block = tune.workgroup,
       defines = { WORKGROUP = tune.workgroup },
       atomics = job.capacity,
-      loops = (job.largest_box or 1) + 1,
+      loops = job.tiles + 1,
     }, device)
   end,
 }

@@ -9,6 +9,7 @@ return {
   summary = "Count and scatter, one global atomic per feature",
   atomics = "global",
   ordered = false,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256) },
   defaults = dispatch.fit_workgroup(256),
   plan = function(job, tune, device)

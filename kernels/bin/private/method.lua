@@ -13,6 +13,7 @@ return {
   summary = "Count and scatter, with counts and cursors privatised per workgroup",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256), items = { 16, 1, 2, 4, 8, 32 } },
   defaults = dispatch.fit_workgroup(256),
   plan = function(job, tune, device)

@@ -17,6 +17,7 @@ return {
   summary = "A stable radix sort on the tile id's bits alone",
   atomics = "workgroup",
   ordered = true,
+  dynamic = true,
   tunables = dispatch.merge(sort.tunables(PREFERRED), { bits = { WIDEST, NARROW, 6 } }),
   defaults = function(job, tune, device)
     local _, bits = sorted.digits(job, math.min(tune.bits or WIDEST, MOST_BITS))

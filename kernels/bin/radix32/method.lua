@@ -14,6 +14,7 @@ return {
   summary = "A four-pass radix sort on a 32-bit key of tile and position",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = sort.tunables(PREFERRED),
   defaults = function(_, tune, device)
     return sort.defaults(PREFERRED, BITS, tune, device)

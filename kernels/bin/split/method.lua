@@ -172,6 +172,7 @@ return {
   summary = "Groups by the tile id's high bits and then by its low ones; up to 1M tiles",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = {
     workgroup = dispatch.workgroups(512),
     items = { 16, 8, 32 },

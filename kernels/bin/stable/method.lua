@@ -15,6 +15,7 @@ return {
   summary = "An ordered counting sort, in one round where shared memory allows",
   atomics = "workgroup",
   ordered = true,
+  dynamic = true,
   tunables = sort.tunables(PREFERRED),
   defaults = function(job, tune, device)
     local _, bits = sorted.digits(job, WIDEST)

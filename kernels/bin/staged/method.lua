@@ -106,6 +106,7 @@ return {
   summary = "Saves tile ids, groups them in shared memory and writes runs; up to about 8K tiles",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = {
     workgroup = dispatch.workgroups(1024),
     items = { 32, 8, 16, 64 },

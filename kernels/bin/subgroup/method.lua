@@ -12,6 +12,7 @@ return {
   summary = "Count and scatter, with atomics combined per subgroup",
   atomics = "subgroup",
   ordered = false,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256), subgroup = dispatch.SUBGROUPS },
   defaults = dispatch.fit_subgroups(256),
   plan = function(job, tune, device)

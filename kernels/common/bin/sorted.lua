@@ -20,7 +20,6 @@ local function key_source(below_tile, key_bits)
     name = "keys",
     shader = "bin/keys.comp",
     defines = { BELOW_TILE = BELOW_TILE[below_tile] },
-    uniform = "grid",
     input = "points",
     key_bits = key_bits,
     bytes = 12,
@@ -28,13 +27,14 @@ local function key_source(below_tile, key_bits)
 end
 
 local function table_pass(job, device)
-  local workgroup = job.tiles <= FEW_TILES and 32 or 128
+  local workgroup = math.min(job.tiles <= FEW_TILES and 32 or 128, device.max_workgroup)
   return {
     name = "table",
     shader = "bin/table.comp",
     defines = { WORKGROUP = workgroup, WAYS = job.tiles <= FEW_TILES and 8 or 2 },
     groups = dispatch.fold(dispatch.divide_up(job.tiles, workgroup - 1), device),
     bind = { "grid", "points", "binned", "starts", "counts" },
+    push = { job.n, job.tiles },
     cost = { bytes = (8 + 12 * dispatch.bits_for(job.n)) * job.tiles },
   }
 end
@@ -87,7 +87,7 @@ end
 -- Sorts by `count` digits of `bits`. With `by_position`, the key is filled out to that many bits
 -- with the point's position in its tile.
 function sorted.plan(job, spec, tune, device)
-  local sorter, why = sort.start(job.n, spec.bits, tune, device)
+  local sorter, why = sort.start(job, "grid", spec.bits, tune, device)
   if not sorter then
     return nil, why
   end
@@ -105,7 +105,7 @@ function sorted.plan(job, spec, tune, device)
   if spec.count > 1 then
     table.insert(sorter.plan.passes, table_pass(job, device))
   end
-  return sorter.plan
+  return sort.finish(sorter)
 end
 
 return sorted

@@ -5,5 +5,5 @@ layout(binding = 3) readonly buffer Keys { uint stored[]; };
 
 void load_keys(uint first) {
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        keys[i] = stored[min(first + i * WORKGROUP, n - 1u)];
+        keys[i] = stored[min(first + i * WORKGROUP, feature_count() - 1u)];
 }

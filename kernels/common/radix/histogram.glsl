@@ -5,21 +5,20 @@
 // is where the digit starts in the output, so no pass has to scan across digits.
 #ifndef HISTOGRAM_GLSL
 #define HISTOGRAM_GLSL
-#include "digit.glsl"
+#include "count.glsl"
 #include "workgroup_scan.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) writeonly buffer Earlier { uint earlier[]; };
 layout(binding = 2) writeonly buffer Spans { uvec2 spans[]; };
-layout(push_constant) uniform Push { uint n, shift, span_blocks, key_bits; };
 
-// Fills `keys` for the places first, first + WORKGROUP, and so on. Those past n are ignored.
+// Fills `keys` for the places first, first + WORKGROUP, and so on. Those past the end are ignored.
 uint keys[ITEMS];
 void load_keys(uint first);
 
 shared uint tally[RADIX];
 
 void count_block(uint block) {
-    uint first = block * BLOCK + local_index();
+    uint first = block * BLOCK + local_index(), n = feature_count();
     load_keys(first);
     uint difference = 0u;
     [[unroll]] for (uint i = 1u; i < ITEMS; i++)
@@ -27,11 +26,11 @@ void count_block(uint block) {
     // Sorted or clustered keys would otherwise queue on one counter.
     if (digit_of(difference, shift) == 0u && first + (ITEMS - 1u) * WORKGROUP < n) {
         atomicAdd(tally[digit_of(keys[0], shift)], ITEMS);
-        return;
+    } else {
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+            if (first + i * WORKGROUP < n)
+                atomicAdd(tally[digit_of(keys[i], shift)], 1u);
     }
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        if (first + i * WORKGROUP < n)
-            atomicAdd(tally[digit_of(keys[i], shift)], 1u);
 }
 
 void write_span(uint span) {
@@ -47,9 +46,14 @@ void write_span(uint span) {
 }
 
 void main() {
-    uint first = group_index() * span_blocks, end = min(first + span_blocks, DIVIDE_UP(n, BLOCK));
-    if (first >= end)
+    if (group_index() >= span_count)
         return;
+    uint first = group_index() * span_length(), end = min(first + span_length(), block_count());
+    if (first >= end) {
+        for (uint digit = local_index(); digit < RADIX; digit += WORKGROUP)
+            spans[group_index() * RADIX + digit] = uvec2(0u);
+        return;
+    }
     for (uint digit = local_index(); digit < RADIX; digit += WORKGROUP)
         tally[digit] = 0u;
     for (uint block = first; block < end; block++) {

@@ -24,7 +24,7 @@ void main() {
     uint mine[ROWS];
     uvec2 sum = uvec2(0u);
     [[unroll]] for (uint i = 0u; i < ROWS; i++) {
-        uvec2 entry = spans[min(first + i, max(span_count, 1u) - 1u) * radix + digit];
+        uvec2 entry = spans[min(first + i, span_count - 1u) * radix + digit];
         entry = first + i < span_count ? entry : uvec2(0u);
         mine[i] = entry.x;
         sum += entry;

@@ -3,7 +3,7 @@ local dispatch = use("dispatch")
 local sort = use("radix/sort")
 
 return function(job, bits, tune, device)
-  local sorter, why = sort.start(job.n, bits, tune, device)
+  local sorter, why = sort.start(job, "count", bits, tune, device)
   if not sorter then
     return nil, why
   end
@@ -16,5 +16,5 @@ return function(job, bits, tune, device)
     sort.add_digit(sorter, dispatch.merge(from, to, { shift = shift, carries = "value" }))
     from = { keys = to.keys_out, values = to.values_out }
   end
-  return sorter.plan
+  return sort.finish(sorter)
 end

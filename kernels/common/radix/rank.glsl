@@ -21,9 +21,8 @@ const uint TEAMS = WORKGROUP / LANES;
 const uint COUNTERS = TEAMS * RADIX;
 const uint WINDOW = ROWS * WORKGROUP;
 
-// First the counters. Once every key has its slot, the sorted block, a window at a time; the word
-// past the window takes whatever lies outside it, and is never read.
-shared uint stage[COUNTERS > WINDOW ? COUNTERS : WINDOW + 1u];
+// First the counters. Once every key has its slot, the sorted block, a window at a time.
+shared uint stage[COUNTERS > WINDOW ? COUNTERS : WINDOW];
 
 uint place_in_block(uint item) {
     return (TEAM * ITEMS * LANES + LANE) + item * LANES;
@@ -41,15 +40,17 @@ void clear_counters() {
 }
 
 // How many of the team's keys before this one have this digit. All invocations call it together.
-// Those with the same digit store the same new count, which is cheaper than electing one to.
+// The first of those with the same digit stores the new count.
 #ifdef SUBGROUP
 uint rank_in_team(uint digit) {
     Lanes peers = lanes_matching(digit, BITS);
-    uint counted = stage[counter_for(digit)];
+    uint counted = stage[counter_for(digit)], rank = rank_among(peers);
+    uint new_count = counted + count_lanes(peers);
     subgroupBarrier();
-    stage[counter_for(digit)] = counted + count_lanes(peers);
+    if (rank == 0u)
+        stage[counter_for(digit)] = new_count;
     subgroupBarrier();
-    return counted + rank_among(peers);
+    return counted + rank;
 }
 #else
 // Without ballots, the lanes that share a digit each set a bit in the top half of its counter.
@@ -58,11 +59,12 @@ uint rank_in_team(uint digit) {
     uint counter = counter_for(digit), me = 1u << (HALF + LANE);
     uint counted = atomicAdd(stage[counter], me) & ((1u << HALF) - 1u);
     barrier();
-    uint peers = stage[counter] - counted;
+    uint peers = stage[counter] - counted, rank = uint(bitCount(peers & (me - 1u)));
     barrier();
-    stage[counter] = counted + bitCount(peers);
+    if (rank == 0u)
+        stage[counter] = counted + uint(bitCount(peers));
     barrier();
-    return counted + bitCount(peers & (me - 1u));
+    return counted + rank;
 }
 #endif
 

@@ -3,13 +3,12 @@
 // each run goes is already known, so no workgroup waits for another.
 #include "window.glsl"
 layout(local_size_x = WORKGROUP) in;
-layout(binding = 0) readonly buffer Earlier { uint earlier[]; };
-layout(binding = 1) readonly buffer Offsets { uint offsets[]; };
-layout(binding = 2) readonly buffer KeysIn { uint keys_in[]; };
-layout(binding = 3) writeonly buffer KeysOut { uint keys_out[]; };
-layout(binding = 4) readonly buffer ValuesIn { uint values_in[]; };
-layout(binding = 5) writeonly buffer ValuesOut { uint values_out[]; };
-layout(push_constant) uniform Push { uint n, shift, span_blocks, index_bits; };
+layout(binding = 1) readonly buffer Earlier { uint earlier[]; };
+layout(binding = 2) readonly buffer Offsets { uint offsets[]; };
+layout(binding = 3) readonly buffer KeysIn { uint keys_in[]; };
+layout(binding = 4) writeonly buffer KeysOut { uint keys_out[]; };
+layout(binding = 5) readonly buffer ValuesIn { uint values_in[]; };
+layout(binding = 6) writeonly buffer ValuesOut { uint values_out[]; };
 
 // What a key carries; CARRIES is one of these.
 #define VALUE 0  // a value, in a buffer of its own
@@ -24,7 +23,7 @@ uint positions[ITEMS];
 uint outgoing(uint key) {
 #if CARRIES == PLACE
     uint higher_digits = key >> shift >> BITS;
-    return higher_digits << index_bits | (block_start + (key & ((1u << shift) - 1u)));
+    return higher_digits << low_bits | (block_start + (key & ((1u << shift) - 1u)));
 #elif CARRIES == INDEX
     return key & ((1u << shift) - 1u);
 #else
@@ -36,7 +35,7 @@ void find_slots() {
     uint run_starts[DIGITS_EACH], first_slots[DIGITS_EACH], unused[DIGITS_EACH];
     [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++) {
         uint digit = min(own_digit(k), RADIX - 1u), block = group_index();
-        uint span = block / span_blocks;
+        uint span = block / span_length();
         run_starts[k] = offsets[span * RADIX + digit] + earlier[block * RADIX + digit];
     }
     clear_counters();
@@ -54,8 +53,9 @@ void find_slots() {
 
 void write_key(uint row, uint key) {
     positions[row] = run_offsets[digit_of(key, shift)] + slot_in(row);
-    if (WRITES_KEYS != 0)
-        keys_out[positions[row]] = outgoing(key);
+#if WRITES_KEYS
+    keys_out[positions[row]] = outgoing(key);
+#endif
 }
 
 void write_value(uint row, uint value) {
@@ -63,7 +63,7 @@ void write_value(uint row, uint value) {
 }
 
 void main() {
-    if (!begin_block(n))
+    if (!begin_block())
         return;
     LOAD_ITEMS(words, keys_in)
     find_slots();

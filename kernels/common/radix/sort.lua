@@ -5,6 +5,7 @@
 --   2. offsets    scan those counts down each digit's column
 --   3. scatter    read the pair, sort the block in shared memory, and write it in runs
 local dispatch = use("dispatch")
+local launch = use("launch")
 
 local sort = {}
 
@@ -87,47 +88,59 @@ local function objection(bits, tune, device)
   return nil
 end
 
--- Starts a plan that sorts `n` keys by digits of `bits`, or returns nil and why not.
-function sort.start(n, bits, tune, device)
+-- The fewest spans of whole blocks that are no longer than `most` of them would be.
+function sort.spans(blocks, most)
+  return dispatch.divide_up(blocks, dispatch.divide_up(blocks, most))
+end
+
+-- Starts a plan that sorts up to `job.n` keys by digits of `bits`, or returns nil and why not. Each
+-- frame's count is in the buffer `block`: "count" or "grid".
+function sort.start(job, block, bits, tune, device)
   local why = objection(bits, tune, device)
   if why then
     return nil, why
   end
   local radix, subgroup = 1 << bits, subgroup_of(tune, device) or nil
-  local blocks = dispatch.divide_up(n, tune.workgroup * tune.items)
-  local most_spans = blocks > MANY_BLOCKS and SPANS_OF_MANY_BLOCKS or SPANS
-  local span_blocks = math.max(dispatch.divide_up(blocks, most_spans), 1)
-  local spans = dispatch.divide_up(blocks, span_blocks)
-  local scratch = {
-    earlier = 4 * radix * blocks,
-    spans = 8 * radix * math.max(spans, 1),
-    offsets = 4 * radix * spans,
-  }
+  local blocks = math.max(dispatch.divide_up(job.n, tune.workgroup * tune.items), 1)
+  local spans = sort.spans(blocks, blocks > MANY_BLOCKS and SPANS_OF_MANY_BLOCKS or SPANS)
+  local scratch =
+    { earlier = 4 * radix * blocks, spans = 8 * radix * spans, offsets = 4 * radix * spans }
   return {
     plan = { scratch = scratch, passes = {} },
     device = device,
-    n = n,
+    block = block,
+    n = job.n,
+    tiles = job.tiles or 1,
     radix = radix,
     blocks = blocks,
-    span_blocks = span_blocks,
     spans = spans,
     subgroup = subgroup,
     rows = window_rows(tune, bits, device),
-    defines = { WORKGROUP = tune.workgroup, ITEMS = tune.items, BITS = bits, SUBGROUP = subgroup },
+    defines = {
+      WORKGROUP = tune.workgroup,
+      ITEMS = tune.items,
+      BITS = bits,
+      SUBGROUP = subgroup,
+      SORTS_POINTS = block == "grid",
+    },
   }
+end
+
+-- The push constants of count.glsl.
+function sort.push(sorter, shift, low_bits)
+  return { sorter.n, sorter.tiles, sorter.spans, shift, low_bits or 0 }
 end
 
 local function histogram_pass(sorter, digit)
   local source = digit.source or { shader = "radix/histogram.comp", bytes = 4 }
-  local bind = { source.uniform or "earlier", "earlier", "spans", digit.keys }
   return {
     name = source.name or "histogram",
     shader = source.shader,
     defines = dispatch.merge(sorter.defines, source.defines),
     subgroup = sorter.subgroup,
     groups = dispatch.fold(sorter.spans, sorter.device),
-    bind = dispatch.append(bind, { source.input }),
-    push = { sorter.n, digit.shift, sorter.span_blocks, source.key_bits or 0 },
+    bind = { sorter.block, "earlier", "spans", digit.keys, source.input },
+    push = sort.push(sorter, digit.shift, source.key_bits),
     cost = { bytes = source.bytes * sorter.n + 4 * sorter.radix * sorter.blocks },
   }
 end
@@ -143,11 +156,11 @@ local function offsets_pass(sorter, tiles)
     defines = {
       WORKGROUP = workgroup,
       COLUMNS = OFFSET_COLUMNS,
-      ROWS = dispatch.round_up(math.max(rows, 1), 4),
+      ROWS = dispatch.round_up(rows, 4),
       WRITES_TABLE = tiles ~= nil,
     },
     groups = dispatch.fold(sorter.radix // OFFSET_COLUMNS, device),
-    bind = { "spans", "offsets", tiles and "counts" or "offsets", tiles and "starts" or "offsets" },
+    bind = { "spans", "offsets", tiles and "counts", tiles and "starts" },
     push = { sorter.spans, sorter.radix, tiles or 0 },
     cost = { bytes = 12 * sorter.radix * sorter.spans },
   }
@@ -155,10 +168,11 @@ end
 
 local function scatter_pass(sorter, digit)
   local buffers = { digit.keys, digit.keys_out, digit.values, digit.values_out }
-  local bind, arrays = { "earlier", "offsets" }, 0
+  local bind, arrays = { sorter.block, "earlier", "offsets" }, 0
   for i = 1, 4 do
-    bind[2 + i] = buffers[i] or "offsets" -- unused
-    arrays = arrays + (buffers[i] and 1 or 0)
+    if buffers[i] then
+      bind[#bind + 1], arrays = { buffers[i], binding = 2 + i }, arrays + 1
+    end
   end
   return {
     name = "scatter",
@@ -171,7 +185,7 @@ local function scatter_pass(sorter, digit)
     subgroup = sorter.subgroup,
     groups = dispatch.fold(sorter.blocks, sorter.device),
     bind = bind,
-    push = { sorter.n, digit.shift, sorter.span_blocks, digit.index_bits or 0 },
+    push = sort.push(sorter, digit.shift, digit.index_bits),
     cost = {
       bytes = 4 * arrays * sorter.n,
       scattered = math.min(sorter.radix * sorter.blocks, sorter.n),
@@ -193,6 +207,13 @@ function sort.add_digit(sorter, digit)
     offsets_pass(sorter, digit.tiles),
     scatter_pass(sorter, digit),
   })
+end
+
+-- The plan, once all of its passes are added.
+function sort.finish(sorter)
+  local features = sorter.defines.WORKGROUP * sorter.defines.ITEMS
+  local spec = { block = sorter.block, passes = { scatter = true }, features = features }
+  return launch(sorter.plan, sorter, spec, sorter.device)
 end
 
 return sort

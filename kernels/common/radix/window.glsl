@@ -1,6 +1,7 @@
 // Loads a block, and passes it through shared memory in sorted order, ROWS rows at a time.
 #ifndef WINDOW_GLSL
 #define WINDOW_GLSL
+#include "count.glsl"
 #include "rank.glsl"
 
 const uint PADDING = ~0u;
@@ -9,7 +10,8 @@ uint block_start, count;
 uint words[ITEMS], slots[ITEMS];
 
 // False for a workgroup past the last block.
-bool begin_block(uint n) {
+bool begin_block() {
+    uint n = feature_count();
     block_start = group_index() * BLOCK;
     count = min(n - block_start, BLOCK);
     return block_start < n;
@@ -30,8 +32,11 @@ bool begin_block(uint n) {
 // Puts each of `words` in its slot, if that is in the window.
 void stage_window(uint first_row) {
     barrier();
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        stage[ROWS < ITEMS ? min(slots[i] - first_row * WORKGROUP, WINDOW) : slots[i]] = words[i];
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
+        uint slot = slots[i] - first_row * WORKGROUP;
+        if (ROWS == ITEMS || slot < WINDOW)
+            stage[slot] = words[i];
+    }
     barrier();
 }
 

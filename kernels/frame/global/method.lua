@@ -12,6 +12,7 @@ return {
   summary = "Filter, count and scatter, each with global atomics for every feature",
   atomics = "global",
   ordered = false,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256) },
   defaults = dispatch.fit_workgroup(256),
   plan = function(job, tune, device)

@@ -43,7 +43,8 @@ end
 
 -- The scatter's shared memory holds a word for each item and each tile, and the scan's.
 local function defaults(job, tune, device)
-  local workgroup, items = tune.workgroup or math.min(WORKGROUP, device.max_workgroup), ITEMS
+  local workgroup = tune.workgroup or dispatch.workgroup_within(WORKGROUP, device.max_workgroup)
+  local items = ITEMS
   local room = device.max_shared_bytes // 4 - scatter_counters(job, workgroup) - workgroup * 5 // 4
   while items > 1 and workgroup * items > room do
     items = items // 2
@@ -55,6 +56,7 @@ return {
   summary = "Filter, count and scatter, each privatised per workgroup",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = {
     workgroup = dispatch.workgroups(WORKGROUP),
     items = { ITEMS, 2, 4, 16 },

@@ -15,15 +15,14 @@ local COUNT_GROUPS = 512 -- enough to fill a large GPU; each ends with an atomic
 local OUTPUT, SPARE = { "sorted_keys", "sorted_values" }, { "lower", "upper" }
 
 local function count_pass(sorter, state_bytes)
-  local span_blocks = math.max(dispatch.divide_up(sorter.blocks, COUNT_GROUPS), 1)
   return {
     name = "count",
     shader = "count.comp",
     defines = sorter.defines,
     subgroup = sorter.subgroup,
-    groups = dispatch.fold(dispatch.divide_up(sorter.blocks, span_blocks), sorter.device),
-    bind = { "states", "keys" },
-    push = { sorter.n, span_blocks },
+    groups = dispatch.fold(sorter.spans, sorter.device),
+    bind = { "count", "states", "keys" },
+    push = sort.push(sorter, 0),
     cost = { bytes = 4 * sorter.n + state_bytes },
   }
 end
@@ -39,8 +38,8 @@ local function scatter_pass(sorter, shift, from, to)
     }),
     subgroup = sorter.subgroup,
     groups = dispatch.fold(sorter.blocks, sorter.device),
-    bind = { "states", from[1], from[2], to[1], to[2], "odd" },
-    push = { sorter.n, shift },
+    bind = { "count", "states", from[1], from[2], to[1], to[2], "odd" },
+    push = sort.push(sorter, shift),
     cost = {
       bytes = 16 * sorter.n,
       scattered = math.min(sorter.radix * sorter.blocks, sorter.n),
@@ -49,7 +48,7 @@ local function scatter_pass(sorter, shift, from, to)
 end
 
 local function plan(job, tune, device)
-  local sorter, why = sort.start(job.n, tune.bits, tune, device)
+  local sorter, why = sort.start(job, "count", tune.bits, tune, device)
   if not sorter then
     return nil, why
   end
@@ -59,6 +58,7 @@ local function plan(job, tune, device)
   if why then
     return nil, why
   end
+  sorter.spans = sort.spans(sorter.blocks, COUNT_GROUPS)
   sorter.defines.PATIENCE = tune.patience
   local digits = KEY_BITS // tune.bits
   local scratch = {
@@ -77,13 +77,15 @@ local function plan(job, tune, device)
     passes[#passes + 1] = scatter_pass(sorter, shift, from, to)
     from = to
   end
-  return { scratch = scratch, passes = passes }
+  sorter.plan = { scratch = scratch, passes = passes }
+  return sort.finish(sorter)
 end
 
 return with_widths({ workgroup = 512, items = 8, residents = 2 }, {
   summary = "One count of all digits, then a scatter for each that looks back for its runs",
   atomics = "workgroup",
   ordered = true,
+  dynamic = true,
   tunables = { patience = lookback.PATIENCE },
   plan = plan,
 })

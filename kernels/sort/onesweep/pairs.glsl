@@ -3,17 +3,16 @@
 // cover only part of a memory sector.
 //
 // Joined pairs fill two arrays of the usual size, half in each, so the output's arrays can hold them
-// too. Where n is odd, the last pair has a place of its own for each pass.
+// too. Where the count is odd, the last pair has a place of its own for each pass.
 #include "radix/window.glsl"
-layout(binding = 5) buffer Odd { uvec2 odd[]; };
-layout(push_constant) uniform Push { uint n, shift; };
+layout(binding = 6) buffer Odd { uvec2 odd[]; };
 
 #if READS_JOINED
-layout(binding = 1) readonly buffer LowerIn { uvec2 lower_in[]; };
-layout(binding = 2) readonly buffer UpperIn { uvec2 upper_in[]; };
+layout(binding = 2) readonly buffer LowerIn { uvec2 lower_in[]; };
+layout(binding = 3) readonly buffer UpperIn { uvec2 upper_in[]; };
 
 uvec2 pair_at(uint at) {
-    uint each = n / 2u;
+    uint each = feature_count() / 2u;
     if (at < each)
         return lower_in[at];
     return at < 2u * each ? upper_in[at - each] : odd[shift / BITS - 1u];
@@ -22,7 +21,7 @@ uvec2 pair_at(uint at) {
 uvec2 pairs[ITEMS];
 
 void load_keys() {
-    uint each = n / 2u, first = block_start + place_in_block(0u);
+    uint each = feature_count() / 2u, first = block_start + place_in_block(0u);
     if (block_start + BLOCK <= each) {
         [[unroll]] for (uint i = 0u; i < ITEMS; i++)
             pairs[i] = lower_in[first + i * LANES];
@@ -31,7 +30,7 @@ void load_keys() {
             pairs[i] = upper_in[first - each + i * LANES];
     } else {
         [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            pairs[i] = first + i * LANES < n ? pair_at(first + i * LANES) : uvec2(PADDING);
+            pairs[i] = place_in_block(i) < count ? pair_at(first + i * LANES) : uvec2(PADDING);
     }
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         words[i] = pairs[i].x;
@@ -42,8 +41,8 @@ void load_values() {
         words[i] = pairs[i].y;
 }
 #else
-layout(binding = 1) readonly buffer KeysIn { uint keys_in[]; };
-layout(binding = 2) readonly buffer ValuesIn { uint values_in[]; };
+layout(binding = 2) readonly buffer KeysIn { uint keys_in[]; };
+layout(binding = 3) readonly buffer ValuesIn { uint values_in[]; };
 
 uvec2 pair_at(uint at) {
     return uvec2(keys_in[at], values_in[at]);
@@ -59,11 +58,11 @@ void load_values() {
 #endif
 
 #if WRITES_JOINED
-layout(binding = 3) writeonly buffer LowerOut { uvec2 lower_out[]; };
-layout(binding = 4) writeonly buffer UpperOut { uvec2 upper_out[]; };
+layout(binding = 4) writeonly buffer LowerOut { uvec2 lower_out[]; };
+layout(binding = 5) writeonly buffer UpperOut { uvec2 upper_out[]; };
 
 void write_pair(uint at, uvec2 pair) {
-    uint each = n / 2u;
+    uint each = feature_count() / 2u;
     if (at < each)
         lower_out[at] = pair;
     if (at - each < each)
@@ -72,8 +71,8 @@ void write_pair(uint at, uvec2 pair) {
         odd[shift / BITS] = pair;
 }
 #else
-layout(binding = 3) writeonly buffer KeysOut { uint keys_out[]; };
-layout(binding = 4) writeonly buffer ValuesOut { uint values_out[]; };
+layout(binding = 4) writeonly buffer KeysOut { uint keys_out[]; };
+layout(binding = 5) writeonly buffer ValuesOut { uint values_out[]; };
 
 void write_pair(uint at, uvec2 pair) {
     keys_out[at] = pair.x;

@@ -51,29 +51,32 @@ void count_for(uint block) {
             publish(state_at(block + 1u, shift, own_digit(k)), OWN + run_offsets[own_digit(k)]);
 }
 
+// Finishes one digit's run, or notes how far its look-back got.
+void try_run(uint k) {
+    look_back(k);
+    if (rows_left[k] > 0u) {
+        atomicMax(latest_stall, rows_left[k]);
+    } else {
+        uint run_end = run_starts[k] + run_lengths[k];
+        publish(state_at(group_index() + 1u, shift, own_digit(k)), PREFIX + run_end);
+        run_offsets[own_digit(k)] = run_starts[k] - first_slots[k];
+    }
+}
+
 // Fills run_offsets. All invocations call it together, and it ends with a barrier.
 void find_runs() {
-    uint own_row = group_index() + 1u;
     [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++) {
         run_starts[k] = 0u;
-        rows_left[k] = own_row;
+        rows_left[k] = group_index() + 1u;
     }
     while (true) {
-        [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++) {
-            if (own_digit(k) >= RADIX)
-                continue;
-            look_back(k);
-            if (rows_left[k] > 0u) {
-                atomicMax(latest_stall, rows_left[k]);
-            } else {
-                publish(state_at(own_row, shift, own_digit(k)),
-                        PREFIX + run_starts[k] + run_lengths[k]);
-                run_offsets[own_digit(k)] = run_starts[k] - first_slots[k];
-            }
-        }
+        [[unroll]] for (uint k = 0u; k < DIGITS_EACH; k++)
+            if (own_digit(k) < RADIX)
+                try_run(k);
         barrier();
-        if (latest_stall == 0u)
-            return;
-        count_for(latest_stall - 2u); // the last of those rows, whose first is no block's
+        uint stall = latest_stall;
+        if (stall == 0u)
+            break;
+        count_for(stall - 2u); // the last of those rows, whose first is no block's
     }
 }

@@ -28,7 +28,7 @@ void write_with_key(uint row, uint value) {
 }
 
 void main() {
-    if (!begin_block(n))
+    if (!begin_block())
         return;
     load_keys();
     find_slots();

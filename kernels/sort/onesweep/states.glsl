@@ -2,7 +2,7 @@
 // value of each of the key's digits.
 #ifndef STATES_GLSL
 #define STATES_GLSL
-#define STATES_BINDING 0
+#define STATES_BINDING 1
 #include "lookback.glsl"
 #include "radix/digit.glsl"
 

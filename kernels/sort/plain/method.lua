@@ -9,6 +9,7 @@ return {
   summary = "Eight passes of 4 bits, without subgroup operations",
   atomics = "workgroup",
   ordered = true,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256), items = { 4, 1, 2, 8 } },
   defaults = dispatch.fit_workgroup(256),
   plan = function(job, tune, device)

@@ -7,6 +7,7 @@ return with_widths({ workgroup = 384, items = 14, residents = 2 }, {
   summary = "Four passes of 8 bits, ranked by ballots and written in runs",
   atomics = "workgroup",
   ordered = true,
+  dynamic = true,
   plan = function(job, tune, device)
     return sort_pairs(job, tune.bits, tune, device)
   end,
