@@ -27,7 +27,7 @@ int find_ordinal(const std::string &uuid) {
     std::string seen;
     for (int ordinal = 0; ordinal < count; ++ordinal) {
         const std::string candidate = uuid_of(ordinal);
-        if (candidate == uuid) {
+        if (candidate == uuid || uuid.find_first_not_of('0') == std::string::npos) {
             return ordinal;
         }
         seen += " " + candidate;

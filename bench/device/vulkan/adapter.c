@@ -138,6 +138,7 @@ static Limits limits_of(const Survey *survey) {
         .max_groups_yz = MIN(vk->maxComputeWorkGroupCount[1], vk->maxComputeWorkGroupCount[2]),
         .max_shared_bytes = vk->maxComputeSharedMemorySize,
         .max_binding_bytes = vk->maxStorageBufferRange,
+        .max_buffer_bytes = adapter->largest_buffer,
         .max_uniform_bytes = vk->maxUniformBufferRange,
         .max_push_bytes = vk->maxPushConstantsSize,
         .max_storage_buffers = vk->maxPerStageDescriptorStorageBuffers,
