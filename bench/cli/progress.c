@@ -1,12 +1,12 @@
 #include "cli/progress.h"
 
-#include "base/text.h"
+#include "base/json.h"
 #include "platform/system.h"
-#include "run/row.h"
 
 Progress progress_start(Arena *arena, size_t total, bool quiet) {
     return (Progress){.total = total,
-                      .statuses = arena_json(arena, json_object()),
+                      .statuses = arena_allocate(arena, STATUS_COUNT, sizeof(size_t)),
+                      .faults = {.arena = arena},
                       .quiet = quiet,
                       .width = system_terminal_width(stderr),
                       .start = system_now()};
@@ -26,18 +26,19 @@ static const char *time_left(Arena *arena, const Progress *progress) {
     return arena_format(arena, "%u:%02u", seconds / 60, seconds % 60);
 }
 
-static const char *outcome(Arena *arena, const json_t *row) {
-    const char *status = json_get_text(row, "status"), *detail = json_get_text(row, "detail");
+static const char *outcome(Arena *arena, const json_t *row, bool repeated) {
+    const char *status = STATUS_NAMES[row_status(row)],
+               *detail = repeated ? "as above" : json_get_text(row, "detail");
     if (json_object_get(row, "median_us"))
         return arena_format(arena, "%s, %.1f us", status, json_get_number(row, "median_us"));
     return *detail ? arena_format(arena, "%s: %s", status, detail) : status;
 }
 
-void progress_row(Progress *progress, const json_t *row, bool resumed) {
+bool progress_row(Progress *progress, const json_t *row, bool resumed) {
     Arena arena = {0};
-    const char *status = json_get_text(row, "status"), *config = json_get_text(row, "config");
-    bool bad = row_is_bad(row);
-    json_set_count(progress->statuses, status, json_get_count(progress->statuses, status) + 1);
+    const char *config = json_get_text(row, "config");
+    bool bad = row_is_bad(row), repeated = row_repeats_fault(&progress->faults, row);
+    progress->statuses[row_status(row)]++;
     if (!resumed && progress->done == progress->resumed)
         progress->first_row = system_now();
     progress->done++;
@@ -45,24 +46,24 @@ void progress_row(Progress *progress, const json_t *row, bool resumed) {
     progress->bad += bad;
     const char *count = arena_format(&arena, "[%zu/%zu]", progress->done, progress->total);
     progress_clear(progress);
-    if (bad || (!progress->width && !progress->quiet && !resumed)) {
+    if ((bad && !repeated) || (!progress->width && !progress->quiet && !resumed)) {
         bool red = bad && system_uses_colour(stderr);
         fprintf(stderr, "%s %s: %s%s%s\n", count, config, red ? "\033[31m" : "",
-                outcome(&arena, row), red ? "\033[0m" : "");
+                outcome(&arena, row, repeated), red ? "\033[0m" : "");
     }
     if (progress->width)
         fprintf(stderr, "%.*s", (int)progress->width - 1,
                 arena_format(&arena, "%s %s left  %s", count, time_left(&arena, progress), config));
     arena_free(&arena);
+    return bad && !repeated;
 }
 
 const char *progress_tally(Arena *arena, const Progress *progress) {
-    static const char *const STATUSES[] = {"ok", "unstable", "unsupported", "wrong", "failed"};
-    json_t *parts = arena_json(arena, json_array());
-    for (size_t i = 0; i < COUNT_OF(STATUSES); i++) {
-        size_t count = json_get_count(progress->statuses, STATUSES[i]);
-        if (count || i == 0)
-            json_append_text(parts, arena_format(arena, "%zu %s", count, STATUSES[i]));
-    }
-    return text_join(arena, parts, ", ");
+    Texts parts = {0};
+    for (Status status = STATUS_OK; status < STATUS_COUNT; status++)
+        if (progress->statuses[status] || status == STATUS_OK)
+            LIST_ADD(
+                arena, parts,
+                arena_format(arena, "%zu %s", progress->statuses[status], STATUS_NAMES[status]));
+    return texts_join(arena, parts, ", ");
 }

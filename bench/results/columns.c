@@ -2,8 +2,10 @@
 #include "results/table.h"
 
 /* clang-format off */
-#define TEXT(name) {#name, COLUMN_TEXT}
-#define NUMBER(name) {#name, COLUMN_NUMBER}
+#define TEXT(name) {#name, COLUMN_TEXT, NULL}
+#define NUMBER(name) {#name, COLUMN_NUMBER, NULL}
+/* A column that stored tables may lack, and what their rows then hold. `api` stays the last. */
+#define ADDED(name, type, before) {#name, COLUMN_##type, before}
 
 static const Column RESULTS[] = {
     NUMBER(row), TEXT(config), TEXT(key), TEXT(status), TEXT(problem), TEXT(method),
@@ -24,7 +26,10 @@ static const Column RESULTS[] = {
     NUMBER(distinct_outputs), NUMBER(sum_spread_ulp), NUMBER(seed), TEXT(data_hash),
     TEXT(dataset_hash),
 
-    TEXT(device), TEXT(device_type), TEXT(driver), TEXT(detail), TEXT(sanitized), TEXT(api),
+    TEXT(device), TEXT(device_type), TEXT(driver), TEXT(detail),
+
+    ADDED(sanitized, TEXT, ""),
+    ADDED(api, TEXT, "vulkan"),
 };
 
 static const Column PASSES[] = {
@@ -36,6 +41,6 @@ static const Column SAMPLES[] = {
 };
 /* clang-format on */
 
-const Table RESULTS_TABLE = {"results.csv", RESULTS, COUNT_OF(RESULTS)};
-const Table PASSES_TABLE = {"passes.csv", PASSES, COUNT_OF(PASSES)};
-const Table SAMPLES_TABLE = {"samples.csv", SAMPLES, COUNT_OF(SAMPLES)};
+const Table RESULTS_TABLE = {"results.csv", RESULTS, COUNT_OF(RESULTS), "vulkan webgpu"};
+const Table PASSES_TABLE = {"passes.csv", PASSES, COUNT_OF(PASSES), NULL};
+const Table SAMPLES_TABLE = {"samples.csv", SAMPLES, COUNT_OF(SAMPLES), NULL};

@@ -1,8 +1,10 @@
 #include "results/density.h"
 
 #include "base/json.h"
+#include "base/texts.h"
 #include "platform/file.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define MOST_SAMPLED (256 * KIB)
@@ -43,17 +45,23 @@ bool density_write(const char *folder, const Sweep *sweep, bool resume, Error *e
     Arena arena = {0};
     const char *path = arena_format(&arena, "%s/density.json", folder);
     json_t *pictures = arena_json(&arena, json_object());
+    if (resume)
+        json_object_update(pictures, arena_json(&arena, json_load_file(path, 0, NULL)));
+    Texts drawn = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < sweep->count; i++) {
         const Job *job = &sweep->configs[i].job;
-        if (json_object_get(pictures, job->dataset->name))
+        const char *name = job->dataset->name;
+        if (texts_has(drawn, name))
             continue;
+        LIST_ADD(&arena, drawn, name);
         Arena points = {0};
-        ok = json_object_set_new(pictures, job->dataset->name, picture_of(&points, job, err)) == 0;
+        json_t *picture = picture_of(&points, job, err), *other = json_object_get(pictures, name);
+        if (job->dataset->kind == DATASET_FOLDER && other && !json_equal(other, picture))
+            name = arena_format(&arena, "%s#%016" PRIx64, name, job->dataset->hash);
+        ok = json_object_set_new(pictures, name, picture) == 0;
         arena_free(&points);
     }
-    if (resume)
-        json_object_update_missing(pictures, arena_json(&arena, json_load_file(path, 0, NULL)));
     const char *text = arena_adopt(&arena, json_dumps(pictures, JSON_COMPACT));
     ok = ok && file_replace(path, text, strlen(text), err);
     arena_free(&arena);

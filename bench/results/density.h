@@ -4,5 +4,6 @@
 
 #include "sweep/sweep.h"
 
-/* With `resume`, the pictures of other datasets that the folder has are kept. */
+/* With `resume`, the folder's pictures are kept. Other data of a name that is taken goes under
+ * NAME#HASH. */
 bool density_write(const char *folder, const Sweep *sweep, bool resume, Error *err);

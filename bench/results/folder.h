@@ -13,7 +13,10 @@ typedef struct Results Results;
 Results *results_open(const char *path, bool resume, json_t *run, Error *err);
 void results_close(Results **results);
 
-/* The current rows that were there at opening, by key. */
+/* The column `api` of a described device's rows. */
+const char *results_api(const json_t *device);
+
+/* The current rows of the run's device that were there at opening, by key. */
 const json_t *results_finished(const Results *results);
 
 bool results_add(Results *results, json_t *row, Error *err);

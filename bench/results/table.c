@@ -1,24 +1,32 @@
 #include "results/table.h"
 
 #include "base/text.h"
+#include "base/texts.h"
 
 #include <csv.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-void table_write_header(const Table *table, FILE *out) {
-    for (size_t i = 0; i < table->column_count; i++)
-        fprintf(out, "%s%c", table->columns[i].name, i + 1 < table->column_count ? ',' : '\n');
+enum { MOST_TITLE_LINES = 100 };
+
+static void write_cell(const char *cell, FILE *out) {
+    /* Some spreadsheets split at semicolons, where a formula could then begin. */
+    if (strpbrk(cell, ",;\"") || *cell == ' ' || (*cell && cell[strlen(cell) - 1] == ' '))
+        csv_fwrite(out, cell, strlen(cell));
+    else
+        fputs(cell, out);
 }
 
-bool table_starts_header(const Table *table, const char *text, size_t size) {
-    Arena arena = {0};
-    const char *header = table->columns[0].name;
-    for (size_t i = 1; i < table->column_count; i++)
-        header = arena_format(&arena, "%s,%s", header, table->columns[i].name);
-    bool starts = size <= strlen(header) && memcmp(text, header, size) == 0;
-    arena_free(&arena);
-    return starts;
+static void end_cell(const Table *table, size_t index, FILE *out) {
+    fputc(index + 1 < table->column_count ? ',' : '\n', out);
+}
+
+void table_write_header(const Table *table, FILE *out) {
+    for (size_t i = 0; i < table->column_count; i++) {
+        write_cell(table->columns[i].name, out);
+        end_cell(table, i, out);
+    }
 }
 
 static void write_text(const char *text, FILE *out) {
@@ -27,11 +35,7 @@ static void write_text(const char *text, FILE *out) {
     char first = cell[strspn(cell, " ")]; /* some programs trim a cell before they judge it */
     if (*cell == '\'' || (first && strchr("=+-@", first)))
         cell = arena_format(&arena, "'%s", cell);
-    /* Some spreadsheets split at semicolons, where a formula could then begin. */
-    if (strpbrk(cell, ",;\"") || *cell == ' ' || (*cell && cell[strlen(cell) - 1] == ' '))
-        csv_fwrite(out, cell, strlen(cell));
-    else
-        fputs(cell, out);
+    write_cell(cell, out);
     arena_free(&arena);
 }
 
@@ -46,71 +50,187 @@ void table_write_row(const Table *table, const json_t *row, FILE *out) {
             fprintf(out, "%.7g", json_real_value(value));
         else if (json_is_boolean(value))
             fputs(json_is_true(value) ? "true" : "false", out);
-        fputc(i + 1 < table->column_count ? ',' : '\n', out);
+        end_cell(table, i, out);
     }
 }
 
 typedef struct {
-    const Table *table;
-    void (*visit)(void *context, json_t *row);
-    void *context;
-    json_t *row;
-    size_t line, cell;
-    bool ok;
-    Error *err;
-} Reading;
+    const char *text;
+    size_t size, number;
+    bool ended;
+} Line;
+
+/* Moves on to the next line before `end`, if there is one. */
+static bool advance(Line *line, const char *end) {
+    const char *at = line->text + line->size;
+    if (line->ended)
+        at += *at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1;
+    size_t size = 0;
+    while (at + size < end && at[size] != '\n' && at[size] != '\r')
+        size++;
+    *line = (Line){at, size, line->number + 1, at + size < end};
+    return at < end;
+}
+
+typedef struct {
+    Arena *arena;
+    Texts texts;
+    bool blank;
+} Cells;
 
 static void on_cell(void *bytes, size_t size, void *context) {
-    Reading *reading = context;
-    const char *text = size ? bytes : "";
-    size_t index = reading->cell++;
-    if (!reading->ok || index >= reading->table->column_count)
-        return;
-    const Column *column = &reading->table->columns[index];
-    char *end;
-    if (reading->line == 0) {
-        if (strcmp(text, column->name) != 0)
-            reading->ok = FAIL(reading->err, ERROR_USAGE,
-                               "column %zu is not '%s'; was the file saved by another program?",
-                               index + 1, column->name);
-    } else if (size && column->type == COLUMN_TEXT) {
-        json_set_text(reading->row, column->name, text + (*text == '\''));
-    } else if (size) {
-        json_set_number(reading->row, column->name, strtod(text, &end));
-        if (*end)
-            reading->ok = FAIL(reading->err, ERROR_USAGE, "row %zu: %s is not a number",
-                               reading->line, column->name);
-    }
+    Cells *cells = context;
+    LIST_ADD(cells->arena, cells->texts,
+             size ? arena_format(cells->arena, "%.*s", (int)size, (const char *)bytes) : "");
+    cells->blank &= !size;
 }
 
-static void on_row_end(int terminator, void *context) {
-    (void)terminator;
-    Reading *reading = context;
-    if (reading->ok && reading->cell != reading->table->column_count)
-        reading->ok = FAIL(reading->err, ERROR_USAGE, "row %zu has %zu cells, not %zu",
-                           reading->line, reading->cell, reading->table->column_count);
-    if (reading->ok && reading->line && reading->visit)
-        reading->visit(reading->context, reading->row);
-    json_decref(reading->row);
-    reading->row = json_object();
-    reading->cell = 0;
-    reading->line++;
-}
-
-bool table_read(const Table *table, const char *text, size_t size,
-                void (*visit)(void *context, json_t *row), void *context, Error *err) {
-    Reading reading = {table, visit, context, json_object(), .ok = true, .err = err};
+/* False where quotes do not pair up. */
+static bool split(Arena *arena, const Line *line, char separator, Cells *cells) {
     struct csv_parser parser;
-    bool empty = size == 0;
-    text = text_after_mark(text, &size);
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
-    if ((csv_parse(&parser, text, size, on_cell, on_row_end, &reading) != size ||
-         csv_fini(&parser, on_cell, on_row_end, &reading) != 0) &&
-        reading.ok)
-        reading.ok = FAIL(err, ERROR_USAGE, "row %zu: its quotes do not pair up", reading.line);
-    if (reading.ok && !empty && !reading.line)
-        reading.ok = FAIL(err, ERROR_USAGE, "it has no header");
+    *cells = (Cells){.arena = arena, .blank = true};
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_set_delim(&parser, (unsigned char)separator);
+    bool ok = csv_parse(&parser, line->text, line->size, on_cell, NULL, cells) == line->size &&
+              csv_fini(&parser, on_cell, NULL, cells) == 0;
     csv_free(&parser);
-    json_decref(reading.row);
-    return reading.ok;
+    return ok;
+}
+
+#define ABSENT SIZE_MAX
+
+static size_t place_of(Texts names, const char *name) {
+    for (size_t i = 0; i < names.count; i++)
+        if (strcasecmp(names.items[i], name) == 0)
+            return i;
+    return ABSENT;
+}
+
+/* How a stored table is laid out. */
+typedef struct {
+    char separator;
+    Texts names;
+    size_t *places; /* of each of the table's columns among them */
+    Texts endings;  /* empty unless they are of its last column */
+} Layout;
+
+static bool is_header(const Table *table, Arena *arena, const Line *line, Layout *layout) {
+    Cells cells;
+    for (const char *separator = ",;\t"; *separator; separator++)
+        if (split(arena, line, *separator, &cells) &&
+            place_of(cells.texts, table->columns[0].name) != ABSENT &&
+            place_of(cells.texts, table->columns[1].name) != ABSENT) {
+            *layout = (Layout){.separator = *separator, .names = cells.texts};
+            return true;
+        }
+    return false;
+}
+
+static bool is_torn_header(const Table *table, Arena *arena, const char *text, size_t size) {
+    const char *header = table->columns[0].name;
+    for (size_t i = 1; i < table->column_count; i++)
+        header = arena_format(arena, "%s,%s", header, table->columns[i].name);
+    return size <= strlen(header) && memcmp(text, header, size) == 0;
+}
+
+/* Columns that a user or a later release added go after the table's own. */
+static bool place_columns(Table *table, Arena *arena, Layout *layout, Error *err) {
+    Texts names = layout->names;
+    size_t count = table->column_count;
+    Column *columns = arena_allocate(arena, count + names.count, sizeof *columns);
+    bool *known = arena_allocate(arena, names.count, sizeof *known);
+    layout->places = arena_allocate(arena, count + names.count, sizeof *layout->places);
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = table->columns[i];
+        layout->places[i] = place_of(names, columns[i].name);
+        if (layout->places[i] != ABSENT)
+            known[layout->places[i]] = true;
+        else if (!columns[i].before)
+            return FAIL(err, ERROR_USAGE, "it lacks the column '%s'", columns[i].name);
+    }
+    if (table->endings && layout->places[count - 1] == names.count - 1)
+        layout->endings = texts_split(arena, table->endings, ' ');
+    for (size_t i = 0; i < names.count; i++)
+        if (!known[i]) {
+            layout->places[count] = i;
+            columns[count++] = (Column){.name = names.items[i]};
+        }
+    table->columns = columns;
+    table->column_count = count;
+    return true;
+}
+
+/* Where a comma is the decimal mark, spreadsheets separate by something else. */
+static const char *with_decimal_point(Arena *arena, const char *number, char separator) {
+    const char *comma = separator == ',' ? NULL : strchr(number, ',');
+    return comma ? arena_format(arena, "%.*s.%s", (int)(comma - number), number, comma + 1)
+                 : number;
+}
+
+static bool restore_row(const Table *table, Arena *arena, const Layout *layout, const Line *line,
+                        const Restoration *params, Error *err) {
+    Cells cells;
+    if (!split(arena, line, layout->separator, &cells))
+        return !line->ended || FAIL(err, ERROR_USAGE, "its quotes do not pair up");
+    size_t count = cells.texts.count, width = layout->names.count;
+    if (cells.blank || (!line->ended && count < width))
+        return true;
+    if (count != width)
+        return FAIL(err, ERROR_USAGE, "%zu cells, not %zu", count, width);
+    if (!line->ended && layout->endings.count &&
+        !texts_has(layout->endings, cells.texts.items[count - 1]))
+        return true;
+
+    json_t *row = arena_json(arena, json_object());
+    const char **texts = arena_allocate(arena, table->column_count, sizeof *texts);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const Column *column = &table->columns[i];
+        texts[i] = layout->places[i] == ABSENT ? "" : cells.texts.items[layout->places[i]];
+        if (!*texts[i] && column->before)
+            texts[i] = column->before;
+        if (*texts[i] && column->type == COLUMN_NUMBER) {
+            char *end;
+            texts[i] = with_decimal_point(arena, texts[i], layout->separator);
+            json_set_number(row, column->name, strtod(texts[i], &end));
+            if (*end)
+                return (!line->ended && layout->places[i] == width - 1) ||
+                       FAIL(err, ERROR_USAGE, "%s is not a number", column->name);
+        } else if (*texts[i] && !json_object_get(row, column->name)) {
+            json_set_text(row, column->name, texts[i] + (*texts[i] == '\''));
+        }
+    }
+    if (params->keep(params->context, row))
+        for (size_t i = 0; i < table->column_count; i++) {
+            write_cell(texts[i], params->out);
+            end_cell(table, i, params->out);
+        }
+    return true;
+}
+
+bool table_restore(Table *table, Arena *arena, const Restoration *params, Error *err) {
+    size_t size = params->size;
+    const char *text = text_after_mark(params->text, &size), *end = text + size;
+    if (is_torn_header(table, arena, text, size)) {
+        table_write_header(table, params->out);
+        return true;
+    }
+    Line line = {.text = text};
+    Layout layout;
+    do {
+        if (line.number == MOST_TITLE_LINES || !advance(&line, end))
+            return FAIL(err, ERROR_USAGE,
+                        "it has no header with the columns '%s' and '%s'; if another program "
+                        "saved it, save it as CSV in UTF-8",
+                        table->columns[0].name, table->columns[1].name);
+    } while (!is_header(table, arena, &line, &layout));
+    if (!place_columns(table, arena, &layout, err))
+        return false;
+    table_write_header(table, params->out);
+    bool ok = true;
+    while (ok && advance(&line, end)) {
+        Arena scratch = {0};
+        ok = restore_row(table, &scratch, &layout, &line, params, err);
+        arena_free(&scratch);
+    }
+    return ok || FAIL_IN(err, "line %zu", line.number);
 }

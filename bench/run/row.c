@@ -1,20 +1,27 @@
 #include "run/row.h"
 
-#include "base/text.h"
+#include "base/json.h"
+#include "base/texts.h"
+#include "results/folder.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static const char *status_of(ErrorKind kind) {
+const char *const STATUS_NAMES[STATUS_COUNT] = {
+    [STATUS_OK] = "ok",       [STATUS_UNSTABLE] = "unstable", [STATUS_UNSUPPORTED] = "unsupported",
+    [STATUS_WRONG] = "wrong", [STATUS_FAILED] = "failed",
+};
+
+static Status status_of(ErrorKind kind) {
     switch (kind) {
     case ERROR_NONE:
-        return "ok";
+        return STATUS_OK;
     case ERROR_WRONG:
-        return "wrong";
+        return STATUS_WRONG;
     case ERROR_UNSUPPORTED:
-        return "unsupported";
+        return STATUS_UNSUPPORTED;
     default:
-        return "failed";
+        return STATUS_FAILED;
     }
 }
 
@@ -37,24 +44,24 @@ static void add_job(Arena *arena, json_t *row, const Config *config) {
     if (axes & AXIS(SURVIVAL))
         json_set_number(row, "survival", job->survival);
     axes &= ~(AXES_OF_FEATURES | AXIS(TILES) | AXIS(SURVIVAL));
-    json_set_text(row, "workload", text_join(arena, job_settings(arena, job, axes), " "));
+    json_set_text(row, "workload",
+                  texts_join(arena, texts_from_json(arena, job_settings(arena, job, axes)), " "));
 }
 
 static void add_tunables(Arena *arena, json_t *row, const Config *config) {
-    const json_t *names = json_keys(arena, config->method->tunables),
-                 *settings = config_tunables(arena, config);
-    json_t *others = arena_json(arena, json_array());
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_text_at(names, i);
+    Texts names = texts_of_keys(arena, config->method->tunables), others = {0};
+    Texts settings = texts_from_json(arena, config_tunables(arena, config));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
         json_t *value = json_object_get(config->tune, name);
         uint64_t whole; /* in Lua, 2^8 is a float */
         if (json_whole(value, UINT32_MAX, &whole) &&
             (strcmp(name, "workgroup") == 0 || strcmp(name, "items") == 0))
             json_set_count(row, name, whole);
         else
-            json_array_append(others, json_array_get(settings, i));
+            LIST_ADD(arena, others, settings.items[i]);
     }
-    json_set_text(row, "tuning", text_join(arena, others, " "));
+    json_set_text(row, "tuning", texts_join(arena, others, " "));
 }
 
 json_t *row_create(const Config *config, const json_t *device, const char *key,
@@ -67,8 +74,7 @@ json_t *row_create(const Config *config, const json_t *device, const char *key,
     json_set_text(row, "device", json_get_text(device, "name"));
     json_set_text(row, "device_type", json_get_text(device, "type"));
     json_set_text(row, "driver", json_get_text(device, "driver"));
-    const char *api = json_get_text(device, "kind");
-    json_set_text(row, "api", *api ? api : "vulkan");
+    json_set_text(row, "api", results_api(device));
     json_set_text(row, "clock", method->kind == METHOD_HOST ? "host" : "device");
     json_set_text(row, "limits", config->limits_name);
     json_set_text(row, "problem", method->problem->name);
@@ -77,8 +83,9 @@ json_t *row_create(const Config *config, const json_t *device, const char *key,
     json_set_flag(row, "ordered", method->ordered);
     add_job(&arena, row, config);
     add_tunables(&arena, row, config);
-    json_set_text(row, "status", status_of(outcome->kind));
-    json_set_text(row, "detail", text_join(&arena, text_split(&arena, outcome->text, '\n'), " | "));
+    json_set_text(row, "status", STATUS_NAMES[status_of(outcome->kind)]);
+    json_set_text(row, "detail",
+                  texts_join(&arena, texts_split(&arena, outcome->text, '\n'), " | "));
     arena_free(&arena);
     return row;
 }
@@ -87,7 +94,7 @@ json_t *row_times(const Scene *scene, const Samples *samples, const Stream *stre
     json_t *row = json_object(), *raw = json_array();
     double us = samples->estimate.median;
     if (*samples->doubt) {
-        json_set_text(row, "status", "unstable");
+        json_set_text(row, "status", STATUS_NAMES[STATUS_UNSTABLE]);
         json_set_text(row, "detail", samples->doubt);
     }
     json_set_number(row, "median_us", us);
@@ -119,6 +126,25 @@ bool row_has_status(const json_t *row, const char *status) {
     return strcmp(json_get_text(row, "status"), status) == 0;
 }
 
+Status row_status(const json_t *row) {
+    Status status = STATUS_OK;
+    while (status < STATUS_FAILED &&
+           strcmp(json_get_text(row, "status"), STATUS_NAMES[status]) != 0)
+        status++;
+    return status;
+}
+
 bool row_is_bad(const json_t *row) {
-    return row_has_status(row, "wrong") || row_has_status(row, "failed");
+    return row_status(row) == STATUS_WRONG || row_status(row) == STATUS_FAILED;
+}
+
+bool row_repeats_fault(Faults *faults, const json_t *row) {
+    if (!row_is_bad(row))
+        return false;
+    const char *fault = arena_format(faults->arena, "%s/%s %s", json_get_text(row, "problem"),
+                                     json_get_text(row, "method"), json_get_text(row, "detail"));
+    if (texts_has(faults->seen, fault))
+        return true;
+    LIST_ADD(faults->arena, faults->seen, fault);
+    return false;
 }

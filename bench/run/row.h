@@ -2,8 +2,20 @@
  */
 #pragma once
 
+#include "base/texts.h"
 #include "measure/timing.h"
 #include "sweep/sweep.h"
+
+typedef enum {
+    STATUS_OK,
+    STATUS_UNSTABLE,
+    STATUS_UNSUPPORTED,
+    STATUS_WRONG,
+    STATUS_FAILED,
+    STATUS_COUNT
+} Status;
+
+extern const char *const STATUS_NAMES[STATUS_COUNT];
 
 /* The parameters, and the status and detail that `outcome` amounts to. */
 json_t *row_create(const Config *config, const json_t *device, const char *key,
@@ -13,5 +25,15 @@ json_t *row_create(const Config *config, const json_t *device, const char *key,
 json_t *row_times(const Scene *scene, const Samples *samples, const Stream *stream);
 
 bool row_has_status(const json_t *row, const char *status);
+Status row_status(const json_t *row);
 /* Wrong or failed. */
 bool row_is_bad(const json_t *row);
+
+typedef struct {
+    Arena *arena;
+    Texts seen;
+} Faults;
+
+/* Whether a row is bad for the same reason as an earlier one of its method, as all are after a
+ * compiler's error. That reason need not be printed again. */
+bool row_repeats_fault(Faults *faults, const json_t *row);

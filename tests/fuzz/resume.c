@@ -39,8 +39,8 @@ static Results *resume(Arena *arena, Error *err) {
 /* A row that is added is there the next time, under a number of its own, with its samples. */
 static void require_goes_on(Arena *arena, Results *results) {
     Error err;
-    json_t *row = arena_json(
-        arena, json_pack("{s:s, s:s, s:[f]}", "config", "new", "key", "added", "raw_us", 1.5));
+    json_t *row = arena_json(arena, json_pack("{s:s, s:s, s:s, s:[f]}", "api", "vulkan", "config",
+                                              "new", "key", "added", "raw_us", 1.5));
     REQUIRE(results_add(results, row, &err));
     results_close(&results);
     const char *samples = content(arena, &SAMPLES_TABLE);

@@ -1,5 +1,6 @@
 """Finished rows outlive any interruption, and are never overwritten, mixed or repeated."""
 
+import gzip
 import json
 import os
 import re
@@ -10,8 +11,10 @@ import subprocess
 
 import pytest
 
-from harness import BINARY
+from harness import BINARY, ROOT
+from spreadsheet import save
 from sweeps import TIMED, assert_whole, copy_kernels, parts, setting, wait_until, with_fault
+from tilesweep.results import load
 
 
 def contents(folder):
@@ -129,12 +132,72 @@ def test_a_changed_driver_is_measured_again(tilesweep, copy, tmp_path):
     assert float(time) == pytest.approx(float(best["median_us"]), abs=0.06)
 
 
-def test_a_changed_dataset_is_measured_again(tilesweep, tmp_path):
-    (tmp_path / "dataset.json").write_text('{"format": 1, "name": "mine", "count": 1000}')
-    for last in (b"@", b"A"):
-        (tmp_path / "points.f32").write_bytes(b"@" * 7999 + last)
-        tilesweep(*parts(tmp_path / "out", "--resume", "--data", tmp_path), code=0)
-    assert_measured_twice(tilesweep.rows(tmp_path / "out"))
+def test_each_dataset_of_one_name_keeps_its_rows_and_picture(tilesweep, tmp_path):
+    out = tmp_path / "out"
+    for last in "@A@":
+        facts = {"format": 1, "name": "mine", "count": 1000, "credit": last}
+        (tmp_path / "dataset.json").write_text(json.dumps(facts))
+        (tmp_path / "points.f32").write_text("@" * 7999 + last)
+        tilesweep(*parts(out, "--resume", "--data", tmp_path), code=0)
+    assert_measured_twice(tilesweep.rows(out))
+    results = load([out])
+    assert results.rows["dataset"].value_counts().tolist() == [4, 4]
+    tops = {each.facts["credit"]: each.picture["bounds"][3] for each in results.datasets.values()}
+    assert tops["A"] == pytest.approx(12.0157, abs=0.001)
+    assert tops["@"] < 5
+
+
+def test_tables_saved_by_a_spreadsheet_resume_whole(tilesweep, finished, copy):
+    for way in ("sorted", "a column added", "columns moved", "TRUE", "decimal commas"):
+        for path in copy.glob("*.csv"):
+            save(path, way)
+    for path in copy.glob("*.csv"):
+        path.write_text(path.read_text().rstrip(), "utf-8-sig", newline="\r\n")
+    done = tilesweep(*parts(copy, "--resume", "-a", "n=1000,2000"), sanitized=True, code=0)
+    assert "(4 kept from before)" in done.stdout
+    before, after = load([finished.folder]), load([copy])
+    assert after.rows["mine"].tolist() == ["mine"] * 4 + [""] * 4
+    assert_begins_with(after, before)
+
+
+def assert_begins_with(after, before):
+    for name in ("rows", "samples", "passes"):
+        old, new = (
+            getattr(each, name).drop(columns="device", errors="ignore") for each in (before, after)
+        )
+        assert new[old.columns][: len(old)].equals(old)
+
+
+def test_sorting_revives_no_replaced_row(tilesweep, copy, tmp_path):
+    tilesweep(*parts(copy, "--resume", "--robust"), code=0)
+    save(copy / "results.csv", "sorted")
+    assert "(4 kept from before)" in tilesweep(*parts(copy, "--resume", "--robust")).stdout
+    assert load([copy]).rows["row"].tolist() == [5, 6, 7, 8]
+
+
+def test_results_of_the_first_release_open_and_resume_whole(tilesweep, tmp_path):
+    stored = ROOT / "tests" / "stored" / "results-1"
+    before = load([stored])
+    assert (len(before.rows), len(before.samples), len(before.passes)) == (4, 24, 8)
+    assert (set(before.rows["api"]), set(before.rows["sanitized"])) == ({"vulkan"}, {""})
+    out = shutil.copytree(stored, tmp_path / "out")
+    (out / "samples.csv.gz").write_bytes(gzip.compress((out / "samples.csv").read_bytes()))
+    (out / "samples.csv").unlink()
+    tilesweep(*parts(out, "--resume", "-a", "n=2000"), code=0)
+    after = load([out])
+    assert after.samples["id"].nunique() == 8
+    assert_begins_with(after, before)
+    assert {row["api"] for row in tilesweep.rows(out)} == {"vulkan"}
+    assert not (out / ".lock").exists()
+
+
+def test_a_compilers_error_is_printed_once(tilesweep, tmp_path):
+    kernels = copy_kernels(tmp_path)
+    replace_in(kernels / "common/compact.glsl", "(total, 1u)", "(totla, 1u)")
+    done = tilesweep(*parts(tmp_path / "out", kernels=kernels), code=1)
+    assert done.stderr.count("failed: as above") == 3
+    assert sum("totla" in line for line in done.stderr.splitlines()) == 1
+    assert all("totla" in row["detail"] for row in tilesweep.rows(tmp_path / "out"))
 
 
 @pytest.mark.skipif(not shutil.which("parallel"), reason="GNU parallel is not installed")
