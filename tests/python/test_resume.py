@@ -153,7 +153,7 @@ def test_tables_saved_by_a_spreadsheet_resume_whole(tilesweep, finished, copy):
             save(path, way)
     for path in copy.glob("*.csv"):
         path.write_text(path.read_text().rstrip(), "utf-8-sig", newline="\r\n")
-    done = tilesweep(*parts(copy, "--resume", "-a", "n=1000,2000"), sanitized=True, code=0)
+    done = tilesweep(*parts(copy, "--resume", "-a", "n=2000"), sanitized=True, code=0)
     assert "(4 kept from before)" in done.stdout
     before, after = load([finished.folder]), load([copy])
     assert after.rows["mine"].tolist() == ["mine"] * 4 + [""] * 4
@@ -183,7 +183,7 @@ def test_results_of_the_first_release_open_and_resume_whole(tilesweep, tmp_path)
     out = shutil.copytree(stored, tmp_path / "out")
     (out / "samples.csv.gz").write_bytes(gzip.compress((out / "samples.csv").read_bytes()))
     (out / "samples.csv").unlink()
-    tilesweep(*parts(out, "--resume", "-a", "n=2000"), code=0)
+    tilesweep(*("n=2000" if word == "n=1000" else word for word in parts(out, "--resume")), code=0)
     after = load([out])
     assert after.samples["id"].nunique() == 8
     assert_begins_with(after, before)
