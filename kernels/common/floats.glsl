@@ -10,6 +10,10 @@ uint largest_magnitude(vec4 values) {
     return max(max(bits.x, bits.y), max(bits.z, bits.w));
 }
 
+bvec2 are_nan(vec2 values) {
+    return greaterThan(floatBitsToUint(values) & MAGNITUDE_BITS, uvec2(INFINITY_BITS));
+}
+
 bool has_nan(vec4 values) {
     return largest_magnitude(values) > INFINITY_BITS;
 }

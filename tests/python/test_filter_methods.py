@@ -132,7 +132,7 @@ def test_a_polygon_past_the_limit_on_loops_is_declined(planned):
 
 
 def test_tuned_filters_take_under_a_byte_of_scratch_a_feature(planned):
-    n = 32 << 20
+    n = 12 << 20
     rows = planned("filter", "private,mask", "webgpu", n=n)
     assert [row["status"] for row in rows.values()] == ["ok"] * 2
     assert rows["private"]["scratch_bytes"] == 0

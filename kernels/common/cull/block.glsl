@@ -11,10 +11,6 @@ uint local_index() {
 }
 #endif
 
-layout(binding = 1) readonly buffer Primitives { vec4 primitives[]; };
-layout(binding = 2) writeonly buffer Survivors { vec4 survivors[]; };
-layout(binding = 3) buffer Total { uint total; };
-
 const uint BLOCK = WORKGROUP * ITEMS;
 const uint PER_CACHE_LINE = 8u;
 
@@ -32,8 +28,9 @@ uint place_of(uint item, uint address) {
 
 // Places past the end repeat the last one. With no branch, all the loads are in flight together.
 void load_items(uint first, uint count, uint aligned_to) {
+    uint last = min(first + count - 1u, uint(primitives.length()) - 1u);
     [[unroll]] for (uint item = 0u; item < ITEMS; item++)
-        mine[item] = primitives[first + min(place_of(item, aligned_to), count - 1u)];
+        mine[item] = primitives[min(first + place_of(item, aligned_to), last)];
 }
 
 // Numbers the block's survivors, so that neighbouring lanes get neighbouring ranks.
@@ -45,9 +42,9 @@ void rank_items() {
         ranks[item] = count + rank_among(keepers);
         count += count_lanes(keepers);
     }
-    if (subgroupElect())
+    if (gl_SubgroupInvocationID == 0u)
         before = atomicAdd(block_kept, count);
-    before = subgroupBroadcastFirst(before);
+    before = subgroupBroadcast(before, 0u);
     [[unroll]] for (uint item = 0u; item < ITEMS; item++)
         ranks[item] += before;
 }
@@ -66,7 +63,7 @@ void append_items() {
     uint first = block_output;
     [[unroll]] for (uint item = 0u; item < ITEMS; item++)
         if (kept[item])
-            survivors[first + ranks[item]] = mine[item];
+            store(first + ranks[item], mine[item]);
 }
 
 // All invocations call this together, with a `count` from 1 to BLOCK.
@@ -75,9 +72,8 @@ void cull_block(uint first, uint count) {
         block_kept = 0u;
     barrier();
     load_items(first, count, first);
-    // && would be a branch, into which a compiler may move a load.
     [[unroll]] for (uint item = 0u; item < ITEMS; item++)
-        kept[item] = all(bvec2(place_of(item, first) < count, survives(mine[item])));
+        kept[item] = both(place_of(item, first) < count, survives(mine[item]));
     rank_items();
     append_items();
 }

@@ -18,8 +18,9 @@ function block.tunables()
 end
 
 function block.defaults(_, tune, device)
-  local preferred = math.min(device.cpu and CPU_WORKGROUP or WORKGROUP, device.max_workgroup)
-  local workgroup, items = tune.workgroup or preferred, device.cpu and CPU_ITEMS or ITEMS
+  local preferred = device.cpu and CPU_WORKGROUP or WORKGROUP
+  local workgroup = tune.workgroup or dispatch.workgroup_within(preferred, device.max_workgroup)
+  local items = device.cpu and CPU_ITEMS or ITEMS
   return { workgroup = workgroup, items = items, ranks = tuning.ranks(workgroup, device) }
 end
 

@@ -12,17 +12,24 @@ struct Range {
 layout(binding = 4) readonly buffer TileBounds { vec4 tile_bounds[]; };
 layout(binding = 5) readonly buffer TileRanges { Range tile_ranges[]; };
 
+// At least 1, so that some workgroup always has a tile.
 uint tile_count() {
-    return uint(tile_bounds.length());
+    return clamp(view.dims.x * view.dims.y * LAYERS, 1u, uint(tile_bounds.length()));
 }
 
-// What this workgroup has to test, in a dispatch of columns x rows x layers. A dispatch that had to
-// be folded numbers the tiles in the same way, and its surplus workgroups get nothing.
+// Cut to the primitives that there are.
+Range range_of(uint tile) {
+    Range range = tile_ranges[tile];
+    uint start = min(range.start, primitive_count());
+    return Range(start, min(range.count, primitive_count() - start));
+}
+
+// What this workgroup has to test, in a dispatch of one for each tile of the largest grid.
 Range range_of_workgroup() {
     uint tile = group_index();
-    if (tile >= tile_count() || !meets_viewport(tile_bounds[tile]))
+    if (tile >= tile_count() || !box_meets(tile_bounds[tile], view.viewport))
         return Range(0u, 0u);
-    return tile_ranges[tile];
+    return range_of(tile);
 }
 
 #endif

@@ -13,36 +13,21 @@ function tiles.count(job)
   return job.tiles * job.layers
 end
 
--- For the costs. A dry run has no data, and so no `visible`.
+-- For the costs, which know no data: the visible tiles are taken to hold just the survivors.
 function tiles.survivors(job)
   return math.floor(job.n * job.survival)
 end
 
-function tiles.visible(job)
-  return job.visible or tiles.survivors(job)
-end
-
 -- Reading the visible tiles' primitives, and writing the survivors.
 function tiles.primitive_bytes(job)
-  return tiles.PRIMITIVE_BYTES * (tiles.visible(job) + tiles.survivors(job))
-end
-
--- One workgroup for each tile: columns x rows x layers, folded where the device has no such grid.
-function tiles.groups(job, device)
-  if job.cols <= device.max_groups and math.max(job.rows, job.layers) <= device.max_groups_yz then
-    return { job.cols, job.rows, job.layers }
-  end
-  return dispatch.fold(tiles.count(job), device)
+  return 2 * tiles.PRIMITIVE_BYTES * tiles.survivors(job)
 end
 
 -- Why a workgroup that takes `stride` primitives a step, at `loops` iterations for each, cannot get
--- through the fullest tile; nil if it can. Some drivers silently cut a long loop short.
+-- through a tile that holds them all; nil if it can. Some drivers silently cut a long loop short.
 function tiles.too_long(job, stride, loops, device)
-  local steps = dispatch.divide_up(job.fullest_tile or 0, stride) + 1
-  if steps * loops >= device.max_iterations then
-    return ("a tile of %d primitives would pass the device's limit on loops"):format(
-      job.fullest_tile or 0
-    )
+  if (dispatch.divide_up(job.n, stride) + 1) * loops >= device.max_iterations then
+    return ("a tile of %d primitives would pass the device's limit on loops"):format(job.n)
   end
 end
 
@@ -56,8 +41,8 @@ function tiles.plain(shader, bind)
     local cull = {
       name = "cull",
       shader = shader,
-      defines = { WORKGROUP = tune.workgroup },
-      groups = tiles.groups(job, device),
+      defines = { WORKGROUP = tune.workgroup, LAYERS = job.layers },
+      groups = dispatch.fold(tiles.count(job), device),
       bind = bind,
       cost = {
         bytes = tiles.TILE_BYTES * tiles.count(job) + tiles.primitive_bytes(job),

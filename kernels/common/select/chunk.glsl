@@ -1,10 +1,15 @@
 // The part of the input that is bound. It is all of it, unless that is more than a binding holds.
 #ifndef SELECT_CHUNK_GLSL
 #define SELECT_CHUNK_GLSL
+#include "features.glsl"
 
 layout(push_constant) uniform Chunk {
     uint first; // the index of its first feature in the whole input
-    uint count;
+    uint room;  // the most features that it holds
 } chunk;
+
+uint chunk_count() {
+    return count_within(chunk.first, chunk.room);
+}
 
 #endif

@@ -3,14 +3,14 @@
 #define SELECT_COUNTS_GLSL
 #include "workgroup_scan.glsl"
 
-layout(binding = 1) readonly buffer Counts { uvec4 count_quads[]; };
+layout(binding = 7) readonly buffer Counts { uvec4 count_quads[]; };
 
 const uint QUADS_IN_FLIGHT = 4u;
 
 // Counts 4 * quad to 4 * quad + 3, with zeros from `end` on. `end` is not 0.
 uvec4 load_counts(uint quad, uint end) {
     uvec4 counts = count_quads[min(quad, (end - 1u) / 4u)];
-    return counts * uvec4(lessThan(4u * quad + uvec4(0, 1, 2, 3), uvec4(end)));
+    return mix(uvec4(0u), counts, lessThan(4u * quad + uvec4(0, 1, 2, 3), uvec4(end)));
 }
 
 uint sum_of(uvec4 quad) {

@@ -1,16 +1,16 @@
 #version 450
 // Turns a span of the mask into indices, in order. An invocation loads one word of it.
 #include "workgroup_scan.glsl"
+#include "chunk.glsl"
 #include "output.glsl"
 #if HAS_OFFSETS
-layout(binding = 1) readonly buffer Offsets { uint offsets[]; };
+layout(binding = 7) readonly buffer Offsets { uint offsets[]; };
 #else
 #include "counts.glsl"
 #endif
 layout(local_size_x = WORKGROUP) in;
-layout(binding = 0) readonly buffer Mask { uint mask[]; };
-layout(binding = 2) writeonly buffer Total { uint total; };
-layout(push_constant) uniform Push { uint n; };
+layout(binding = 4) writeonly buffer Total { uint total; };
+layout(binding = 6) readonly buffer Mask { uint mask[]; };
 
 const uint WORD_BITS = 32u;
 const uint SPAN = WORKGROUP * WORD_BITS;
@@ -29,9 +29,7 @@ uint survivors_before(uint part) {
 shared uvec2 bits_and_slots[WORKGROUP];
 
 // Neighbouring invocations take neighbouring bits, and so write neighbouring slots.
-void expand(uint span_start, uint bits, uint first_slot) {
-    bits_and_slots[local_index()] = uvec2(bits, first_slot);
-    barrier();
+void expand(uint span_start) {
     uint my_bit = 1u << (local_index() % WORD_BITS), my_word = local_index() / WORD_BITS;
     [[unroll]] for (uint row = 0u; row < WORD_BITS; row++) {
         uvec2 owner = bits_and_slots[row * (WORKGROUP / WORD_BITS) + my_word];
@@ -42,7 +40,7 @@ void expand(uint span_start, uint bits, uint first_slot) {
 }
 
 void main() {
-    uint span_start = group_index() * SPAN;
+    uint span_start = group_index() * SPAN, n = chunk_count();
     if (span_start >= max(n, 1u))
         return;
     uint first = span_start + local_index() * WORD_BITS;
@@ -51,9 +49,11 @@ void main() {
     uint count, rank = workgroup_scan(uint(bitCount(bits)), count);
     if (n - span_start <= SPAN && local_index() == 0u)
         total = first_slot + count;
+    bits_and_slots[local_index()] = uvec2(bits, first_slot + rank);
+    barrier();
 #ifdef PAGED
     if (!touches_page(first_slot, count))
         return;
 #endif
-    expand(span_start, bits, first_slot + rank);
+    expand(span_start);
 }

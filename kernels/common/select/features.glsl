@@ -1,31 +1,21 @@
 // What is selected, and by which test. The plan defines one FEATURES_ name, and its file gives:
 //
+//   uint feature_count()    how many features this frame has, from the block at binding 0
 //   Feature                 what the test needs of one feature
 //   Feature load(uint at)   reads it from bindings 1 and 2, which hold the current chunk
 //   bool keeps(Feature)     the test
+//
+// Under FEATURES_OWN that file is predicate.glsl, in the method's own folder.
 #ifndef SELECT_FEATURES_GLSL
 #define SELECT_FEATURES_GLSL
+#include "dispatch.glsl"
+#include "viewport.glsl"
 
-layout(binding = 0) uniform Query {
-    vec4 viewport; // min x, min y, max x, max y
-    uint class_mask;
-    uint n;
-    uint vertices; // of the polygon, where there is one
-} query;
-
-// Edges count, and a NaN fails.
-bool meets_viewport(vec4 box) {
-    return all(lessThanEqual(vec4(box.xy, query.viewport.xy), vec4(query.viewport.zw, box.zw)));
-}
-
-bool in_class(uint attr) {
-    return (attr & query.class_mask) != 0u;
-}
-
-// && is a branch, into which a compiler may move a load, so that it waits for the one before.
-bool both(bool first, bool second) {
-    return all(bvec2(first, second));
-}
+#ifdef FEATURES_OWN
+#include "predicate.glsl"
+#else
+#include "query.glsl"
+#endif
 
 #if defined(FEATURES_BOXES_AND_ATTRS)
 #include "features/boxes_and_attrs.glsl"
@@ -40,5 +30,10 @@ bool both(bool first, bool second) {
 #elif defined(FEATURES_POINTS_IN_POLYGON)
 #include "features/points_in_polygon.glsl"
 #endif
+
+// How many of the frame's features lie among the `room` that start at `first`.
+uint count_within(uint first, uint room) {
+    return min(max(feature_count(), first) - first, room);
+}
 
 #endif

@@ -1,21 +1,30 @@
--- What each selection reads.
+-- What each selection reads. A method with a predicate.glsl of its own (see features.glsl) writes
+-- such a table itself, and passes it to private.lua, mask.lua or plain.lua in the same way.
 --
---   define   picks the file in features/ that loads and tests a feature
---   arrays   the buffers with an element for each feature, and its bytes; bound from binding 1 up
---   polygon  optional: the buffer of vertices that each feature is tested against
---   items    how many features an invocation of a tuned method takes by default
+--   define      picks the file that loads and tests a feature; "FEATURES_OWN" for predicate.glsl
+--   defines     optional: further defines, for that file
+--   block       the uniform at binding 0, which holds the count
+--   arrays      the buffers with an element for each feature, and its bytes; at bindings 1 and 2
+--   tables      optional: further ranges, bound whole after the arrays. Bindings 3 to 7 are taken
+--   iterations  optional: a function from the job to the most loop iterations that one test takes
+--   items       how many features an invocation of a tuned method takes by default
 local BOXES, ATTRS, POINTS = { "boxes", 16 }, { "attrs", 4 }, { "points", 8 }
 
+local function queried(define, arrays, items)
+  return { define = define, block = "query", arrays = arrays, items = items }
+end
+
+local in_polygon = queried("FEATURES_POINTS_IN_POLYGON", { POINTS }, 4)
+in_polygon.tables = { "polygon" }
+function in_polygon.iterations(job)
+  return job.vertices
+end
+
 return {
-  boxes_and_attrs = { define = "FEATURES_BOXES_AND_ATTRS", arrays = { BOXES, ATTRS }, items = 8 },
-  boxes = { define = "FEATURES_BOXES", arrays = { BOXES }, items = 4 },
-  attrs = { define = "FEATURES_ATTRS", arrays = { ATTRS }, items = 4 },
-  records = { define = "FEATURES_RECORDS", arrays = { { "records", 32 } }, items = 4 },
-  points = { define = "FEATURES_POINTS", arrays = { POINTS }, items = 8 },
-  points_in_polygon = {
-    define = "FEATURES_POINTS_IN_POLYGON",
-    arrays = { POINTS },
-    polygon = "polygon",
-    items = 4,
-  },
+  boxes_and_attrs = queried("FEATURES_BOXES_AND_ATTRS", { BOXES, ATTRS }, 8),
+  boxes = queried("FEATURES_BOXES", { BOXES }, 4),
+  attrs = queried("FEATURES_ATTRS", { ATTRS }, 4),
+  records = queried("FEATURES_RECORDS", { { "records", 32 } }, 4),
+  points = queried("FEATURES_POINTS", { POINTS }, 8),
+  points_in_polygon = in_polygon,
 }

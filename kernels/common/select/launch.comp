@@ -1,11 +1,13 @@
 #version 450
-// Sizes an indirect dispatch to a count, folded over y and z where x cannot hold its groups.
+// Sizes the refining dispatch to the candidates, and empties their list for the next chunk.
 #include "indirect.glsl"
 layout(local_size_x = 1) in;
-layout(binding = 0) readonly buffer Count { uint count; };
-layout(binding = 1) writeonly buffer Groups { uvec3 groups; };
+layout(binding = 0) buffer Found { uint found; };
+layout(binding = 1) writeonly buffer Launch { uvec3 groups; uint candidate_count; };
 layout(push_constant) uniform Push { uvec2 most_groups; uint block; };
 
 void main() {
-    groups = fold_groups(DIVIDE_UP(count, block), most_groups);
+    candidate_count = found;
+    groups = fold_groups(DIVIDE_UP(found, block), most_groups);
+    found = 0u;
 }

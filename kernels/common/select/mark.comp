@@ -56,12 +56,13 @@ uint gather_word(uint word) {
 shared uint part_counts[PARTS];
 
 void main() {
-    if (block_start() >= chunk.count)
+    uint count = chunk_count();
+    if (block_start() >= count)
         return;
     uint me = local_index(), block = chunk.first / BLOCK + group_index();
     if (me < PARTS)
         part_counts[me] = 0u;
-    share_bits(test_items(item_places(chunk.count), chunk.count));
+    share_bits(test_items(item_places(count), count));
     barrier();
     if (me < WORDS) {
         uint bits = gather_word(me);

@@ -5,28 +5,25 @@
 --            does so for all, or the general scan does
 local dispatch = use("dispatch")
 local passes = use("select/passes")
+local private = use("select/private")
 local scan = use("scan")
+local start = use("select/start")
 local tuning = use("select/tuning")
 
 local mask = {}
 
 local WORD_BITS = 32
-local WORKGROUP, EXPAND_WORKGROUP, OFFSETS_WORKGROUP = 256, 256, 512
+local EXPAND_WORKGROUP, OFFSETS_WORKGROUP = 256, 512
 -- Summing earlier counts over and over is quadratic, so it beats a further pass only up to a point.
 local MOST_SUMMED_PARTS, MOST_ONE_PASS_PARTS = 4096, 131072
 
 function mask.tunables(features)
-  return {
-    workgroup = dispatch.workgroups(WORKGROUP),
-    items = tuning.items(features),
-    ranks = { "ballot", "shared" },
-    offsets = { "summed", "pass", "scan" },
-  }
+  return dispatch.merge(private.tunables(features), { offsets = { "summed", "pass", "scan" } })
 end
 
 -- Each expanding invocation takes one word of the mask.
 local function expand_workgroup(device)
-  return math.min(EXPAND_WORKGROUP, device.max_workgroup)
+  return dispatch.workgroup_within(EXPAND_WORKGROUP, device.max_workgroup)
 end
 
 -- The features that share a count: both a marking block and an expanding span are whole parts.
@@ -34,22 +31,30 @@ local function part_size(tune, device)
   return passes.gcd(tune.workgroup * tune.items, expand_workgroup(device) * WORD_BITS)
 end
 
--- Ballots serve the later passes too, wherever their workgroups can have them.
-local function later_ranks(workgroup, tune, device)
-  return tune.ranks == "ballot" and tuning.ranks(workgroup, device) or "shared"
-end
-
-local function later_defines(workgroup, tune, device)
-  return tuning.defines(workgroup, 1, later_ranks(workgroup, tune, device), device)
+-- Completes a pass that follows the marking, and so covers all the chunks at once. `shape` has its
+-- `workgroup`, and the `items`, in features, of an invocation.
+local function later_pass(features, job, pass, shape, tune, device)
+  -- Ballots serve these passes too, wherever their workgroups can have them.
+  local subgroup = tune.ranks == "ballot" and tuning.subgroup(shape.workgroup, device) or nil
+  local groups = dispatch.divide_up(job.n, shape.workgroup * shape.items)
+  local defines = {
+    WORKGROUP = shape.workgroup,
+    ITEMS = shape.items,
+    SUBGROUP = subgroup,
+    PART = part_size(tune, device),
+  }
+  table.insert(pass.bind, 1, features.block)
+  return dispatch.merge(pass, {
+    defines = passes.defines(features, dispatch.merge(defines, pass.defines)),
+    subgroup = subgroup,
+    groups = dispatch.fold(math.max(groups, 1), device), -- one writes the total of no features
+    push = { 0, job.n },
+  })
 end
 
 function mask.defaults(features)
   return function(job, given, device)
-    local tune = dispatch.merge({
-      workgroup = math.min(WORKGROUP, device.max_workgroup),
-      items = features.items,
-    }, given)
-    tune.ranks = tune.ranks or tuning.ranks(tune.workgroup, device)
+    local tune = private.defaults(features)(job, given, device)
     local parts = job.n // math.max(part_size(tune, device), 1)
     tune.offsets = parts <= MOST_SUMMED_PARTS and "summed"
       or parts <= MOST_ONE_PASS_PARTS and "pass"
@@ -58,41 +63,38 @@ function mask.defaults(features)
   end
 end
 
-local function add_offsets(plan, parts, tune, device)
+local function add_offsets(plan, features, job, parts, tune, device)
   plan.scratch.offsets = plan.scratch.counts
   if tune.offsets == "scan" then
     local spec = { name = "offsets", input = "counts", output = "offsets", count = parts }
     scan.add(plan, spec, device)
     return
   end
-  local workgroup = math.min(OFFSETS_WORKGROUP, device.max_workgroup)
-  local defines = later_defines(workgroup, tune, device)
-  table.insert(plan.passes, {
+  local workgroup = dispatch.workgroup_within(OFFSETS_WORKGROUP, device.max_workgroup)
+  local shape = { workgroup = workgroup, items = 4 * part_size(tune, device) }
+  local pass = {
     name = "offsets",
     shader = "select/offsets.comp",
-    defines = defines,
-    subgroup = defines.SUBGROUP,
-    groups = dispatch.fold(dispatch.divide_up(parts, 4 * workgroup), device),
-    push = { parts },
-    bind = { "offsets", "counts" },
+    bind = { { "offsets", binding = 3 }, { "counts", binding = 7 } },
     cost = { bytes = 8 * parts },
-  })
+  }
+  table.insert(plan.passes, later_pass(features, job, pass, shape, tune, device))
 end
 
-function mask.expand(job, output, tune, device)
-  local defines = later_defines(expand_workgroup(device), tune, device)
-  local spans = dispatch.divide_up(job.n, expand_workgroup(device) * WORD_BITS)
+function mask.expand(features, job, output, tune, device)
   local summed = tune.offsets == "summed"
-  return {
+  return later_pass(features, job, {
     name = "expand",
     shader = "select/expand.comp",
-    defines = dispatch.merge(defines, { PART = part_size(tune, device), HAS_OFFSETS = not summed }),
-    subgroup = defines.SUBGROUP,
-    groups = dispatch.fold(math.max(spans, 1), device), -- one writes the total of no features
-    push = { job.n },
-    bind = { "mask", summed and "counts" or "offsets", "total", output },
+    defines = { HAS_OFFSETS = not summed },
+    bind = {
+      { output, binding = 3 },
+      { "total", binding = 4 },
+      { "mask", binding = 6 },
+      { summed and "counts" or "offsets", binding = 7 },
+    },
     cost = { bytes = job.n // 8 + 4 * passes.survivors(job, job.n) },
-  }
+  }, { workgroup = expand_workgroup(device), items = WORD_BITS }, tune, device)
 end
 
 local function objection(job, tune, device)
@@ -136,7 +138,7 @@ function mask.mark(features, job, tune, device)
     }, device)
   end
   if tune.offsets ~= "summed" then
-    add_offsets(plan, marked // part, tune, device)
+    add_offsets(plan, features, job, marked // part, tune, device)
   end
   return plan
 end
@@ -144,10 +146,11 @@ end
 function mask.plan(features)
   return function(job, tune, device)
     local plan, why = mask.mark(features, job, tune, device)
-    if plan then
-      table.insert(plan.passes, mask.expand(job, "survivors", tune, device))
+    if not plan then
+      return nil, why
     end
-    return plan, why
+    table.insert(plan.passes, mask.expand(features, job, "survivors", tune, device))
+    return start.add(plan, features, nil, tune, device)
   end
 end
 

@@ -1,11 +1,12 @@
 #version 450
 // The exclusive prefix sum of the counts in one pass, four of them to an invocation.
 #include "counts.glsl"
+#include "chunk.glsl"
 layout(local_size_x = WORKGROUP) in;
-layout(binding = 0) writeonly buffer Offsets { uvec4 offset_quads[]; };
-layout(push_constant) uniform Push { uint parts; };
+layout(binding = 3) writeonly buffer Offsets { uvec4 offset_quads[]; };
 
 void main() {
+    uint parts = DIVIDE_UP(chunk_count(), PART);
     uint first_quad = group_index() * WORKGROUP, quad = first_quad + local_index();
     if (4u * first_quad >= parts)
         return;

@@ -8,10 +8,11 @@ struct Run {
     uint first_slot;
     uint count;
 };
-layout(binding = 4) buffer Runs {
-    uint total;
-    Run runs[];
-};
+#if FIRST_PAGE
+layout(binding = 4) buffer Runs { uint total; Run runs[]; };
+#else
+layout(binding = 4) readonly buffer Runs { uint total; Run runs[]; };
+#endif
 
 uint block_index() {
     return chunk.first / BLOCK + group_index();
@@ -28,13 +29,14 @@ uint reserve(uint count) {
 }
 
 void main() {
-    if (block_start() >= chunk.count)
+    uint count = chunk_count();
+    if (block_start() >= count)
         return;
 #if !FIRST_PAGE
     Run run = runs[block_index()];
     if (!touches_page(run.first_slot, run.count))
         return;
 #endif
-    uint places[ITEMS] = item_places(chunk.count);
-    append(test_items(places, chunk.count), places);
+    uint places[ITEMS] = item_places(count);
+    append(test_items(places, count), places);
 }

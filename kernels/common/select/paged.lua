@@ -4,6 +4,7 @@ local dispatch = use("dispatch")
 local mask = use("select/mask")
 local passes = use("select/passes")
 local private = use("select/private")
+local start = use("select/start")
 
 local paged = {}
 
@@ -43,10 +44,10 @@ function paged.private(features)
     if not (defines and chunks) then
       return nil, why or why_not
     end
-    local first, second = { private.reset({ "runs", size = 4 }) }, {}
+    local first, second = {}, {}
     for i, chunk in ipairs(chunks) do
       local again = math.floor(chunk.count * overflow_share(job))
-      first[i + 1] = passes.test(features, chunk, {
+      first[i] = passes.test(features, chunk, {
         name = "select",
         shader = "select/paged.comp",
         defines = dispatch.merge(defines, { PAGED = true, FIRST_PAGE = true }),
@@ -64,18 +65,18 @@ function paged.private(features)
       }, device)
     end
     -- No chunk is larger than the first, so its groups serve them all.
-    table.insert(first, detect(job, "runs", first[2] and first[2].groups or 0))
-    return {
+    table.insert(first, detect(job, "runs", first[1] and first[1].groups or 0))
+    return start.add({
       scratch = { runs = 4 + 8 * dispatch.divide_up(job.n, block), groups = 16 },
       constants = pages(job),
       passes = dispatch.append(first, second),
-    }
+    }, features, "runs", tune, device)
   end
 end
 
 -- Mask's expanding pass, for the page that takes `share` of the survivors.
-local function expand_page(job, spec, tune, device)
-  local pass = mask.expand(job, spec.output, tune, device)
+local function expand_page(features, job, spec, tune, device)
+  local pass = mask.expand(features, job, spec.output, tune, device)
   pass.name, pass.defines.PAGED = spec.name, true
   pass.cost.bytes = job.n // 8 + 4 * passes.survivors(job, job.n * spec.share)
   table.insert(pass.bind, spec.page)
@@ -91,13 +92,13 @@ function paged.mask(features)
     local share = overflow_share(job)
     local first = { name = "expand", output = "survivors", page = FIRST_PAGE, share = 1 - share }
     local second = { name = "overflow", output = "overflow", page = SECOND_PAGE, share = share }
-    local overflow = expand_page(job, second, tune, device)
-    table.insert(plan.passes, expand_page(job, first, tune, device))
+    local overflow = expand_page(features, job, second, tune, device)
+    table.insert(plan.passes, expand_page(features, job, first, tune, device))
     table.insert(plan.passes, detect(job, "total", overflow.groups))
     overflow.groups, overflow.indirect = nil, "groups"
     table.insert(plan.passes, overflow)
     plan.scratch.groups, plan.constants = 16, pages(job)
-    return plan
+    return start.add(plan, features, nil, tune, device)
   end
 end
 

@@ -7,7 +7,7 @@ local FIRST_OUTPUT_BINDING = 3
 
 -- Passes are planned before the survivors are counted, so costs go by the share that was asked for.
 function passes.survivors(job, count)
-  return math.floor(count * job.survival)
+  return math.floor(count * (job.survival or 0.5))
 end
 
 function passes.gcd(a, b)
@@ -17,8 +17,8 @@ function passes.gcd(a, b)
   return a
 end
 
--- Cuts the input into chunks of { first, count } that fit a binding, each but the last a multiple
--- of `step`. Returns nil and the reason where no cutting helps.
+-- Cuts the largest input into chunks of { first, count } that fit a binding, each but the last a
+-- multiple of `step`. Returns nil and the reason where no cutting helps.
 function passes.chunks(job, features, step, device)
   local limit = device.max_binding_bytes
   local room = job.room or job.n
@@ -45,17 +45,22 @@ function passes.chunks(job, features, step, device)
   return chunks
 end
 
+-- The defines of a shader that includes features.glsl, given its own.
+function passes.defines(features, own)
+  return dispatch.merge(own, { [features.define] = true }, features.defines)
+end
+
 -- A pass that tests one chunk. `spec` has a pass's `name`, `shader`, `defines`, `cost` and perhaps
 -- `indirect`; and `outputs`, which are bound from binding 3 up. The cost gains the bytes of the
 -- features that are read, which are all of the chunk unless `reads` says how many.
 function passes.test(features, chunk, spec, device)
-  local bind, bytes = { "query" }, spec.cost.bytes
+  local bind, bytes = { features.block }, spec.cost.bytes
   for _, array in ipairs(features.arrays) do
     local name, stride = table.unpack(array)
     bind[#bind + 1] = { name, offset = stride * chunk.first, size = stride * chunk.count }
     bytes = bytes + stride * (spec.reads or chunk.count)
   end
-  bind[#bind + 1] = features.polygon
+  dispatch.append(bind, features.tables or {})
   for i, output in ipairs(spec.outputs) do
     local range = type(output) == "string" and { output } or output
     bind[#bind + 1] = dispatch.merge({ binding = FIRST_OUTPUT_BINDING + i - 1 }, range)
@@ -65,7 +70,7 @@ function passes.test(features, chunk, spec, device)
   return {
     name = spec.name,
     shader = spec.shader,
-    defines = dispatch.merge(spec.defines, { [features.define] = true }),
+    defines = passes.defines(features, spec.defines),
     subgroup = spec.defines.SUBGROUP,
     groups = not spec.indirect and groups or nil,
     indirect = spec.indirect,

@@ -9,8 +9,9 @@ uint reserve(uint count) {
 }
 
 void main() {
-    if (block_start() >= chunk.count)
+    uint count = chunk_count();
+    if (block_start() >= count)
         return;
-    uint places[ITEMS] = item_places(chunk.count);
-    append(test_items(places, chunk.count), places);
+    uint places[ITEMS] = item_places(count);
+    append(test_items(places, count), places);
 }

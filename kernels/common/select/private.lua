@@ -3,48 +3,35 @@
 --   ranks  how a workgroup numbers its survivors: by ballots, or in shared memory alone
 local dispatch = use("dispatch")
 local passes = use("select/passes")
+local start = use("select/start")
 local tuning = use("select/tuning")
 
 local private = {}
 
-local WORKGROUP = 256
 local OTHER_ITERATIONS = 1024 -- more than an invocation takes outside the test
 
 function private.tunables(features)
-  return {
-    workgroup = dispatch.workgroups(WORKGROUP),
-    items = tuning.items(features),
-    ranks = { "ballot", "shared" },
-  }
+  return dispatch.merge(tuning.tunables(features), { ranks = { "ballot", "shared" } })
 end
 
-function private.defaults(_, tune, device)
-  local workgroup = tune.workgroup or math.min(WORKGROUP, device.max_workgroup)
-  return { workgroup = workgroup, ranks = tuning.ranks(workgroup, device) }
+function private.defaults(features)
+  return function(job, given, device)
+    local tune = tuning.defaults(features, job, given, device)
+    return dispatch.merge({ ranks = tuning.ranks(tune.workgroup, device) }, tune)
+  end
 end
 
 -- The defines of a shader that includes append.glsl, or nil and the reason.
 function private.defines(features, job, tune, device)
-  if features.polygon and job.vertices * tune.items > device.max_iterations - OTHER_ITERATIONS then
-    return nil, "so many vertices and items would pass the device's limit on loops"
+  local iterations = features.iterations and features.iterations(job) * tune.items
+  if iterations and iterations > device.max_iterations - OTHER_ITERATIONS then
+    return nil, "so long a test of so many items would pass the device's limit on loops"
   end
   local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
   -- Without ballots, only staging puts neighbouring invocations' writes side by side.
   local staged = tune.ranks == "shared"
     and tuning.can_stage(tune.workgroup, tune.items, "shared", device)
   return defines and dispatch.merge(defines, { STAGED = staged }), why
-end
-
--- A pass that zeroes `counters`, a range with a size. A shader does that sooner than a fill.
-function private.reset(counters)
-  return {
-    name = "reset",
-    shader = "select/reset.comp",
-    defines = { COUNTERS = counters.size // 4 },
-    groups = 1,
-    bind = { counters },
-    cost = { bytes = counters.size },
-  }
 end
 
 -- The cost of appending `survivors` out of `tested` features.
@@ -60,7 +47,7 @@ function private.plan(features)
     if not (defines and chunks) then
       return nil, why or why_not
     end
-    local list = { private.reset({ "total", size = 4 }) }
+    local list = {}
     for _, chunk in ipairs(chunks) do
       list[#list + 1] = passes.test(features, chunk, {
         name = "select",
@@ -70,7 +57,7 @@ function private.plan(features)
         cost = private.cost(chunk.count, passes.survivors(job, chunk.count), tune),
       }, device)
     end
-    return { passes = list }
+    return start.add({ passes = list }, features, "total", tune, device)
   end
 end
 

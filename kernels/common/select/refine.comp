@@ -2,12 +2,12 @@
 // Tests a block of the candidates that an earlier pass listed, and appends those that survive.
 #include "append.glsl"
 layout(local_size_x = WORKGROUP) in;
-// One buffer for the three, because a device need only offer four storage buffers.
+// One buffer for both, because a device need only offer four storage buffers.
 layout(binding = 4) buffer Candidates {
-    uint candidate_count;
     uint total;
     layout(offset = HEADER_BYTES) uint candidates[];
 };
+layout(binding = 5) uniform Launch { uvec3 groups; uint candidate_count; };
 
 uint reserve(uint count) {
     return atomicAdd(total, count);

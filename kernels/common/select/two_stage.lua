@@ -1,14 +1,15 @@
 -- Selection by two tests, each a pass like private's: the first lists candidates, and the second
 -- tests those through an indirect dispatch.
+local clear = use("clear")
 local dispatch = use("dispatch")
 local passes = use("select/passes")
 local private = use("select/private")
+local start = use("select/start")
 
--- The candidates follow their count and the survivors', at an offset that any device can bind.
+-- The candidates follow the survivors' count, at an offset that any device can bind. Until that
+-- count is copied there, `total` counts the candidates.
 local HEADER_BYTES = 256
-local CANDIDATE_COUNT = { "candidates", offset = 0, size = 4 }
-local SURVIVOR_COUNT = { "candidates", offset = 4, size = 4 }
-local BOTH_COUNTS = { "candidates", offset = 0, size = 8 }
+local SURVIVOR_COUNT = { "candidates", size = 4 }
 
 local function launch(tune, device)
   return {
@@ -16,8 +17,8 @@ local function launch(tune, device)
     shader = "select/launch.comp",
     groups = 1,
     push = { device.max_groups, device.max_groups_yz, tune.workgroup * tune.items },
-    bind = { CANDIDATE_COUNT, "groups" },
-    cost = { bytes = 16 },
+    bind = { "total", "launch" },
+    cost = { bytes = 24 },
   }
 end
 
@@ -30,18 +31,15 @@ return function(first, second, candidate_share)
     if not (defines and chunks) then
       return nil, why or why_not
     end
-    local list = { private.reset(BOTH_COUNTS) }
-    for i, chunk in ipairs(chunks) do
+    local list = { clear({ { "total", 1 }, { "candidates", 1 } }, device) }
+    for _, chunk in ipairs(chunks) do
       local candidates = math.floor(chunk.count * candidate_share(job.survival))
       local cost = private.cost(candidates, passes.survivors(job, chunk.count), tune)
-      if i > 1 then
-        list[#list + 1] = private.reset(CANDIDATE_COUNT)
-      end
       list[#list + 1] = passes.test(first, chunk, {
         name = "select",
         shader = "select/private.comp",
         defines = defines,
-        outputs = { { "candidates", offset = HEADER_BYTES }, CANDIDATE_COUNT },
+        outputs = { { "candidates", offset = HEADER_BYTES }, "total" },
         cost = private.cost(chunk.count, candidates, tune),
       }, device)
       list[#list + 1] = launch(tune, device)
@@ -49,14 +47,15 @@ return function(first, second, candidate_share)
         name = "refine",
         shader = "select/refine.comp",
         defines = dispatch.merge(defines, { HEADER_BYTES = HEADER_BYTES }),
-        indirect = "groups",
-        outputs = { "survivors", "candidates" },
+        indirect = "launch",
+        outputs = { "survivors", "candidates", "launch" },
         reads = candidates,
         cost = dispatch.merge(cost, { bytes = cost.bytes + 4 * candidates }),
       }, device)
     end
     list[#list + 1] = { name = "total", copy = { from = SURVIVOR_COUNT, to = "total" } }
     local largest = chunks[1] and chunks[1].count or 0
-    return { scratch = { candidates = HEADER_BYTES + 4 * largest, groups = 16 }, passes = list }
+    local scratch = { candidates = HEADER_BYTES + 4 * largest, launch = 16 }
+    return start.add({ scratch = scratch, passes = list }, first, nil, tune, device)
   end
 end

@@ -1,4 +1,6 @@
 // The filter's inputs, at bindings 0 to 3, and its test.
+#include "wgsl/viewport.wgsl"
+
 struct Query {
     viewport: vec4f, // min x, min y, max x, max y
     class_mask: u32,
@@ -16,6 +18,10 @@ struct Chunk {
 @group(0) @binding(2) var<storage> boxes: array<vec4f>;
 @group(0) @binding(3) var<storage> attrs: array<u32>;
 
+fn chunk_count() -> u32 {
+    return min(max(query.n, chunk.first) - chunk.first, chunk.count);
+}
+
 struct Feature {
     box: vec4f,
     attr: u32,
@@ -25,9 +31,6 @@ fn load(at: u32) -> Feature {
     return Feature(boxes[at], attrs[at]);
 }
 
-// Edges count, and a NaN fails. && would be a branch, into which a compiler may move a load.
 fn keeps(feature: Feature) -> bool {
-    let lows = vec4f(feature.box.xy, query.viewport.xy);
-    let highs = vec4f(query.viewport.zw, feature.box.zw);
-    return all(lows <= highs) & ((feature.attr & query.class_mask) != 0u);
+    return box_meets(feature.box, query.viewport) & ((feature.attr & query.class_mask) != 0u);
 }

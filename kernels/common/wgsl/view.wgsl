@@ -1,4 +1,6 @@
-// The cull's inputs, at bindings 0 to 3, and its tests. Edges count, and a NaN fails.
+// The cull's inputs, at bindings 0 to 3, and its tests.
+#include "wgsl/viewport.wgsl"
+
 struct View {
     dims: vec2u,
     n: u32,
@@ -15,8 +17,19 @@ struct Range {
 @group(0) @binding(2) var<storage> tile_ranges: array<Range>;
 @group(0) @binding(3) var<storage> primitives: array<vec4f>;
 
+fn tile_count(layers: u32) -> u32 {
+    return min(view.dims.x * view.dims.y * layers, arrayLength(&tile_bounds));
+}
+
+// Cut to the primitives that there are.
+fn range_of(tile: u32) -> Range {
+    let count = min(view.n, arrayLength(&primitives));
+    let start = min(tile_ranges[tile].start, count);
+    return Range(start, min(tile_ranges[tile].count, count - start));
+}
+
 fn meets_view(box: vec4f) -> bool {
-    return all(vec4f(box.xy, view.viewport.xy) <= vec4f(view.viewport.zw, box.zw));
+    return box_meets(box, view.viewport);
 }
 
 fn in_view(point: vec2f) -> bool {

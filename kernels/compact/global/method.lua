@@ -8,6 +8,7 @@ return {
   summary = "Append each survivor with a global atomic on one shared counter",
   atomics = "global",
   ordered = false,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256) },
   defaults = dispatch.fit_workgroup(256),
   plan = plain.global(features),

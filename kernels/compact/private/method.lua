@@ -7,7 +7,8 @@ return {
   summary = "Rank survivors within the workgroup, one global atomic per workgroup",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = private.tunables(features),
-  defaults = private.defaults,
+  defaults = private.defaults(features),
   plan = private.plan(features),
 }

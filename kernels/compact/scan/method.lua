@@ -11,6 +11,7 @@ return {
   summary = "Flag, prefix sum and scatter, in order",
   atomics = "none",
   ordered = true,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256) },
   defaults = dispatch.fit_workgroup(256),
   plan = plain.scan(features),

@@ -8,6 +8,7 @@ return {
   summary = "Rank survivors by ballot, one global atomic per subgroup",
   atomics = "subgroup",
   ordered = false,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256), subgroup = dispatch.SUBGROUPS },
   defaults = dispatch.fit_subgroups(256),
   plan = plain.subgroup(features),

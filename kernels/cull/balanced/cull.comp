@@ -12,12 +12,12 @@ void copy_piece(Piece piece) {
     [[unroll]] for (uint item = 0u; item < ITEMS; item++) {
         uint place = place_of(item, piece.destination);
         if (place < piece.count)
-            survivors[piece.destination + place] = mine[item];
+            store(piece.destination + place, mine[item]);
     }
 }
 
 void main() {
-    if (group_index() >= piece_count)
+    if (group_index() >= min(piece_count, uint(pieces.length())))
         return;
     Piece piece = pieces[group_index()];
     if (piece.destination == NEEDS_TEST)

@@ -22,14 +22,15 @@ local PLANNER_ATOMICS = 3
 local function planner_size(job, device)
   local count = tiles.count(job)
   local size = count > SMALL_PLANNER and count <= LARGE_PLANNER and LARGE_PLANNER or SMALL_PLANNER
-  local room = dispatch.power_of_two_below(device.max_shared_bytes // PLANNER_BYTES_EACH)
-  return math.min(size, room, device.max_workgroup)
+  local room = device.max_shared_bytes // PLANNER_BYTES_EACH
+  return dispatch.workgroup_within(size, math.min(room, device.max_workgroup))
 end
 
 return {
   summary = "Equal pieces of the visible tiles, with wholly visible tiles copied untested",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = dispatch.merge(block.tunables(), { whole = { "copied", "tested" } }),
   defaults = block.defaults,
   plan = function(job, tune, device)
@@ -53,7 +54,7 @@ return {
         cost = { bytes = 4 + QUEUE_BYTES },
       }
     end
-    local pieces = dispatch.divide_up(tiles.visible(job), size)
+    local pieces = dispatch.divide_up(tiles.survivors(job), size)
     local subgroup = tune.ranks == "ballot" and tuning.subgroup(planner, device) or nil
     table.insert(passes, {
       name = "plan",
@@ -62,11 +63,12 @@ return {
         WORKGROUP = planner,
         SUBGROUP = subgroup,
         ALONE = planners == 1,
+        LAYERS = job.layers,
         COPIES = tune.whole == "copied",
       },
       subgroup = subgroup,
       groups = dispatch.fold(planners, device),
-      bind = { "view", "queue", "pieces", "total", "tile_bounds", "tile_ranges" },
+      bind = dispatch.append({ table.unpack(tiles.BIND) }, { "queue", "pieces" }),
       push = { most_groups[1], most_groups[2], size },
       cost = {
         bytes = tiles.TILE_BYTES * tiles.count(job) + PIECE_BYTES * pieces,

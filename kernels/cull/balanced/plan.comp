@@ -7,9 +7,8 @@
 #include "piece.glsl"
 #include "workgroup_scan.glsl"
 layout(local_size_x = WORKGROUP) in;
-layout(binding = 1) buffer Queue { uint groups[3]; uint piece_count; };
-layout(binding = 2) writeonly buffer Pieces { Piece pieces[]; };
-layout(binding = 3) buffer Total { uint total; };
+layout(binding = 6) buffer Queue { uint groups[3]; uint piece_count; };
+layout(binding = 7) writeonly buffer Pieces { Piece pieces[]; };
 layout(push_constant) uniform Push { uvec2 most_groups; uint block; };
 
 const uint HIDDEN = 0u, PARTLY_VISIBLE = 1u, WHOLLY_VISIBLE = 2u;
@@ -22,9 +21,9 @@ shared uint first_piece, first_copy;
 
 uint kind_of(uint tile) {
     vec4 bounds = tile_bounds[tile];
-    if (COPIES != 0 && viewport_holds(bounds))
+    if (COPIES != 0 && box_within(bounds, view.viewport))
         return WHOLLY_VISIBLE;
-    return meets_viewport(bounds) ? PARTLY_VISIBLE : HIDDEN;
+    return box_meets(bounds, view.viewport) ? PARTLY_VISIBLE : HIDDEN;
 }
 
 // Returns the number of runs. Invocations past the last tile repeat it, and so start none.
@@ -32,7 +31,7 @@ uint find_runs(uint first_tile) {
     uint me = local_index(), last_tile = tile_count() - 1u;
     uint tile = min(first_tile + me, last_tile);
     uint previous = min(first_tile + max(me, 1u) - 1u, last_tile);
-    Range range = tile_ranges[tile];
+    Range range = range_of(tile);
     uint kind = kind_of(tile);
     bool starts_run = kind != kind_of(previous) || me == 0u;
     uint runs, run = workgroup_scan(uint(starts_run), runs);
@@ -46,6 +45,11 @@ uint find_runs(uint first_tile) {
     return runs;
 }
 
+// Only ranges that overlap can make more pieces than there is room for.
+uint pieces_that_fit(uint count) {
+    return min(count, uint(pieces.length()));
+}
+
 // Claims places in the queue and the output, and sizes the dispatch to cover them.
 void reserve(uint new_pieces, uint new_copies) {
 #if ALONE
@@ -53,14 +57,14 @@ void reserve(uint new_pieces, uint new_copies) {
     first_piece = first_copy = 0u;
     piece_count = new_pieces;
     total = new_copies;
-    uvec3 folded = fold_groups(new_pieces, most_groups);
+    uvec3 folded = fold_groups(pieces_that_fit(new_pieces), most_groups);
     groups = uint[](folded.x, folded.y, folded.z);
 #else
     if (new_pieces == 0u)
         return;
     first_piece = atomicAdd(piece_count, new_pieces);
     first_copy = new_copies > 0u ? atomicAdd(total, new_copies) : 0u;
-    uvec3 folded = fold_groups(first_piece + new_pieces, most_groups);
+    uvec3 folded = fold_groups(pieces_that_fit(first_piece + new_pieces), most_groups);
     [[unroll]] for (uint axis = 0u; axis < 3u; axis++)
         if (axis == 0u || folded[axis] > 1u)
             atomicMax(groups[axis], folded[axis]);
@@ -71,7 +75,7 @@ void reserve(uint new_pieces, uint new_copies) {
 uint measure_runs(uint runs) {
     uint run = local_index();
     uint kind = run < runs ? run_kinds[run] : HIDDEN;
-    uint count = kind != HIDDEN ? run_starts[run + 1u] - run_starts[run] : 0u;
+    uint count = kind != HIDDEN ? max(run_starts[run + 1u], run_starts[run]) - run_starts[run] : 0u;
     uint new_pieces, new_copies;
     pieces_before[run] = workgroup_scan(DIVIDE_UP(count, block), new_pieces);
     barrier();
@@ -97,6 +101,9 @@ void main() {
         return;
     uint runs = find_runs(first_tile);
     uint new_pieces = measure_runs(runs);
+    if (new_pieces == 0u)
+        return;
+    new_pieces = min(new_pieces, uint(pieces.length()) - pieces_that_fit(first_piece));
     // Shared out by piece and not by run, since one tile may hold every primitive.
     for (uint piece = local_index(); piece < new_pieces; piece += WORKGROUP) {
         uint run = run_holding(piece, runs);

@@ -3,7 +3,7 @@
 layout(local_size_x = WORKGROUP) in;
 
 void main() {
-    uint first = group_index() * BLOCK;
-    if (first < view.n)
-        cull_block(first, min(view.n - first, BLOCK));
+    uint first = group_index() * BLOCK, count = primitive_count();
+    if (first < count)
+        cull_block(first, min(count - first, BLOCK));
 }

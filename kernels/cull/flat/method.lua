@@ -11,6 +11,7 @@ return {
   summary = "Ignores the tiles and tests every primitive, one global atomic per workgroup",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = block.tunables(),
   defaults = block.defaults,
   plan = function(job, tune, device)

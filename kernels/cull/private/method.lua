@@ -14,6 +14,7 @@ return {
   summary = "One workgroup per tile, one global atomic per block of primitives",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = block.tunables(),
   defaults = block.defaults,
   plan = function(job, tune, device)
@@ -23,12 +24,13 @@ return {
     if why then
       return nil, why
     end
-    cull.groups, cull.bind = tiles.groups(job, device), tiles.BIND
+    cull.defines.LAYERS = job.layers
+    cull.groups, cull.bind = dispatch.fold(tiles.count(job), device), tiles.BIND
     cull.cost = {
       bytes = tiles.TILE_BYTES * tiles.count(job) + tiles.primitive_bytes(job),
       atomics = math.max(
-        dispatch.divide_up(tiles.visible(job), size),
-        tiles.count(job) * tiles.visible(job) // math.max(job.n, tiles.count(job))
+        dispatch.divide_up(tiles.survivors(job), size),
+        tiles.count(job) * tiles.survivors(job) // math.max(job.n, tiles.count(job))
       ),
       addresses = 1,
     }

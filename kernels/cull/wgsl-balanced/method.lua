@@ -64,7 +64,7 @@ return {
     if why then
       return nil, why
     end
-    local passes, pieces = {}, dispatch.divide_up(tiles.visible(job), block)
+    local passes, pieces = {}, dispatch.divide_up(tiles.survivors(job), block)
     add_planning(passes, job, { block = block, planner = planner, pieces = pieces }, device)
     table.insert(passes, {
       name = "cull",

@@ -10,6 +10,7 @@ return {
   summary = "One workgroup per tile, one global atomic per survivor, in WGSL",
   atomics = "global",
   ordered = false,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256) },
   defaults = dispatch.fit_workgroup(256),
   plan = tiles.plain(

@@ -11,6 +11,7 @@ return {
   summary = "As mask; the bits that did not fit are expanded into the overflow",
   atomics = "none",
   ordered = true,
+  dynamic = true,
   tunables = mask.tunables(features),
   defaults = mask.defaults(features),
   plan = paged.mask(features),

@@ -11,7 +11,8 @@ return {
   summary = "As private; blocks that did not fit are tested again, into the overflow",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = private.tunables(features),
-  defaults = private.defaults,
+  defaults = private.defaults(features),
   plan = paged.private(features),
 }

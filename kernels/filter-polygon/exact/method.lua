@@ -8,7 +8,8 @@ return {
   summary = "Test every point against the polygon",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = private.tunables(features),
-  defaults = private.defaults,
+  defaults = private.defaults(features),
   plan = private.plan(features),
 }

@@ -17,7 +17,8 @@ return {
   summary = "List the points in the polygon's box, then test only those against it",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = private.tunables(features.points_in_polygon),
-  defaults = private.defaults,
+  defaults = private.defaults(features.points_in_polygon),
   plan = two_stage(features.points, features.points_in_polygon, share_in_box),
 }

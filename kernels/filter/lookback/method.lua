@@ -5,10 +5,11 @@ local dispatch = use("dispatch")
 local features = use("select/features").boxes_and_attrs
 local lookback = use("lookback")
 local passes = use("select/passes")
+local start = use("select/start")
 local tuning = use("select/tuning")
 
 local WORKGROUP = 256
-local ITERATIONS = 4 -- to count a late block, and to try the look-back before and after
+local OTHER_ITERATIONS = 3 -- for a late block, besides one for each subgroup's stretch of it
 
 local function plan(job, tune, device)
   local defines, why = tuning.defines(tune.workgroup, tune.items, "ballot", device)
@@ -18,7 +19,8 @@ local function plan(job, tune, device)
   local block = tune.workgroup * tune.items
   local blocks = dispatch.divide_up(job.n, block)
   local chunks, why_not = passes.chunks(job, features, block, device)
-  why_not = why_not or lookback.objection(blocks, ITERATIONS, tune, device)
+  local iterations = tune.workgroup // defines.SUBGROUP + OTHER_ITERATIONS
+  why_not = why_not or lookback.objection(blocks, iterations, tune, device)
   if why_not then
     return nil, why_not
   end
@@ -32,18 +34,19 @@ local function plan(job, tune, device)
       cost = { bytes = 4 * passes.survivors(job, chunk.count) },
     }, device)
   end
-  return { scratch = { states = 4 * blocks }, passes = list }
+  local scratch = { states = 4 * blocks }
+  return start.add({ scratch = scratch, passes = list }, features, nil, tune, device)
 end
 
 return {
   summary = "One pass in order: each block looks back for the survivors before it",
   atomics = "workgroup",
   ordered = true,
-  tunables = {
-    workgroup = dispatch.workgroups(WORKGROUP),
-    items = tuning.items(features),
-    patience = lookback.PATIENCE,
-  },
-  defaults = dispatch.fit_subgroups(WORKGROUP),
+  dynamic = true,
+  tunables = dispatch.merge(tuning.tunables(features), { patience = lookback.PATIENCE }),
+  defaults = function(job, given, device)
+    local fitted = dispatch.fit_subgroups(WORKGROUP)(job, given, device)
+    return tuning.defaults(features, job, dispatch.merge(fitted, given), device)
+  end,
   plan = plan,
 }

@@ -8,6 +8,7 @@ return {
   summary = "Mark survivors in a bit mask, then expand the bits in order",
   atomics = "none",
   ordered = true,
+  dynamic = true,
   tunables = mask.tunables(features),
   defaults = mask.defaults(features),
   plan = mask.plan(features),

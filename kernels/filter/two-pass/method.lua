@@ -12,8 +12,9 @@ return {
   summary = "As private, with a pass for the viewport and another for the class",
   atomics = "workgroup",
   ordered = false,
+  dynamic = true,
   tunables = private.tunables(features.boxes),
-  defaults = private.defaults,
+  defaults = private.defaults(features.boxes),
   -- With generated attributes, the viewport and the class pass the same share.
   plan = two_stage(features.boxes, features.attrs, math.sqrt),
 }

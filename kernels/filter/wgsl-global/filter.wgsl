@@ -9,7 +9,7 @@ override WORKGROUP: u32;
 @compute @workgroup_size(WORKGROUP)
 fn main(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
     let at = group_index(dispatch) * WORKGROUP + me;
-    if at < chunk.count && keeps(load(at)) {
+    if at < chunk_count() && keeps(load(at)) {
         survivors[atomicAdd(&total, 1u)] = chunk.first + at;
     }
 }

@@ -8,6 +8,7 @@ return {
   summary = "One global atomic per survivor, in WGSL",
   atomics = "global",
   ordered = false,
+  dynamic = true,
   tunables = { workgroup = dispatch.workgroups(256) },
   defaults = dispatch.fit_workgroup(256),
   plan = function(job, tune, device)

@@ -7,6 +7,6 @@ layout(binding = 4) buffer Total { uint total; };
 
 void main() {
     uint feature = group_index() * WORKGROUP + gl_LocalInvocationIndex;
-    if (feature < query.n && keeps(load(feature)))
+    if (feature < min(query.n, uint(attrs.length())) && keeps(load(feature)))
         survivors[atomicAdd(total, 1u)] = feature;
 }
