@@ -1,6 +1,6 @@
 // Takes the next free slot of each tile. It must find the same tiles as the count did.
-#include "wgsl/dispatch.wgsl" // Dispatch and group_index()
-#include "wgsl/grid.wgsl"     // `grid` at binding 0, cell_of() and tile_of()
+#include "wgsl/floats.wgsl" // are_nan()
+#include "wgsl/grid.wgsl"   // `grid` at binding 0, cell_of() and tile_of()
 
 override WORKGROUP: u32; // from the plan's defines
 
@@ -9,17 +9,23 @@ override WORKGROUP: u32; // from the plan's defines
 @group(0) @binding(3) var<storage, read_write> binned: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
-fn main(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
-    let feature = group_index(dispatch) * WORKGROUP + me;
-    if feature >= grid.n {
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let feature = id.x;
+    if feature >= min(grid.n, arrayLength(&boxes)) {
         return;
+    }
+    if any(grid.dims == vec2u()) || grid.dims.x > arrayLength(&cursor) / grid.dims.y {
+        return; // no grid that the buffers were made for
     }
     let box = boxes[feature];
     let low = cell_of(box.xy);
-    let high = select(low, cell_of(box.zw), box.xy <= box.zw); // a NaN takes one cell
+    let high = select(max(cell_of(box.zw), low), low, are_nan(box.xy)); // a NaN takes one cell
     for (var row = low.y; row <= high.y; row++) {
         for (var column = low.x; column <= high.x; column++) {
-            binned[atomicAdd(&cursor[row * grid.dims.x + column], 1u)] = feature;
+            let slot = atomicAdd(&cursor[row * grid.dims.x + column], 1u);
+            if slot < arrayLength(&binned) { // entries that do not fit are dropped
+                binned[slot] = feature;
+            }
         }
     }
 }

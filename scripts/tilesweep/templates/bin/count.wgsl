@@ -1,6 +1,5 @@
 // Counts the points in each tile.
-#include "wgsl/dispatch.wgsl" // Dispatch and group_index()
-#include "wgsl/grid.wgsl"     // `grid` at binding 0, cell_of() and tile_of()
+#include "wgsl/grid.wgsl" // `grid` at binding 0, cell_of() and tile_of()
 
 override WORKGROUP: u32; // from the plan's defines
 
@@ -8,10 +7,11 @@ override WORKGROUP: u32; // from the plan's defines
 @group(0) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
 
 @compute @workgroup_size(WORKGROUP)
-fn main(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
-    let feature = group_index(dispatch) * WORKGROUP + me;
-    if feature >= grid.n {
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let feature = id.x;
+    if feature >= min(grid.n, arrayLength(&points)) {
         return;
     }
-    atomicAdd(&counts[tile_of(points[feature])], 1u);
+    let tile = min(tile_of(points[feature]), arrayLength(&counts) - 1u); // whatever the grid
+    atomicAdd(&counts[tile], 1u);
 }

@@ -1,7 +1,6 @@
 #version 450
 // Takes the next free slot of each tile. It must find the same tiles as the count did.
-#include "dispatch.glsl" // group_index()
-#include "grid.glsl"     // `grid` at binding 0, cell_of() and tile_of()
+#include "grid.glsl" // `grid` at binding 0, cell_of() and tile_of()
 layout(local_size_x = WORKGROUP) in; // from the plan's defines
 
 layout(binding = 1) readonly buffer Points { vec2 points[]; };
@@ -9,8 +8,9 @@ layout(binding = 2) buffer Cursor { uint cursor[]; };
 layout(binding = 3) writeonly buffer Binned { uint binned[]; };
 
 void main() {
-    uint feature = group_index() * WORKGROUP + gl_LocalInvocationIndex;
-    if (feature >= grid.n)
+    uint feature = gl_GlobalInvocationID.x;
+    if (feature >= min(grid.n, uint(points.length())))
         return;
-    binned[atomicAdd(cursor[tile_of(points[feature])], 1u)] = feature;
+    uint tile = min(tile_of(points[feature]), uint(cursor.length()) - 1u); // whatever the grid
+    binned[atomicAdd(cursor[tile], 1u)] = feature;
 }

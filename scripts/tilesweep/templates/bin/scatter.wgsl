@@ -1,6 +1,5 @@
 // Takes the next free slot of each tile. It must find the same tiles as the count did.
-#include "wgsl/dispatch.wgsl" // Dispatch and group_index()
-#include "wgsl/grid.wgsl"     // `grid` at binding 0, cell_of() and tile_of()
+#include "wgsl/grid.wgsl" // `grid` at binding 0, cell_of() and tile_of()
 
 override WORKGROUP: u32; // from the plan's defines
 
@@ -9,10 +8,11 @@ override WORKGROUP: u32; // from the plan's defines
 @group(0) @binding(3) var<storage, read_write> binned: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
-fn main(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
-    let feature = group_index(dispatch) * WORKGROUP + me;
-    if feature >= grid.n {
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let feature = id.x;
+    if feature >= min(grid.n, arrayLength(&points)) {
         return;
     }
-    binned[atomicAdd(&cursor[tile_of(points[feature])], 1u)] = feature;
+    let tile = min(tile_of(points[feature]), arrayLength(&cursor) - 1u); // whatever the grid
+    binned[atomicAdd(&cursor[tile], 1u)] = feature;
 }

@@ -1,6 +1,6 @@
 #version 450
 // Tests one feature, and appends its index if it survives.
-#include "dispatch.glsl" // group_index()
+#include "viewport.glsl" // box_meets()
 layout(local_size_x = WORKGROUP) in; // from the plan's defines
 
 layout(binding = 0) uniform Query {
@@ -13,11 +13,9 @@ layout(binding = 2) writeonly buffer Survivors { uint survivors[]; };
 layout(binding = 3) buffer Total { uint total; };
 
 void main() {
-    uint feature = group_index() * WORKGROUP + gl_LocalInvocationIndex;
-    if (feature >= query.n)
+    uint feature = gl_GlobalInvocationID.x;
+    if (feature >= min(query.n, uint(points.length())))
         return;
-    vec2 point = points[feature];
-    if (all(greaterThanEqual(point, query.viewport.xy)) &&
-        all(lessThanEqual(point, query.viewport.zw)))
+    if (box_meets(points[feature].xyxy, query.viewport))
         survivors[atomicAdd(total, 1u)] = feature;
 }

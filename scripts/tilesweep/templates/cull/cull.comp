@@ -1,6 +1,6 @@
 #version 450
 // Skips a tile that is out of view, and otherwise tests each of its primitives.
-#include "dispatch.glsl" // group_index()
+#include "viewport.glsl" // box_meets()
 layout(local_size_x = WORKGROUP) in; // from the plan's defines
 
 layout(binding = 0) uniform View {
@@ -14,19 +14,19 @@ layout(binding = 3) readonly buffer Primitives { vec4 primitives[]; };
 layout(binding = 4) writeonly buffer Survivors { vec4 survivors[]; };
 layout(binding = 5) buffer Total { uint total; };
 
-bool in_view(vec2 low, vec2 high) {
-    return all(lessThanEqual(low, view.viewport.zw)) &&
-           all(greaterThanEqual(high, view.viewport.xy));
-}
-
 void main() {
-    uint tile = group_index();
-    if (tile >= tile_ranges.length() || !in_view(tile_bounds[tile].xy, tile_bounds[tile].zw))
+    uint tile = gl_WorkGroupID.x;
+    if (tile >= view.dims.x * view.dims.y * LAYERS || !box_meets(tile_bounds[tile], view.viewport))
         return;
-    uvec2 range = tile_ranges[tile];
-    for (uint i = gl_LocalInvocationIndex; i < range.y; i += WORKGROUP) {
-        vec4 primitive = primitives[range.x + i];
-        if (in_view(primitive.xy, primitive.xy))
-            survivors[atomicAdd(total, 1u)] = primitive;
+    // Whatever the ranges hold, reads and writes keep within the buffers.
+    uint n = min(view.n, uint(primitives.length()));
+    uint start = min(tile_ranges[tile].x, n), count = min(tile_ranges[tile].y, n - start);
+    for (uint i = gl_LocalInvocationIndex; i < count; i += WORKGROUP) {
+        vec4 primitive = primitives[start + i];
+        if (box_meets(primitive.xyxy, view.viewport)) {
+            uint slot = atomicAdd(total, 1u);
+            if (slot < n)
+                survivors[slot] = primitive;
+        }
     }
 }

@@ -1,6 +1,6 @@
 #version 450
 // Tests one feature, and appends its index if it survives.
-#include "dispatch.glsl" // group_index()
+#include "viewport.glsl" // box_meets()
 layout(local_size_x = WORKGROUP) in; // from the plan's defines
 
 layout(binding = 0) uniform Query {
@@ -14,12 +14,9 @@ layout(binding = 3) writeonly buffer Survivors { uint survivors[]; };
 layout(binding = 4) buffer Total { uint total; };
 
 void main() {
-    uint feature = group_index() * WORKGROUP + gl_LocalInvocationIndex;
-    if (feature >= query.n)
+    uint feature = gl_GlobalInvocationID.x;
+    if (feature >= min(query.n, uint(boxes.length())))
         return;
-    vec4 box = boxes[feature];
-    bool visible = all(lessThanEqual(box.xy, query.viewport.zw)) &&
-                   all(greaterThanEqual(box.zw, query.viewport.xy));
-    if (visible && (attrs[feature] & query.class_mask) != 0u)
+    if (box_meets(boxes[feature], query.viewport) && (attrs[feature] & query.class_mask) != 0u)
         survivors[atomicAdd(total, 1u)] = feature;
 }

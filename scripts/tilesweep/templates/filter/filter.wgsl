@@ -1,5 +1,5 @@
 // Tests one feature, and appends its index if it survives.
-#include "wgsl/dispatch.wgsl" // Dispatch and group_index()
+#include "wgsl/viewport.wgsl" // box_meets()
 
 override WORKGROUP: u32; // from the plan's defines
 
@@ -16,14 +16,12 @@ struct Query {
 @group(0) @binding(4) var<storage, read_write> total: atomic<u32>;
 
 @compute @workgroup_size(WORKGROUP)
-fn main(dispatch: Dispatch, @builtin(local_invocation_index) me: u32) {
-    let feature = group_index(dispatch) * WORKGROUP + me;
-    if feature >= query.n {
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let feature = id.x;
+    if feature >= min(query.n, arrayLength(&boxes)) {
         return;
     }
-    let box = boxes[feature];
-    let visible = all(box.xy <= query.viewport.zw) && all(box.zw >= query.viewport.xy);
-    if visible && (attrs[feature] & query.class_mask) != 0u {
+    if box_meets(boxes[feature], query.viewport) && (attrs[feature] & query.class_mask) != 0u {
         survivors[atomicAdd(&total, 1u)] = feature;
     }
 }
