@@ -141,8 +141,12 @@ bool row_is_bad(const json_t *row) {
 bool row_repeats_fault(Faults *faults, const json_t *row) {
     if (!row_is_bad(row))
         return false;
+    /* A pass's name may differ with the tunables, while its shader's error does not. */
+    const char *detail = json_get_text(row, "detail"), *after_name = strstr(detail, "': ");
+    if (strstr(detail, "pass '") == detail && after_name)
+        detail = after_name;
     const char *fault = arena_format(faults->arena, "%s/%s %s", json_get_text(row, "problem"),
-                                     json_get_text(row, "method"), json_get_text(row, "detail"));
+                                     json_get_text(row, "method"), detail);
     if (texts_has(faults->seen, fault))
         return true;
     LIST_ADD(faults->arena, faults->seen, fault);
