@@ -37,8 +37,7 @@ static json_t *plan_entry(const Setup *setup, const Config *config, Compiler *co
     Bundle bundle = {0};
     Scene *scene = scene_create(method->problem, &config->job, &outcome);
     bool planned = scene && method->kind == METHOD_PLAN &&
-                   method_plan(method, scene, config->tune, &config->limits, &bundle, &outcome) &&
-                   bundle_compile(&bundle, compiler, &config->limits, &outcome);
+                   config_build(config, scene, compiler, &bundle, &outcome);
     json_t *entry = row_create(config, setup->run.device, "", &outcome);
     json_object_set(entry, "tune", (json_t *)config->tune);
     if (scene)

@@ -46,8 +46,7 @@ static void print_reproduction(const Options *options, const Config *config) {
 static bool on_row(void *context, const Config *config, json_t *row, bool resumed, Error *err) {
     (void)err;
     Tally *tally = context;
-    progress_row(&tally->progress, row, resumed);
-    if (row_is_bad(row)) {
+    if (progress_row(&tally->progress, row, resumed)) {
         progress_clear(&tally->progress);
         print_reproduction(tally->options, config);
     }
@@ -90,10 +89,10 @@ static bool add_cases(const Setup *setup, const Method *method, json_t *entries,
     json_t *axes = json_object();
     for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
         json_set_flag(axes, AXES[axis].name, method->problem->axes >> axis & 1);
-    json_t *subject =
-        json_pack("{s:s, s:s, s:o, s:O, s:b, s:b, s:s*}", "problem", method->problem->name,
-                  "method", method->name, "axes", axes, "tunings", tunings, "quick", options->quick,
-                  "planned", method->kind == METHOD_PLAN, "limits", options->limits);
+    json_t *subject = json_pack(
+        "{s:s, s:s, s:o, s:O, s:b, s:b, s:b, s:s*}", "problem", method->problem->name, "method",
+        method->name, "axes", axes, "tunings", tunings, "quick", options->quick, "dynamic",
+        method->dynamic, "planned", method->kind == METHOD_PLAN, "limits", options->limits);
     ScriptCall call = {
         .path = arena_format(arena, "%s/kernels/harness/edge_cases.lua", setup->catalog.home),
         .function = "cases",

@@ -32,6 +32,12 @@ bool proof_check_inputs(Runner *runner, uint32_t frame, Error *err) {
     return true;
 }
 
+static void suspect_baking(Error *err) {
+    Error found = *err;
+    error_set(err, ERROR_WRONG,
+              "%s; or the count or grid is baked in, or not clamped to its maximum", found.text);
+}
+
 static bool run_and_check(Runner *runner, const Scene *input, uint32_t frame, Output *output,
                           ProofCosts *costs, Error *err) {
     if (!runner->load(runner, input, frame, err))
@@ -46,6 +52,9 @@ static bool run_and_check(Runner *runner, const Scene *input, uint32_t frame, Ou
     *costs = (ProofCosts){MAX(costs->run_s, ran - start), system_now() - ran};
     bool right = input->problem->check(input, output, err);
     process_heartbeat();
+    if (!right && err->kind == ERROR_WRONG && output->dynamic &&
+        (input->stated_n != input->features.room || input->tiles.used != input->tiles.room))
+        suspect_baking(err);
     return right || (input->frames > 1 && FAIL_IN(err, "frame %u", frame));
 }
 

@@ -190,6 +190,8 @@ bool scene_load(Scene *scene, Error *err) {
 static void resize(const Scene *scene, Job *job) {
     job->n = (uint32_t)(job->n < scene->features.room ? scene->features.room
                                                       : scene->features.room * 5 / 8);
+    if (!scene->problem->block->has_dims)
+        return;
     if (scene->tiles.used < scene->tiles.room) {
         job_set_tiles(job, (uint32_t)scene->tiles.room);
     } else {

@@ -42,9 +42,10 @@ static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
     }
     if (group->meter->device->ability == DEVICE_DECLINES)
         return FAIL(err, ERROR_UNSUPPORTED, "this device runs no shaders");
-    if (!method_plan(config->method, group->scene, config->tune, &config->limits, &trial->bundle,
-                     err) ||
-        !bundle_compile(&trial->bundle, group->meter->compiler, &config->limits, err))
+    Compiler *compiler = group->meter->compiler;
+    if (!config_build(config, group->scene, compiler, &trial->bundle, err) ||
+        (group->params->timed &&
+         !config_check_effect(config, group->scene, compiler, &trial->bundle, err)))
         return false;
     *hash = bundle_hash(&trial->bundle);
     Limits webgpu = config->limits;
@@ -70,6 +71,7 @@ void trial_plan(Trial *trial) {
         hash_word(key, json_get_count(json_object_get(params->device, "limits"), "subgroup_size"));
     key = hash_word(hash_text(key, trial->config->name), scene ? scene->hash : 0);
     key = hash_word(hash_word(key, trial->config->method->ordered), params->robust);
+    key = trial->config->method->dynamic ? hash_text(key, "dynamic") : key;
     snprintf(trial->key, sizeof trial->key, "%016" PRIx64, key);
     trial->skipped = json_object_get(params->finished, trial->key) != NULL;
 }

@@ -42,6 +42,21 @@ static bool stop_after_compiling(const Trial *trial, Device *device, Error *err)
                 "compiled, with %" PRIu64 " spilled registers; this device runs nothing", spills);
 }
 
+/* The checker cannot know of it, and would blame the shader's arithmetic. */
+static void mention_folding(const Trial *trial, Error *err) {
+    for (uint32_t i = 0; i < trial->bundle.pass_count; i++) {
+        const Pass *pass = &trial->bundle.passes[i];
+        if (pass->groups[1] > 1 &&
+            (uint64_t)pass->groups[0] * pass->groups[1] > trial->config->limits.max_groups) {
+            error_prefix(err,
+                         "with pass '%s' folded to %ux%u groups, which needs a shader that "
+                         "counts along y too",
+                         pass->name, pass->groups[0], pass->groups[1]);
+            return;
+        }
+    }
+}
+
 bool trial_measure(Trial *trial) {
     Group *group = trial->group;
     const RunParams *params = group->params;
@@ -70,6 +85,8 @@ bool trial_measure(Trial *trial) {
     if (!runner || !measure_runner(group->meter, runner, &request, &trial->output, &trial->arena,
                                    &trial->measurement, &failure))
         *err = failure;
+    if (err->kind == ERROR_WRONG)
+        mention_folding(trial, err);
     if (err->kind == ERROR_LOST)
         return false;
     if (err->kind != ERROR_NONE && err->kind != ERROR_UNSUPPORTED && device->forget)

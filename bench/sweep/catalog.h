@@ -41,13 +41,13 @@ bool method_is_available(const Method *method);
 /* As `list --json` shows it. The caller owns it. */
 json_t *method_to_json(const Method *method);
 
-/* Adds a value for each tunable that `tune` lacks. Thread-safe, as is method_plan. */
+/* Adds a value for each tunable that `tune` lacks. Thread-safe, as are the rest. */
 bool method_complete(const Method *method, const Job *job, const Limits *limits, json_t *tune,
                      Error *err);
 /* ERROR_UNSUPPORTED where the scene needs a dynamic method, and this is none. */
 bool method_accepts(const Method *method, const Scene *scene, Error *err);
 /* What its plan function sees as `job`. */
 json_t *method_job(const Method *method, const Scene *scene);
-/* Calls the plan function and reads its table; see bundle_read. */
-bool method_plan(const Method *method, const Scene *scene, const json_t *tune, const Limits *limits,
-                 Bundle *bundle, Error *err);
+/* Calls one of its functions with (job, tune, device). */
+json_t *method_call(Arena *arena, const Method *method, const char *function, const json_t *job,
+                    const json_t *tune, const Limits *limits, Error *err);

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "script/script.h"
 
-static json_t *call(Arena *arena, const Method *method, const char *function, const json_t *job,
+json_t *method_call(Arena *arena, const Method *method, const char *function, const json_t *job,
                     const json_t *tune, const Limits *limits, Error *err) {
     json_t *arguments =
         arena_json(arena, json_pack("[O, O, o]", job, tune, limits_to_json(limits)));
@@ -23,8 +23,9 @@ bool method_complete(const Method *method, const Job *job, const Limits *limits,
     Arena arena = {0};
     const json_t *table =
         arena_json(&arena, job_table(job, method->problem->axes, method->dynamic));
-    const json_t *chosen =
-        method->has_defaults ? call(&arena, method, "defaults", table, tune, limits, err) : NULL;
+    const json_t *chosen = method->has_defaults
+                               ? method_call(&arena, method, "defaults", table, tune, limits, err)
+                               : NULL;
     bool ok = chosen || !method->has_defaults;
     const char *name;
     json_t *values;
@@ -48,14 +49,4 @@ bool method_accepts(const Method *method, const Scene *scene, Error *err) {
 
 json_t *method_job(const Method *method, const Scene *scene) {
     return method->dynamic ? scene->dynamic_table : scene->table;
-}
-
-bool method_plan(const Method *method, const Scene *scene, const json_t *tune, const Limits *limits,
-                 Bundle *bundle, Error *err) {
-    if (!method_accepts(method, scene, err))
-        return false;
-    const json_t *table =
-        call(&bundle->arena, method, "plan", method_job(method, scene), tune, limits, err);
-    return table && (scene_read_plan(scene, table, method->folders, bundle, err) ||
-                     FAIL_IN(err, "%s", method->path));
 }

@@ -48,3 +48,12 @@ void sweep_shuffle(Sweep *sweep, uint64_t seed);
 
 /* "name=value" for each tunable. */
 json_t *config_tunables(Arena *arena, const Config *config);
+
+/* Plans and compiles; see bundle_read and bundle_compile. A `workgroup` that no pass has is
+ * ERROR_UNSUPPORTED. Thread-safe, as is config_check_effect. */
+bool config_build(const Config *config, const Scene *scene, Compiler *compiler, Bundle *bundle,
+                  Error *err);
+/* ERROR_UNSUPPORTED where a tunable is off its default, and yet the default gives this bundle: its
+ * time would be put down to a value that played no part. */
+bool config_check_effect(const Config *config, const Scene *scene, Compiler *compiler,
+                         const Bundle *bundle, Error *err);

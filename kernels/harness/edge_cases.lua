@@ -23,27 +23,38 @@ local function block_of(tuning)
 end
 
 -- What every tuning runs: the edges of its own blocks, and awkward data.
-local function add_tuning_cases(add, tuning)
+-- A dynamic method meets most of them in one bundle, each after a full frame.
+local function add_tuning_cases(add, tuning, dynamic)
   local workgroup, block = block_of(tuning)
-  add(merged(tuning, { n = { 0, 1, around(workgroup) } }))
-  add(merged(tuning, { n = { 2 * block + 1, around(block) } }))
   local several = 3 * block + 5
+  local within = merged(tuning, { max_n = dynamic and several or nil })
+  add(merged(within, { n = { 0, 1, around(workgroup) } }))
+  add(merged(within, { n = { 2 * block + 1, around(block) } }))
+  if dynamic then
+    add(merged(within, { n = several + block }))
+    add(merged(tuning, { n = block }))
+  end
   add(merged(tuning, { n = several, dataset = { "edges", "hotspot" }, survival = 1 }))
   add(merged(tuning, { n = several, dataset = "clustered", survival = 0.02, keys = "equal" }))
   add(merged(tuning, { n = 30 * block + 7 }), "max_groups=4", "tiles", "3x4")
 end
 
 -- What the defaults run, which may differ from case to case.
-local function add_workload_cases(add, has, quick)
-  local n = TYPICAL_N
-  add({ n = quick and { 2, 65537 } or { 2, 3, 5, 33, 63, 64, 65, 127, 129, 65536, 65537 } })
+local function add_job_cases(add, subject)
+  local n, has, quick = TYPICAL_N, subject.axes, subject.quick
+  add({ n = quick and { 2, 65537 } or { 2, 65536, 65537 } })
+  if not quick then
+    add({ n = { 3, 5, 33, 63, 64, 65, 127, 129 }, max_n = subject.dynamic and n or nil })
+  end
   add({ n = n, dataset = { "edges", "clustered" }, order = { "given", "tiled" } })
   add({ n = 40009 }, "max_binding_bytes=192K")
   if has.tiles then
-    local few = { 1, 257, "3x50", 4096 }
-    local more = { 1, 2, 7, 16, 255, 256, 257, "3x50", "1x97", 1021, 1025, 4096, 4099 }
-    add({ n = n, tiles = quick and few or more, dataset = { "edges", "uniform" } })
-    add({ n = { 0, 1 }, tiles = { 1, 257 } })
+    local few, odd = { 1, 257, 4096 }, { 2, 7, 255, "3x50", "1x97" }
+    local more = { 1, 16, 256, 257, 1021, 1025, 4096, 4099 }
+    local datasets, within = { "edges", "uniform" }, subject.dynamic and 257 or nil
+    add({ n = n, tiles = quick and few or more, dataset = datasets })
+    add({ n = n, tiles = quick and "3x50" or odd, max_tiles = within, dataset = datasets })
+    add({ n = { 0, 1 }, tiles = { 1, 257 }, max_n = within and n, max_tiles = within })
     add({ n = 3 * n, tiles = 257, dataset = "hotspot" })
   end
   if has.survival then
@@ -75,6 +86,20 @@ local function add_workload_cases(add, has, quick)
   end
 end
 
+-- Plans for no features and for one, small frames in a large plan, and entries past their buffer.
+local function add_dynamic_cases(add, subject)
+  local n = TYPICAL_N
+  add({ n = 2, max_n = { 0, 1 } })
+  add({ n = { 257, 70001 }, max_n = 65537, dataset = "edges", survival = 1 })
+  if subject.axes.tiles then
+    add({ n = n, tiles = { 1, "97x41" }, max_tiles = 4096, dataset = "clustered" })
+  end
+  if subject.axes.max_entries then
+    local crowded = { n = 1009, tiles = "7x5", box = 2, dataset = { "edges", "uniform" } }
+    add(merged(crowded, { max_entries = { 0, 1, 3001 } }))
+  end
+end
+
 local function add_many_tile_cases(add, subject)
   -- `cull` starts a workgroup for each tile, which takes a CPU driver long unless it is small.
   local lean = subject.problem == "cull" and subject.tunings[1].workgroup and { workgroup = 32 }
@@ -85,7 +110,7 @@ end
 
 local function cases(subject)
   local has, entries = subject.axes, {}
-  -- Workload axes that the problem lacks are dropped. `axis` and `value` add one more.
+  -- Axes that the problem lacks are dropped. `axis` and `value` add one more.
   local function add(axes, limits, axis, value)
     local own = {}
     for name, values in pairs(merged(axes, axis and { [axis] = value } or {})) do
@@ -105,9 +130,12 @@ local function cases(subject)
   end
 
   for _, tuning in ipairs(subject.tunings) do
-    add_tuning_cases(add, tuning)
+    add_tuning_cases(add, tuning, subject.dynamic)
   end
-  add_workload_cases(add, has, subject.quick)
+  add_job_cases(add, subject)
+  if subject.dynamic then
+    add_dynamic_cases(add, subject)
+  end
   if has.tiles then
     add_many_tile_cases(add, subject)
   end

@@ -36,6 +36,16 @@ CAUSES = {
         "output-too-small": "output too small",
         "writes-nothing": "nothing was written",
         "not-ordered": "declares ordered",
+        "counter-reset-last": r"^total is \d+, expected 500; likely cause: only the first frame",
+    },
+    "bin-boxes": {
+        "bakes-count": "^in an earlier frame of n=62 tiles=3x3: .*baked in",
+        "bakes-grid": "^in an earlier frame .*baked in",
+        "count-not-clamped": "not clamped to its maximum",
+        "cursor-reset-last": "only the first frame",
+        "counts-what-fits": "binned has box|lacks box",
+        "miscounts-the-dropped": "does not tell the room",
+        "drops-the-first": "lacks box",
     },
     "cull": {
         "flat-guard": "guarded only by its flattened index",
@@ -51,13 +61,24 @@ CAUSES = {
 }
 
 # Faults that do no harm on plain data.
-NEEDS = {"no-clamp": {"dataset": "edges"}, "not-stable": {"keys": "equal"}}
+NEEDS = {
+    "no-clamp": {"dataset": "edges"},
+    "not-stable": {"keys": "equal"},
+    "count-not-clamped": {"n": 130, "max_n": 100},
+    "counts-what-fits": {"max_entries": 110},
+    "miscounts-the-dropped": {"max_entries": 110},
+    "drops-the-first": {"max_entries": 110},
+}
+JOBS = {
+    "bin": {"tiles": "12x10"},
+    "cull": {"tiles": "12x10"},
+    "sort": {"n": 300},
+    "bin-boxes": {"n": 100, "tiles": "5x4"},
+}
 
 
 def entry(problem, fault, **more):
-    values = {"fault": fault, "n": 300 if problem == "sort" else 1000, **more}
-    if problem in {"bin", "cull"}:
-        values["tiles"] = "12x10"
+    values = {"fault": fault, "n": 1000, **JOBS.get(problem, {}), **more}
     fields = ", ".join(f"{name} = {value!r}" for name, value in values.items())
     return f"{{ problem = {problem!r}, methods = {{ 'broken' }}, axes = {{ {fields} }} }}"
 
@@ -90,7 +111,8 @@ def test_each_fault_is_named(tilesweep, sweep):
     ]
     assert not missed, "\n".join(missed)
     for row in broken:
-        assert f"{row['config']}: wrong: {row['detail']}" in done.stderr
+        assert f"{row['config']}: wrong: " in done.stderr
+        assert row["detail"] in done.stderr
 
 
 def test_the_same_methods_are_right_without_their_faults(tilesweep, sweep):
@@ -137,7 +159,7 @@ def test_verify_names_the_element_and_a_command_that_reproduces_it(tilesweep, tm
     done = tilesweep("verify", *which, "--quick", "--seed", 7, code=1)
     assert re.search(r"bin/broken: [1-9]\d* right, [1-9]\d* wrong or failed", done.stdout)
     failures = re.findall(r"\] (bin/broken .*)\n  to reproduce: (.*)", done.stderr)
-    assert len(failures) == int(re.search(r"(\d+) wrong or failed", done.stdout)[1])
+    assert 0 < len(failures) <= int(re.search(r"(\d+) wrong or failed", done.stdout)[1])
     failure, command = next(pair for pair in failures if "counts[" in pair[0])
     tile, count = re.search(
         r"counts\[(\d+)\] is (\d+), expected \d+.*likely cause: ", failure

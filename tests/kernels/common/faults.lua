@@ -15,6 +15,7 @@ return function(spec)
   return {
     summary = "Deliberately broken",
     ordered = spec.ordered,
+    dynamic = spec.dynamic,
     tunables = { fault = spec.faults },
     plan = function(job, tune)
       return spec.plan(job, tune.fault, function(step, groups, bind)
