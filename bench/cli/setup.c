@@ -17,7 +17,8 @@ static const Dataset *open_data(Arena *arena, const char *path, Error *err) {
     else if (!folder_exists(path)) {
         error_set(err, ERROR_USAGE, "--data %s: no such file or folder", path);
         return NULL;
-    }
+    } else if (!dataset_is_folder(arena, path) && !(path = python_import(arena, path, err)))
+        error_prefix(err, "no dataset.json");
     return path ? dataset_open(arena, path, err) : NULL;
 }
 

@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "platform/file.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static const Dataset GENERATORS[] = {
@@ -47,6 +49,28 @@ static bool check_array(Arena *arena, Dataset *set, const char *name, uint64_t s
                 set->count, set->count * stride);
 }
 
+/* The importer stores a point by the same arithmetic, so those on the bulk's edge stay on it. */
+static bool read_bulk(Dataset *set, const char *path, Error *err) {
+    const json_t *bulk = json_object_get(set->description, "bulk");
+    const json_t *origin = json_object_get(set->description, "origin");
+    if (!bulk || json_is_null(bulk))
+        return true;
+    float edges[4];
+    bool ok = json_array_size(bulk) == COUNT_OF(edges);
+    for (size_t i = 0; ok && i < COUNT_OF(edges); i++) {
+        const json_t *given = json_array_get(bulk, i);
+        double edge = json_number_value(given) - json_number_value(json_array_get(origin, i % 2));
+        ok = json_is_number(given) && fabs(edge) <= FLT_MAX;
+        edges[i] = ok ? (float)edge : 0;
+    }
+    if (!ok || edges[0] > edges[2] || edges[1] > edges[3])
+        return FAIL(err, ERROR_USAGE, "%s: bulk must be [min x, min y, max x, max y]", path);
+    set->has_bulk = true;
+    set->bulk = (Box){{edges[0], edges[1]}, {edges[2], edges[3]}};
+    set->hash = hash_bytes(set->hash, edges, sizeof edges);
+    return true;
+}
+
 static bool read_description(Arena *arena, Dataset *set, Error *err) {
     size_t size;
     json_error_t syntax;
@@ -72,7 +96,12 @@ static bool read_description(Arena *arena, Dataset *set, Error *err) {
     set->name = text_printable(arena, *name ? name : path_name(path_absolute(arena, set->path)));
     if (dataset_generator(set->name)) /* or its rows would pass for the generator's */
         set->name = arena_format(arena, "%s-data", set->name);
-    return true;
+    return read_bulk(set, path, err);
+}
+
+bool dataset_is_folder(Arena *arena, const char *path) {
+    return file_exists(arena_format(arena, "%s/dataset.json", path)) ||
+           file_exists(arena_format(arena, "%s/points.f32", path));
 }
 
 const Dataset *dataset_open(Arena *arena, const char *path, Error *err) {
@@ -81,6 +110,7 @@ const Dataset *dataset_open(Arena *arena, const char *path, Error *err) {
     bool ok = read_description(arena, set, err) &&
               check_array(arena, set, "points.f32", 2 * sizeof(float), NULL, err) &&
               check_array(arena, set, "boxes.f32", 4 * sizeof(float), &set->has_boxes, err) &&
-              check_array(arena, set, "attrs.u32", sizeof(uint32_t), &set->has_attrs, err);
+              check_array(arena, set, "attrs.u32", sizeof(uint32_t), &set->has_attrs, err) &&
+              check_array(arena, set, "heights.f32", sizeof(float), &set->has_heights, err);
     return ok ? set : NULL;
 }

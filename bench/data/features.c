@@ -118,7 +118,8 @@ static bool open_source(Source *source, Error *err) {
         (set->has_boxes && !map_array(set, "boxes.f32", sizeof(Box), &source->boxes, err)) ||
         (set->has_attrs && !map_array(set, "attrs.u32", sizeof(uint32_t), &source->attrs, err)))
         return false;
-    source->out->bounds = finite_bounds(source->points.bytes, set->count);
+    source->out->bounds =
+        set->has_bulk ? set->bulk : finite_bounds(source->points.bytes, set->count);
     return true;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     Point *points;
     Box *boxes;
     uint32_t *attrs;
-    /* Set by features_read: what a grid should cover. */
+    /* Set by features_read: what a grid should cover. Strays can lie outside it. */
     Box bounds;
 } Features;
 

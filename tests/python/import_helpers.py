@@ -33,6 +33,8 @@ def load(folder):
     data.boxes = coordinates("boxes.f32", 4)
     attrs = folder / "attrs.u32"
     data.attrs = np.fromfile(attrs, "<u4").reshape(data.count).tolist() if attrs.exists() else None
+    heights = folder / "heights.f32"
+    data.z = np.fromfile(heights, "<f4").reshape(data.count).tolist() if heights.exists() else None
     return data
 
 

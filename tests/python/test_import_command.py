@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import resource
 import signal
 import struct
 import sys
@@ -66,17 +67,16 @@ def test_help_has_an_example(capsys):
         ("improt", "did you mean 'import'"),
         ("import points.csv", "-o/--output --cache is required"),
         ("import nothing.csv -o out", "nothing.csv: no such file"),
-        ("import . -o out", "not a regular file"),
+        ("import . -o out", "no Parquet files"),
         ("import points.xlsx -o out", "unknown format"),
         ("import points.csv -o out --sample 0", "not a count"),
         ("import points.csv -o out --seed -1", "not a whole number"),
-        ("import points.csv -o out --columns a,b,c", "X,Y"),
+        ("import points.csv -o out --columns a,b,c,d,e", "X,Y"),
         ("import points.csv -o out --columns lon,lta", "no column 'lta'"),
         ("import points.csv -o out --attribute-as class", "needs --attribute"),
         ("import points.csv -o out --crs nonsense", "unknown coordinate system"),
         ("import points.csv -o points.csv", "already exists"),
         ("import points.csv -o .", "already exists"),
-        ("import points.csv -o points.csv/out", "cannot write"),
     ],
 )
 def test_bad_usage_changes_nothing(tmp_path, points, monkeypatch, capsys, line, cause):
@@ -97,6 +97,23 @@ def test_a_missing_library_says_how_to_install_it(tmp_path, monkeypatch, capsys)
     assert "pip install laspy" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("rows", "more"), [(200, ["-o", "out"]), (20000, ["-o", "out"]), (200, ["--cache"])]
+)
+def test_a_failed_write_is_named_and_leaves_nothing(tmp_path, rows, more):
+    path = write(tmp_path / "a.csv", "x,y\n" + "1,2\n" * rows)
+    small_files = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1000, 1000))
+    done = command("import", path, *more, preexec_fn=small_files, cwd=tmp_path)
+    assert done.code == 1
+    assert done.err.startswith(f"tilesweep: cannot write {'out' if '-o' in more else tmp_path}")
+    assert [f for f in tmp_path.rglob("*") if f.is_file() and f.suffix != ".lock"] == [path]
+
+
+def test_a_folder_that_cannot_be_made(points, capsys):
+    assert main(["import", str(points), "-o", str(points / "out")]) == 1
+    assert f"cannot write {points / 'out'}" in capsys.readouterr().err
+
+
 def test_an_empty_folder_is_filled_in_place(tmp_path, points):
     folder = tmp_path / "out"
     folder.mkdir()
@@ -111,7 +128,7 @@ def test_an_interrupted_import_leaves_nothing(tmp_path, number):
     # A shell's background job inherits an ignored SIGINT.
     reset = partial(restore_handler, number, signal.SIG_DFL)
     process = start("import", path, "-o", tmp_path / "out", preexec_fn=reset)
-    while process.poll() is None and not list(tmp_path.glob(".*/points.f32")):
+    while process.poll() is None and not list(tmp_path.glob(".*")):
         time.sleep(0.01)
     process.send_signal(number)
     done = finish(process)
@@ -144,6 +161,15 @@ def test_the_cache_follows_content_and_options(points, monkeypatch):
     write(points, points.read_text().replace("3,4", "5,6"))
     os.utime(points, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     assert load(entry()).points.tolist() == [[1, 2], [5, 6]]
+
+
+@pytest.mark.parametrize("name", ["points.f32", "attrs.u32", "dataset.json", "checksums.json"])
+def test_a_zeroed_file_in_the_cache_is_made_again(points, name):
+    entry, manifest = cache.import_cached(points, Options(attribute="id"))
+    whole = (entry / name).read_bytes()
+    write(entry / name, bytes(len(whole)))
+    assert cache.import_cached(points, Options(attribute="id")) == (entry, manifest)
+    assert (entry / name).read_bytes() == whole
 
 
 def test_the_cache_key_covers_sidecars(tmp_path):

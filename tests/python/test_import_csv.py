@@ -45,6 +45,9 @@ SAVED = {
     "grouped attribute": EUROPEAN.replace("2000", "2.000"),
     "totals": CLEAN + "Total,108.25,20.125,2003\n",
     "averages": CLEAN + "Average,36.08,6.71,667.67\n",
+    "totals sorted to the top": CLEAN.replace("Köln", "Total,108.25,20.125,2003\nKöln"),
+    "totals and averages": CLEAN + "Total,108.25,20.125,2003\nAverage,36.08,6.71,667.67\n",
+    "lists in cells": EUROPEAN.replace("\n", ";a|b|c|d|e|f|g|h\n"),
     "latitude first": "".join(f"{r[2]},{r[3]},{r[1]}\n" for r in ROWS),
 }
 
@@ -71,6 +74,8 @@ def test_saved_forms(tmp_path, form):
         ("a b\n1 2\n", {"columns": ("0", "1")}, [[1, 2]]),
         ("a,b,x,y\n1,2,3,4\n", {"columns": ("A", "b")}, [[1, 2]]),
         ("brand,x,y\nShell,1,2\nTotal,5,6\n", {}, [[1, 2], [5, 6]]),
+        ("n,x,y\na,1,2\nTotal,2.0078125,3\nb,3,4\n", {}, [[1, 2], [2.0078125, 3], [3, 4]]),
+        ("x;y\n" + "1.250;2\n" * 20000 + "1.5;2\n", {}, [[1.25, 2]] * 20000 + [[1.5, 2]]),
         ("id;WKT\n1;POINT (1 2)\n", {}, [[1, 2]]),
         ("geom\nSRID=4326;POINT Z (1 2 3)\n", {}, [[1, 2]]),
         ("geom\n0101000000000000000000F03F0000000000000040\n", {}, [[1, 2]]),

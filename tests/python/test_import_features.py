@@ -3,12 +3,9 @@
 import numpy as np
 import pyproj
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from import_helpers import imported, refusal, write
-from tilesweep.importer.model import BATCH_FEATURES, Features
-from tilesweep.importer.sampling import sample
+from tilesweep.importer.model import BATCH_FEATURES
 
 MERCATOR_EDGE = 20037508.342789244
 
@@ -38,8 +35,54 @@ def test_an_extent_of_zero(tmp_path):
     assert (data.bounds, data.points.tolist()) == ([3, 4, 3, 4], [[3, 4]] * 2)
 
 
-def test_an_extent_beyond_float32_is_refused(tmp_path):
-    assert "too wide for float32" in refusal(array_file(tmp_path, [[0, 0], [-1.7e308, 0]]))
+@pytest.mark.parametrize("no_data", [-3.4028235e38, 9.96921e36, 1e30, -1.7e308])
+@pytest.mark.parametrize(
+    "options", [{}, {"mercator": True}, {"mercator": True, "crs": "EPSG:4269"}]
+)
+def test_no_data_values_are_dropped(tmp_path, no_data, options):
+    points = np.random.default_rng(1).uniform((-75, 40), (-74, 41), (5000, 2))
+    data = imported(array_file(tmp_path, [[no_data] * 2, [-74, no_data], *points]), **options)
+    assert data.dropped_reasons == {"no-data value": 2}
+    assert len(np.unique(data.points, axis=0)) == 5000
+
+
+def test_no_data_in_boxes_and_shapes(tmp_path):
+    boxes = array_file(tmp_path, [[1, 2, -3.4e38, 4], [1, 2, 3, 4]])
+    for path in (boxes, wkt_file(tmp_path, "LINESTRING (1 2, -3.4e38 4)", "LINESTRING (1 2, 3 4)")):
+        data = imported(path)
+        assert (data.bounds, data.dropped_reasons) == ([1, 2, 3, 4], {"no-data value": 1})
+
+
+@pytest.mark.parametrize(("count", "strays"), [(12, 1), (5000, 1), (5000, 3000)])
+def test_strays_set_neither_origin_nor_grid(tmp_path, count, strays):
+    city = np.random.default_rng(1).uniform((580e3, 4500e3), (590e3, 4510e3), (count, 2))
+    data = imported(array_file(tmp_path, [*np.zeros((strays, 2)), *city]))
+    np.testing.assert_allclose(data.points[strays:], city, 0, 0.001)
+    assert (data.count, data.strays, data.bounds[:2]) == (count + strays, strays, [0, 0])
+    assert data.bulk == [*city.min(axis=0), *city.max(axis=0)]
+    assert f"strays far from all other features: {strays:,}" in data.notes[0]
+
+
+def test_a_tail_or_a_second_city_is_no_stray(tmp_path):
+    cloud = np.random.default_rng(1).normal(size=(5000, 2))
+    for points in (cloud, [*cloud, *(cloud[:500] + 1000)], cloud * [1, 0]):
+        assert imported(array_file(tmp_path, points)).notes == []
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "heights"),
+    [
+        ("x,y,z\n1,2,3.5\n,,9\n4,5,6\n", {}, [3.5, 6]),
+        ("lon;lat;Elevation (m)\n1,5;2;1.003,5\n4;5;tall\n", {}, [1003.5, np.nan]),
+        ("x;y;alt\n1;2;3,5\n4;5;-3.4e38\n", {}, [3.5, np.nan]),
+        ("1 2 3\n4 5 6\n", {"columns": ("0", "1", "2")}, [3, 6]),
+        ('wkt\nPOINT Z (1 2 3)\nPOINT (1 2)\n"LINESTRING Z (0 0 2, 1 1 6)"\n', {}, [3, np.nan, 4]),
+        ("wkt\nPOINT M (1 2 3)\n", {}, None),
+        ("x,y,height\n1,2,tall\n", {}, None),
+    ],
+)
+def test_heights(tmp_path, text, options, heights):
+    np.testing.assert_equal(imported(write(tmp_path / "a.csv", text), **options).z, heights)
 
 
 def test_points_get_boxes_when_a_later_batch_has_one(tmp_path):
@@ -67,10 +110,51 @@ def test_antimeridian_is_named_or_dropped(tmp_path):
     assert (in_metres.count, in_metres.notes) == (2, [])
 
 
-def test_a_wrapped_box_covers_both_sides(tmp_path):
-    data = imported(write(tmp_path / "a.csv", "west,south,east,north\n177,-20,-178,-16\n"))
-    assert data.boxes.tolist() == [[-180, -20, 180, -16]]
-    assert "antimeridian" in data.notes[0]
+ISLAND = "POLYGON ((179 -17, -179 -17, -179 -16, 179 -16, 179 -17))"
+SPLIT_ISLAND = (
+    "MULTIPOLYGON (((179 -17, 180 -17, 180 -16, 179 -17)), "
+    "((-180 -17, -179 -17, -180 -16, -180 -17)))"
+)
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "box"),
+    [
+        (ISLAND, {}, [179, -17, 181, -16]),
+        (SPLIT_ISLAND, {}, [179, -17, 181, -16]),
+        (ISLAND, {"antimeridian": "flat"}, [-179, -17, 179, -16]),
+        ("LINESTRING (179 0, -170 1)", {}, [-181, 0, -170, 1]),
+        ("LINESTRING (359 0, 3 1)", {}, [-1, 0, 3, 1]),
+        ("LINESTRING (-170 0, 0 0, 170 1)", {}, [-170, 0, 170, 1]),
+        ("POLYGON ((-100 0, 100 0, 100 1, -100 1, -100 0))", {}, [-100, 0, 100, 1]),
+        ("POLYGON ((-180 -90, 180 -90, 180 90, -180 90, -180 -90))", {}, [-180, -90, 180, 90]),
+        ("LINESTRING (19e6 0, -2e7 1)", {"crs": "EPSG:3857"}, [19e6, 0, 20075016.69, 1]),
+        ("LINESTRING (179 0, -179 0)", {"mercator": True}, [19926188.85, 0, 20148827.83, 0]),
+    ],
+)
+def test_boxes_go_the_short_way_round(tmp_path, shape, options, box):
+    data = imported(wkt_file(tmp_path, shape), **options)
+    assert data.bounds == pytest.approx(box, abs=0.01)
+    assert data.points[0] == pytest.approx(np.add(box[:2], box[2:]) / 2, abs=0.01)
+
+
+def test_box_columns_wrap_only_where_they_say_so(tmp_path):
+    path = write(tmp_path / "a.csv", "west,south,east,north\n177,-20,-178,-16\n-170,0,170,1\n")
+    data = imported(path)
+    assert data.boxes.tolist() == [[177, -20, 182, -16], [-170, 0, 170, 1]]
+    assert "antimeridian: 1 (row 0," in data.notes[0]
+
+
+@pytest.mark.parametrize("antimeridian", ["keep", "drop"])
+def test_a_plane_has_no_antimeridian(tmp_path, antimeridian):
+    path = wkt_file(tmp_path, "LINESTRING (-170 0, 170 1)", "POINT (500 700)")
+    assert imported(path, antimeridian=antimeridian).boxes[0].tolist() == [-170, 0, 170, 1]
+
+
+@pytest.mark.parametrize("system", [None, "EPSG:4326", "EPSG:4269"])
+def test_mercator_takes_longitudes_from_0_to_360(tmp_path, system):
+    data = imported(array_file(tmp_path, [[10, 0], [200, 0], [350, 0]]), mercator=True, crs=system)
+    assert data.points[:, 0] == pytest.approx([1113195, -17811119, -1113195], abs=2)
 
 
 def test_swapped_degrees_are_pointed_out(tmp_path):
@@ -151,13 +235,8 @@ def test_a_sample_is_exact_even_and_seeded(tmp_path):
     assert len(set(other) & set(data.attrs)) < 160
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=40)
-@given(sizes=st.lists(st.integers(0, 40), min_size=1, max_size=8), size=st.integers(1, 100))
-def test_a_sample_does_not_depend_on_batch_sizes(tmp_path_factory, sizes, size):
-    def taken(parts):
-        batches = sample((Features((x, x)) for x in parts), size, 1, tmp_path_factory.getbasetemp())
-        return np.concatenate([batch.edges[0] for batch in batches]).tolist()
-
-    x = np.arange(float(sum(sizes)))
-    assert taken(np.split(x, np.cumsum(sizes))) == taken([x])
-    assert len(taken([x])) == min(size, len(x))
+def test_a_sample_takes_its_share_of_equal_features(tmp_path):
+    points = np.concatenate([np.zeros((6000, 2)), np.arange(1, 8001).reshape(-1, 2)])
+    data = imported(array_file(tmp_path, points), sample=1000)
+    assert data.count == 1000
+    assert 550 < (data.points == 0).all(axis=1).sum() < 650

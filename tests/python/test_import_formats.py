@@ -45,7 +45,7 @@ def write_cloud(path, version="1.4", point_format=6):
     cloud = laspy.create(point_format=point_format, file_version=version)
     cloud.header.offsets = [500000, 4000000, 0]
     cloud.x, cloud.y = np.array([[500000.25, 500010.5], [4000000.75, 4000020]])
-    cloud.classification = [2, 9]
+    cloud.z, cloud.classification = np.array([1.5, -20]), [2, 9]
     cloud.write(path)
     return path
 
@@ -98,6 +98,16 @@ def test_a_short_shapefile_is_refused(tmp_path, ending):
     zipped = zip_up(tmp_path / "b.zip", list(tmp_path.glob("a.*")))
     for file in (path, zipped):
         assert f"{ending} file is damaged or cut short" in refusal(file)
+
+
+@pytest.mark.parametrize(("shapes", "rows"), [(3, 2), (2, 3)])
+def test_a_table_of_another_length_loses_no_shape(tmp_path, shapes, rows):
+    path = write_layer(tmp_path / "a.shp", SHAPES[:shapes])
+    write_layer(tmp_path / "b.shp", SHAPES[:rows]).with_suffix(".dbf").replace(tmp_path / "a.dbf")
+    for file in (path, zip_up(tmp_path / "c.zip", list(tmp_path.glob("a.*")), "in/")):
+        data = imported(file)
+        assert (data.boxes.tolist(), data.crs) == (BOXES[:shapes], "EPSG:32618")
+        assert f"{shapes} shapes, but its .dbf has {rows} rows" in refusal(file, attribute="kind")
 
 
 def test_deleted_shapefile_records_are_not_damage(tmp_path):
@@ -153,6 +163,99 @@ def test_parquet_point_encodings(tmp_path, column):
     assert data.boxes is None
 
 
+@pytest.mark.parametrize(
+    ("columns", "heights"),
+    [
+        ({"geom": shapely.to_wkb(shapely.points([[1, 2, 9], [3, 4, 8]]))}, [9, 8]),
+        ({"geom": [struct.pack("<BI4d", 1, 3001, 1, 2, 9, 7)]}, [9]),
+        ({"geom": [struct.pack("<BI3d", 1, 2001, 1, 2, 7)]}, None),
+        ({"geom": [{"x": 1.0, "y": 2.0, "z": 9.0}]}, [9]),
+        ({"geom": pa.array([[1, 2, 9]], pa.list_(pa.field("xyz", pa.float64()), 3))}, [9]),
+        ({"geom": pa.array([[1, 2, 7]], pa.list_(pa.field("xym", pa.float64()), 3))}, None),
+        ({"x": [1], "y": [2], "Z": [9]}, [9]),
+        ({"x": [1], "y": [2], "height": [[9]]}, None),
+    ],
+)
+def test_heights_in_parquet(tmp_path, columns, heights):
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet", use_compliant_nested_type=False)
+    assert imported(tmp_path / "a.parquet").z == heights
+
+
+class Wkb(pa.ExtensionType):
+    """pyarrow writes this as Parquet's own GEOMETRY or GEOGRAPHY."""
+
+    def __init__(self, description):
+        self.description = description
+        super().__init__(pa.binary(), "geoarrow.wkb")
+
+    def __arrow_ext_serialize__(self):
+        return json.dumps(self.description).encode()
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, _storage, text):
+        return cls(json.loads(text))
+
+
+UTM = {"type": "ProjectedCRS", "id": {"authority": "EPSG", "code": 32618}}
+BOX_STRUCTS = [dict(zip(["xmin", "ymin", "xmax", "ymax"], box, strict=True)) for box in BOXES]
+
+
+@pytest.mark.parametrize(
+    ("description", "system"),
+    [
+        ({"crs": "OGC:CRS84"}, "OGC:CRS84"),
+        ({"crs": "OGC:CRS84", "edges": "spherical"}, "OGC:CRS84"),
+        ({"crs": "EPSG:32618"}, "EPSG:32618"),
+        ({"crs": "srid:32618"}, "EPSG:32618"),
+        ({"crs": UTM}, "EPSG:32618"),
+        ({"crs": "projjson:key"}, "EPSG:32618"),
+        ({}, None),
+    ],
+)
+def test_parquet_geometry_types(tmp_path, description, system):
+    shapes = pa.ExtensionArray.from_storage(Wkb(description), pa.array(shapely.to_wkb(SHAPES)))
+    table = pa.table({"outline": shapes, "bbox": BOX_STRUCTS})
+    with pq.ParquetWriter(path := tmp_path / "a.parquet", table.schema, store_schema=False) as file:
+        file.write_table(table)
+        file.add_key_value_metadata({"key": json.dumps(UTM)})
+    for columns in ((), ("bbox",)):
+        data = imported(path, columns=columns)
+        assert (data.boxes.tolist(), data.crs) == (BOXES, system)
+    assert bool(imported(path).notes) == ("edges" in description)
+
+
+def test_a_covering_has_the_system_of_its_geometry(tmp_path):
+    column = {"crs": UTM, "covering": {"bbox": {"xmin": ["extent", "xmin"]}}}
+    geo = {"primary_column": "g", "columns": {"g": column}}
+    path = write_parquet(tmp_path / "a.parquet", geo, g=shapely.to_wkb(SHAPES), extent=BOX_STRUCTS)
+    assert imported(path, columns=("extent",)).crs == "EPSG:32618"
+
+
+def test_a_folder_of_parts(tmp_path):
+    folder = tmp_path / "places.parquet"
+    names = [
+        "kind=a%20b/part-2.parquet",
+        "kind=a%20b/part-10",
+        "kind=__HIVE_DEFAULT_PARTITION__/0.pq",
+    ]
+    for x, name in enumerate([*names, "_temporary/0.parquet", ".0.parquet"]):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_parquet(folder / name, y=[0], x=[x])
+    write(folder / "_SUCCESS", "")
+    write(folder / "README.md", "Places")
+    data = imported(folder, attribute="kind")
+    assert (data.name, data.points[:, 0].tolist(), data.attrs) == ("places", [2, 0, 1], [0, 1, 1])
+    assert data.attribute["bits"] == ["a b"]
+
+    geo = {"primary_column": "g", "columns": {"g": {"crs": UTM}}}
+    write_parquet(folder / "z.parquet", geo, g=shapely.to_wkb(SHAPES))
+    assert "z.parquet: its coordinate system is 'EPSG:32618'" in refusal(folder)
+    write(folder / "z.parquet", "")
+    assert "z.parquet: cannot be read" in refusal(folder)
+    (folder / "_delta_log").mkdir()
+    assert "Delta" in refusal(folder)
+
+
 def test_native_polygons_with_gaps(tmp_path):
     shapes = [[[(0, 0), (2, 4)], [(1, 1)]], None, [], [[]], [[(np.nan, 1), (1, 1)]], [[(5, 6)]]]
     geo = {"primary_column": "shape", "columns": {"shape": {"encoding": "polygon"}}}
@@ -204,7 +307,48 @@ def test_rings_that_geos_rejects_still_have_a_box(tmp_path, order):
 def test_point_clouds(tmp_path, name, version, point_format):
     path = write_cloud(tmp_path / name, version, point_format)
     assert imported(path).points.tolist() == [[500000.25, 4000000.75], [500010.5, 4000020]]
+    assert imported(path).z == [1.5, -20]
     assert imported(path, attribute="Classification").attrs == [2, 9]
+
+
+@pytest.mark.parametrize(("name", "point_format"), [("a.las", 0), ("a.laz", 3), ("a.laz", 6)])
+def test_withheld_points_are_dropped(tmp_path, name, point_format):
+    cloud = laspy.create(point_format=point_format, file_version="1.4")
+    ids = np.arange(100)
+    cloud.x, cloud.y, cloud.z, cloud.intensity = ids, ids, ids, ids
+    cloud.withheld = ids % 5 >= 3
+    cloud.write(tmp_path / name)
+    kept = ids[ids % 5 < 3].tolist()
+    data = imported(tmp_path / name)
+    assert (data.points[:, 0].tolist(), data.z) == (kept, kept)
+    assert (data.dropped, data.dropped_reasons) == (40, {"withheld": 40})
+    assert imported(tmp_path / name, attribute="intensity").attrs == kept
+
+
+@pytest.mark.parametrize("keys", [{3072: 32767, 2048: 4269}, {1024: 1, 2048: 4326}, {3072: 32767}])
+def test_a_user_defined_projection_is_never_degrees(tmp_path, keys):
+    cloud = laspy.create(point_format=0, file_version="1.2")
+    cloud.x, cloud.y = np.array([[10.0, 20], [30, 40]])
+    entries = [word for key, value in keys.items() for word in (key, 0, 1, value)]
+    record = np.array([1, 1, 0, len(keys), *entries], "<u2").tobytes()
+    cloud.vlrs.append(laspy.VLR("LASF_Projection", 34735, record_data=record))
+    cloud.write(path := tmp_path / "a.las")
+    assert imported(path).crs is None
+    assert "--crs" in refusal(path, mercator=True)
+    assert imported(path, mercator=True, crs="EPSG:32618").crs == "EPSG:3857"
+
+
+def test_metres_do_not_keep_a_label_of_degrees(tmp_path):
+    data = imported(write(tmp_path / "a.json", '{"type": "Point", "coordinates": [5e5, 4e6]}'))
+    assert data.crs is None
+    assert "--crs" in data.notes[0]
+
+
+@pytest.mark.parametrize("ending", [".gpkg", ".shp", ".geojson", ".fgb"])
+def test_heights_in_gis_formats(tmp_path, ending):
+    path, points = tmp_path / f"a{ending}", shapely.to_wkb(shapely.points([[1, 2, 3], [4, 5, 6]]))
+    pyogrio.raw.write(str(path), points, [], [], geometry_type="Point Z", crs="EPSG:4326")
+    assert sorted(imported(path).z) == [3, 6]
 
 
 def test_copc():
@@ -238,7 +382,7 @@ def test_numpy_arrays(tmp_path):
 
     assert imported(saved(np.asfortranarray(BOXES, ">f4"))).boxes.tolist() == BOXES
     data = imported(saved([[1, 2, 7], [3, 4, 8]]), attribute="2")
-    assert (data.points.tolist(), data.attrs) == ([[1, 2], [3, 4]], [7, 8])
+    assert (data.points.tolist(), data.attrs, data.z) == ([[1, 2], [3, 4]], [7, 8], [7, 8])
     named = np.array([(2, 1, "a")], [("lat", "f4"), ("lon", "f8"), ("kind", "U1")])
     data = imported(saved(named), attribute="kind")
     assert (data.points.tolist(), data.attrs) == ([[1, 2]], [1])

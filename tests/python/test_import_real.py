@@ -37,7 +37,7 @@ def test_count_and_bounds(name):
     features, bounds = LISTED[name]
     if name.endswith("-wkt.csv"):
         bounds = LISTED[name.replace("-wkt.csv", "-encoding_wkb.parquet")][1]
-    data = imported(SHARED / name)
+    data = imported(SHARED / name, antimeridian="flat")
     # Each of GeoParquet's test files has one empty and one null geometry.
     dropped = 2 if name.startswith("edge/data-") else 0
     assert (data.count, data.dropped) == (int(features) - dropped, dropped)
@@ -66,6 +66,8 @@ def test_encodings_of_the_same_countries_agree(name):
     assert data.attrs == expected.attrs
     assert data.attribute["bits"][:3] == ["africa", "asia", "europe"]
     assert data.crs == "EPSG:4326"
+    fiji, russia, antarctica = data.boxes[[0, 18, 159], ::2].round().tolist()
+    assert (fiji, russia, antarctica) == ([177, 180], [20, 190], [-180, 180])
 
 
 @needs_shared

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from tilesweep.errors import UsageError
-from tilesweep.importer import vertices
-from tilesweep.importer.model import Floats, Indices, Labels, Values, Vertices
+from tilesweep.importer import numerals, vertices
+from tilesweep.importer.model import Batch, Floats, Indices, Labels, Values, Vertices
 
 # A little-endian WKB point: a byte-order mark of 1, the type, x and y, then perhaps z and m.
 _WKB_POINT_TYPES = {21: [1], 29: [1001, 2001, 0x80000001], 37: [3001]}
@@ -14,6 +14,7 @@ _WKB_POINT = {
     "formats": ["u1", "<u4", "<f8", "<f8"],
     "offsets": [0, 1, 5, 13],
 }
+_WKB_Z_OFFSET, _WKB_POINT_WITH_M = 21, 2001
 _BOX_FIELDS = ("xmin", "ymin", "xmax", "ymax")
 
 
@@ -49,7 +50,15 @@ def floats(array: pa.Array) -> Floats:
     return np.frombuffer(array.buffers()[1] or b"", np.float64, len(array), 8 * array.offset)
 
 
-def values(array: pa.Array) -> Values:
+def _heights(array: pa.Array) -> Floats | None:
+    """A column that only its name marks as heights may hold anything."""
+    array = _storage(array)
+    if _is_text(array.type):
+        return numerals.parse_or_nan([text or "" for text in array.to_pylist()], None)
+    return floats(array) if _is_number(array.type) else None
+
+
+def _values(array: pa.Array) -> Values:
     """An attribute column."""
     array = _storage(array)
     if pa.types.is_boolean(array.type):
@@ -77,7 +86,11 @@ def _wkb_points(array: pa.Array) -> Vertices | None:
     points = np.frombuffer(data, layout, len(array), int(offsets[0]))
     if (points["order"] != 1).any() or not np.isin(points["type"], _WKB_POINT_TYPES[size]).all():
         return None
-    return Vertices(points["x"].copy(), points["y"].copy())
+    z = None
+    if size > _WKB_Z_OFFSET:
+        third = np.ndarray(len(array), "<f8", data, int(offsets[0]) + _WKB_Z_OFFSET, size)
+        z = np.where(points["type"] == _WKB_POINT_WITH_M, np.nan, third)
+    return Vertices(points["x"].copy(), points["y"].copy(), z=z)
 
 
 def _native(array: pa.Array) -> Vertices:
@@ -93,21 +106,19 @@ def _native(array: pa.Array) -> Vertices:
         xy = np.full((len(array), array.type.list_size), np.nan)
         valid = array.is_valid().to_numpy(zero_copy_only=False)
         xy[valid] = floats(array.flatten()).reshape(-1, array.type.list_size)
-        return Vertices(xy[:, 0], xy[:, 1], counts)
+        has_z = array.type.list_size > 2 and array.type.value_field.name != "xym"
+        return Vertices(xy[:, 0], xy[:, 1], counts, xy[:, 2] if has_z else None)
     if pa.types.is_struct(array.type):
         fields = dict(zip([field.name for field in array.type], array.flatten(), strict=True))
         if {"x", "y"} <= fields.keys():
-            return Vertices(floats(fields["x"]), floats(fields["y"]), counts)
+            z = floats(fields["z"]) if "z" in fields else None
+            return Vertices(floats(fields["x"]), floats(fields["y"]), counts, z)
         if counts is None and set(_BOX_FIELDS) <= fields.keys():
             return vertices.from_columns([floats(fields[name]) for name in _BOX_FIELDS])
     raise UsageError(f"the geometry column holds {array.type}, not WKB, WKT or coordinates")
 
 
-def geometry(columns: list[pa.Array]) -> Vertices:
-    """Decode one geometry column, or two or four coordinate columns."""
-    if len(columns) > 1:
-        return vertices.from_columns([floats(column) for column in columns])
-    array = _storage(columns[0])
+def _geometry(array: pa.Array) -> Vertices:
     if not (_is_text(array.type) or _is_bytes(array.type)):
         return _native(array)
     if (points := _wkb_points(array)) is not None:
@@ -118,3 +129,15 @@ def geometry(columns: list[pa.Array]) -> Vertices:
     if _is_text(array.type):
         return well_known.from_text(array.to_pylist())
     return well_known.from_wkb(array.to_numpy(zero_copy_only=False))
+
+
+def decode(
+    batch: pa.RecordBatch, columns: list[str], height: str | None, attribute: str | None
+) -> Batch:
+    """Decode one geometry column, or two or four coordinate columns, and the attribute."""
+    if len(columns) == 1:
+        found = _geometry(_storage(batch[columns[0]]))
+    else:
+        heights = None if height is None else _heights(batch[height])
+        found = vertices.from_columns([floats(batch[name]) for name in columns], heights)
+    return found, None if attribute is None else _values(batch[attribute])

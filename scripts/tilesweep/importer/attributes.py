@@ -3,13 +3,15 @@
 import math
 import re
 import unicodedata
+import zlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tilesweep.errors import UsageError
 from tilesweep.importer import numerals
-from tilesweep.importer.model import Floats, Labels, Mask, Values, Words
+from tilesweep.importer.model import Floats, Labels, Mask, Values, Words, WrongGuessError
 from tilesweep.importer.names import quote
 
 MODES = ("word", "class")
@@ -36,11 +38,14 @@ class Encoder:
 
     In "word" mode a code is the column's whole number, and the word itself. In "class" mode it
     numbers the distinct values from 1, and each gets a bit, the commonest first. Null is 0.
+    Without a mode, a column is words unless any row has text that is no number.
     """
 
     def __init__(self, column: str, mode: str | None) -> None:
         self._column = column
         self._mode = mode
+        self._has_numbers = False
+        self._refusal: UsageError | None = None
         self._codes = {"": 0}
         self._features = np.zeros(MOST_CLASSES + 1, np.int64)
         self._bits = np.zeros(MOST_CLASSES + 1, np.uint32)
@@ -52,16 +57,20 @@ class Encoder:
             texts = [values.distinct[i].strip() for i in used]
             return self._encode_texts(texts, values.decimal)[where]
         if self._mode != "class":
+            self._has_numbers = True
             return self._encode_numbers(values[keep])
         distinct, where = np.unique(values[keep], return_inverse=True)
         texts = ["" if math.isnan(n) else str(n).removesuffix(".0") for n in distinct.tolist()]
         return self._encode_texts(texts)[where]
 
     def _encode_texts(self, texts: list[str], decimal: str | None = None) -> Words:
-        if self._mode is None and any(texts):
-            self._mode = "word" if all(map(_is_numeric, texts)) else "class"
+        if self._mode is None and not all(map(_is_numeric, texts)):
+            if self._has_numbers:
+                raise WrongGuessError(attribute_as="class")
+            self._mode = "class"
         if self._mode != "class":
-            return self._encode_numbers(np.array([self._number(text, decimal) for text in texts]))
+            self._has_numbers |= any(texts)
+            return self._encode_numerals(texts, decimal)
         codes = [self._codes.setdefault(_class_name(text), len(self._codes)) for text in texts]
         if len(self._codes) - 1 > MOST_CLASSES:
             raise UsageError(
@@ -69,6 +78,15 @@ class Encoder:
                 "many to be classes"
             )
         return np.array(codes, np.uint32)
+
+    def _encode_numerals(self, texts: list[str], decimal: str | None) -> Words:
+        try:
+            return self._encode_numbers(np.array([self._number(text, decimal) for text in texts]))
+        except UsageError as error:
+            if self._mode == "word":
+                raise
+            self._refusal = self._refusal or error  # unless text in a later row makes it a class
+            return np.zeros(len(texts), np.uint32)
 
     def _number(self, text: str, decimal: str | None) -> float:
         if whole := _WHOLE_NUMBER.fullmatch(text):
@@ -94,6 +112,12 @@ class Encoder:
             f"to {_LARGEST_WORD}; --attribute-as class gives each distinct value a bit"
         )
 
+    def identifier(self) -> Callable[[Words], Words]:
+        """Maps codes, which go by first appearance, to numbers that go by the values alone."""
+        if self._mode != "class":
+            return np.asarray
+        return np.array([zlib.crc32(ascii(text).encode()) for text in self._codes], np.uint32).take
+
     def count(self, codes: Words) -> None:
         """Take note of features that made it into the dataset."""
         if self._mode == "class":
@@ -102,6 +126,8 @@ class Encoder:
 
     def finish(self) -> dict[str, Any]:
         """Give the classes their bits, and describe the column for dataset.json."""
+        if self._refusal:
+            raise self._refusal
         if self._mode != "class":
             return {"column": self._column, "as": "word"}
         present = [text for text, code in self._codes.items() if code and self._features[code]]

@@ -6,9 +6,9 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
-from tilesweep.console import Parser
+from tilesweep.console import STANDARD_OUTPUT, Parser, show
 from tilesweep.counts import parse_count
-from tilesweep.errors import UsageError
+from tilesweep.errors import UsageError, writing
 from tilesweep.importer import attributes, crs, formats, names, pipeline
 from tilesweep.importer.dataset import Manifest
 from tilesweep.importer.model import Options
@@ -36,8 +36,8 @@ def _seed(text: str) -> int:
 
 def _columns(text: str) -> tuple[str, ...]:
     columns = tuple(name.strip() for name in text.split(","))
-    if len(columns) not in (1, 2, 4) or not all(columns):
-        raise argparse.ArgumentTypeError("give GEOMETRY, or X,Y, or MINX,MINY,MAXX,MAXY")
+    if len(columns) not in (1, 2, 3, 4) or not all(columns):
+        raise argparse.ArgumentTypeError("give GEOMETRY, or X,Y, or X,Y,Z, or MINX,MINY,MAXX,MAXY")
     return columns
 
 
@@ -49,7 +49,9 @@ def _parser() -> argparse.ArgumentParser:
         f"formats:\n{table}\n\n{_EXAMPLES}",
     )
     parser.usage = "%(prog)s FILE (-o DIR | --cache) [options]"
-    parser.add_argument("file", type=Path, metavar="FILE", help="a local file")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a local file, or a folder of Parquet parts"
+    )
     add = parser.add_mutually_exclusive_group(required=True).add_argument
     add("-o", "--output", type=Path, metavar="DIR", help="a new or empty folder")
     add("--cache", action="store_true", help="import into the cache and print the folder's path")
@@ -61,7 +63,8 @@ def _parser() -> argparse.ArgumentParser:
         type=_columns,
         default=(),
         metavar="X,Y",
-        help="x and y, one geometry column, or MINX,MINY,MAXX,MAXY; by name, or position from 0",
+        help="X,Y or X,Y,Z, one geometry column, or MINX,MINY,MAXX,MAXY; by name, or position "
+        "from 0",
     )
     add("--decimal", choices=".,", metavar="MARK", help="a CSV file's decimal mark: . or ,")
     add("--attribute", metavar="COLUMN", help="the column that gives the attribute word")
@@ -79,9 +82,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--mercator", "--web-mercator", action="store_true", help="project to Web Mercator")
     add(
         "--antimeridian",
-        choices=("keep", "drop"),
+        choices=("keep", "drop", "flat"),
         default=Options.antimeridian,
-        help="for boxes over 180 degrees wide (default: keep and name them)",
+        help="for features over 180 degrees wide. keep: boxes go the short way round (default); "
+        "drop: leave them out; flat: take the map as a plane",
     )
 
     add = parser.add_argument_group("description").add_argument
@@ -100,6 +104,10 @@ def summary(manifest: Manifest) -> list[str]:
     lines = [f"{first}, bounds {' '.join(f'{edge:.10g}' for edge in manifest['bounds'])}"]
     if manifest["columns"]:
         lines.append(f"coordinates from {names.listing(manifest['columns'])}")
+    if heights := manifest.get("heights"):
+        column = names.quote(heights["column"]) if heights["column"] else "the geometry"
+        missing = f", missing for {heights['missing']:,}" if heights["missing"] else ""
+        lines.append(f"heights from {column}{missing}")
     if manifest["dropped"]:
         reasons = pipeline.describe_drops(manifest["dropped_reasons"])
         lines.append(f"dropped {manifest['dropped']:,}: {reasons}")
@@ -133,5 +141,10 @@ def main(argv: list[str]) -> int:
     else:
         folder, manifest = args.output, pipeline.import_file(args.file, args.output, options)
     print(*summary(manifest), sep="\n  ", file=sys.stderr)
-    print(folder if args.cache else f"Wrote {folder}")
+    if args.cache:
+        # For a program to read, so not through `show`, which escapes odd characters.
+        with writing(STANDARD_OUTPUT):
+            print(folder)
+    else:
+        show([f"Wrote {folder}"])
     return 0

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tilesweep.errors import UsageError
+from tilesweep.importer import antimeridian
 from tilesweep.importer.model import Floats, Mask, Vertices
 from tilesweep.importer.names import quote
-from tilesweep.importer.vertices import ANTIMERIDIAN, POLE
+from tilesweep.importer.vertices import ANTIMERIDIAN, POLE, usable
 
 if TYPE_CHECKING:
     import pyproj
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 WEB_MERCATOR = "EPSG:3857"
 LON_LAT = ("OGC:CRS84", "EPSG:4326", "EPSG:4979")
 _EARTH_RADIUS = 6378137.0
+MERCATOR_EDGE = math.pi * _EARTH_RADIUS
 # The latitude at which the map becomes square.
 MERCATOR_LIMIT = math.degrees(math.atan(math.sinh(math.pi)))
 # Files often overshoot the globe by a rounding error.
@@ -33,12 +35,19 @@ def parse(crs: str) -> "pyproj.CRS":
         ) from error
 
 
-def may_be_degrees(crs: str | None) -> bool:
-    """False only for a system that is known not to be longitude and latitude."""
+def _is_geographic(crs: str | None) -> bool | None:
     try:
-        return crs is None or crs in LON_LAT or parse(crs).is_geographic
+        return None if crs is None else crs in LON_LAT or parse(crs).is_geographic
     except UsageError:
-        return True
+        return None
+
+
+def is_degrees(crs: str | None) -> bool:
+    return _is_geographic(crs) is True
+
+
+def may_be_degrees(crs: str | None) -> bool:
+    return _is_geographic(crs) is not False
 
 
 def off_globe(x: Floats, y: Floats) -> Mask:
@@ -51,6 +60,7 @@ class Mercator:
 
     def __init__(self, crs: str | None) -> None:
         self.clamped = 0
+        self._from_degrees = may_be_degrees(crs)
         self._to_degrees = None
         if crs is not None and crs not in LON_LAT:
             import pyproj
@@ -63,21 +73,23 @@ class Mercator:
                 raise UsageError(f"{quote(crs)} cannot be projected to Web Mercator") from error
 
     def to_degrees(self, vertices: Vertices) -> Vertices:
-        if self._to_degrees is not None:
-            # PROJ gives infinity for a position that it cannot transform.
-            lon, lat = self._to_degrees.transform(vertices.x, vertices.y)
-            return Vertices(np.asarray(lon), np.asarray(lat), vertices.counts)
         x, y = vertices.x, vertices.y
-        if (bad := off_globe(x, y) & np.isfinite(x) & np.isfinite(y)).any():
+        if self._from_degrees and (bad := off_globe(x, y) & usable(x, y)).any():
             raise UsageError(
                 f"({x[bad][0]:.10g}, {y[bad][0]:.10g}) is not a longitude and latitude; for "
                 "--mercator, name the coordinate system with --crs, or check --columns"
             )
-        return vertices
+        if self._to_degrees is None:
+            return vertices
+        # PROJ gives infinity for a position that it cannot transform.
+        lon, lat = self._to_degrees.transform(x, y)
+        return Vertices(np.asarray(lon), np.asarray(lat), vertices.counts)
 
     def project(self, edges: tuple[Floats, ...]) -> tuple[Floats, ...]:
         """Project finite points or boxes. Each axis maps by itself, so boxes stay exact."""
         self.clamped += int((np.abs(edges[1::2]) > MERCATOR_LIMIT).any(axis=0).sum())
+        if edges[0].min(initial=0) < -ANTIMERIDIAN or edges[-2].max(initial=0) > ANTIMERIDIAN:
+            edges = antimeridian.onto_map(edges, ANTIMERIDIAN, np.ones(len(edges[0]), np.bool_))
         projected = []
         for lon, lat in zip(edges[0::2], edges[1::2], strict=True):
             latitude = np.radians(np.clip(lat, -MERCATOR_LIMIT, MERCATOR_LIMIT))

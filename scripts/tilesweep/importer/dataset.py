@@ -1,26 +1,26 @@
-"""Writes the files of a dataset folder, in one pass over the features."""
+"""Writes the files of a dataset folder."""
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilesweep.errors import UsageError
+from tilesweep.importer.bulk import Bulk
 from tilesweep.importer.model import BATCH_FEATURES, Features, Floats, Words
 
 FORMAT_VERSION = 1
 MOST_FEATURES = 1 << 30
 MANIFEST = "dataset.json"
-POINTS, BOXES, ATTRS = "points.f32", "boxes.f32", "attrs.u32"
-_BYTES_PER_FEATURE = {POINTS: 8, BOXES: 16, ATTRS: 4}
-_LARGEST_EXTENT = float(np.finfo(np.float32).max)
+POINTS, BOXES, ATTRS, HEIGHTS = "points.f32", "boxes.f32", "attrs.u32", "heights.f32"
 
 Manifest = dict[str, Any]
+_NOWHERE = [math.inf, math.inf, -math.inf, -math.inf]
 
 
 def check_count(count: int) -> None:
@@ -30,59 +30,65 @@ def check_count(count: int) -> None:
         )
 
 
-def _chunks(path: Path, dtype: str) -> Iterator[NDArray[Any]]:
-    with path.open("rb") as file:
-        while data := file.read(BATCH_FEATURES * _BYTES_PER_FEATURE[path.name]):
-            yield np.frombuffer(data, dtype)
+def arrays_for(features: Features) -> Iterator[str]:
+    """The optional arrays that these features need."""
+    west, south, east, north = features.boxes
+    if not features.are_points and ((west < east) | (south < north)).any():
+        yield BOXES
+    if features.codes is not None:
+        yield ATTRS
+    if features.heights is not None and not np.isnan(features.heights).all():
+        yield HEIGHTS
+
+
+def _around(west: Floats, south: Floats, east: Floats, north: Floats) -> list[float]:
+    """Adding 0 turns -0 into 0, which would otherwise win a tie by coming first."""
+    return [float(edge) + 0.0 for edge in (west.min(), south.min(), east.max(), north.max())]
+
+
+def _union(one: list[float], other: list[float]) -> list[float]:
+    return [*map(min, one[:2], other[:2]), *map(max, one[2:], other[2:])]
 
 
 class Writer(ExitStack):
-    """Appends features to the arrays in a folder, and closes them as its `with` block ends.
+    """Appends features to the arrays in a folder, and closes them as its `with` block ends."""
 
-    The origin is the first feature's point. That is known from the start, and no coordinate is
-    farther from it than from the worst corner of the bounds.
-    """
-
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, arrays: Collection[str], bulk: Bulk) -> None:
         super().__init__()
-        self.count = 0
-        self.origin: list[float] = []
-        self.bounds = [math.inf, math.inf, -math.inf, -math.inf]
-        self._folder = folder
-        self._files: dict[str, BinaryIO] = {}
+        self.count = self.strays = self.without_height = 0
+        self.origin: list[float] = bulk.median().tolist()
+        self.bounds = _NOWHERE
+        self.bulk = _NOWHERE  # around the points that are no strays
+        self._reach: list[float] = np.concatenate(bulk.reach()).tolist()
+        self._files = {name: self.enter_context((folder / name).open("xb")) for name in arrays}
         self._records: NDArray[np.float32] = np.empty(0, "<f4")
-
-    @property
-    def arrays(self) -> list[str]:
-        return sorted(self._files)
 
     def append(self, features: Features) -> None:
         if not len(features):
             return
-        check_count(self.count + len(features))
-        west, south, east, north = features.boxes
-        self._grow_bounds(west.min(), south.min(), east.max(), north.max())
-        centres = features.edges
-        if not features.are_points:
-            centres = (west + (east - west) / 2, south + (north - south) / 2)
-            if BOXES not in self._files and ((west < east) | (south < north)).any():
-                self._start_boxes()
-        self.origin = self.origin or [float(axis[0]) for axis in centres]
-        self._write(POINTS, self._relative(centres))
-        if BOXES in self._files:
-            self._write(BOXES, self._relative(features.boxes))
-        if features.codes is not None:
-            self._write(ATTRS, features.codes.astype("<u4", copy=False))
         self.count += len(features)
+        centres = features.centres
+        self._measure(features, *centres)
+        self._files[POINTS].write(self._relative(centres).data)
+        if BOXES in self._files:
+            self._files[BOXES].write(self._relative(features.boxes).data)
+        if features.codes is not None:
+            self._files[ATTRS].write(features.codes.astype("<u4", copy=False).data)
+        if HEIGHTS in self._files:
+            heights = features.heights
+            heights = np.full(len(features), np.nan, "<f4") if heights is None else heights
+            self.without_height += int(np.isnan(heights).sum())
+            self._files[HEIGHTS].write(heights.astype("<f4", copy=False).data)
 
-    def _grow_bounds(self, *box: float) -> None:
-        west, south = (float(min(pair)) for pair in zip(self.bounds[:2], box[:2], strict=True))
-        east, north = (float(max(pair)) for pair in zip(self.bounds[2:], box[2:], strict=True))
-        self.bounds = [west, south, east, north]
-        if max(east - west, north - south) > _LARGEST_EXTENT:
-            raise UsageError(
-                f"the bounds {self.bounds} are too wide for float32; is one a no-data value?"
-            )
+    def _measure(self, features: Features, x: Floats, y: Floats) -> None:
+        box = _around(x, y, x, y)
+        self.bounds = _union(self.bounds, box if features.are_points else _around(*features.boxes))
+        if _union(self._reach, box) != self._reach:
+            west, south, east, north = self._reach
+            near = (x >= west) & (x <= east) & (y >= south) & (y <= north)
+            self.strays += int((~near).sum())
+            box = _around(*(x[near], y[near]) * 2) if near.any() else _NOWHERE
+        self.bulk = _union(self.bulk, box)
 
     def _relative(self, columns: tuple[Floats, ...]) -> NDArray[np.float32]:
         """Interleave the columns, less the origin. The result lasts until the next call."""
@@ -95,26 +101,13 @@ class Writer(ExitStack):
             np.subtract(column, self.origin[index % 2], out=records[:, index], dtype=np.float64)
         return records
 
-    def _start_boxes(self) -> None:
-        """Give the points written so far their boxes, now that some feature needs one."""
-        self._write(BOXES, np.empty(0, "<f4"))
-        if self.count:
-            self._files[POINTS].flush()
-            for points in _chunks(self._folder / POINTS, "<f4"):
-                self._write(BOXES, np.tile(points.reshape(-1, 2), 2))
-
-    def _write(self, name: str, array: NDArray[Any]) -> None:
-        if name not in self._files:
-            self._files[name] = self.enter_context((self._folder / name).open("xb"))
-        self._files[name].write(array.data)
-
 
 def map_attributes(folder: Path, words: Callable[[Words], Words], mask: int) -> int:
     """Replace the stored codes with their words, and count the words that meet `mask`."""
     passing = 0
-    with (folder / ATTRS).open("r+b") as file:
-        for codes in _chunks(folder / ATTRS, "<u4"):
-            mapped = words(codes).astype("<u4", copy=False)
+    with (folder / ATTRS).open("rb") as codes, (folder / ATTRS).open("r+b") as file:
+        while data := codes.read(4 * BATCH_FEATURES):
+            mapped = words(np.frombuffer(data, "<u4")).astype("<u4", copy=False)
             passing += int(np.count_nonzero(mapped & mask))
             file.write(mapped.data)
     return passing
@@ -123,16 +116,3 @@ def map_attributes(folder: Path, words: Callable[[Words], Words], mask: int) -> 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     text = json.dumps(manifest, indent=2, ensure_ascii=False, allow_nan=False)
     (folder / MANIFEST).write_text(text + "\n", encoding="utf-8", errors="replace")
-
-
-def read_if_whole(folder: Path) -> Manifest | None:
-    """The manifest of an imported folder, unless a file is missing or has the wrong size."""
-    try:
-        manifest: Manifest = json.loads((folder / MANIFEST).read_bytes())
-        whole = all(
-            (folder / name).stat().st_size == manifest["count"] * _BYTES_PER_FEATURE[name]
-            for name in manifest["arrays"]
-        )
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return None
-    return manifest if whole else None

@@ -2,27 +2,31 @@
 
 import csv
 import json
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import compress, islice
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
 from tilesweep.errors import UsageError
-from tilesweep.importer import header, names, numerals, vertices
+from tilesweep.importer import header, names, numerals, totals, vertices
 from tilesweep.importer.model import Batch, Floats, Labels, Options, Source, Vertices
 
 _BATCH_ROWS = 1 << 14
 # One WKT field can hold a continent's outline.
 _LONGEST_FIELD = 1 << 28
-_TOTALS = re.compile(
-    r"\s*(grand )?(totaa?l[es]?|sum(a|me)?|somme|gesamt|average|mean)\b", re.IGNORECASE
-)
-_TOTALS_ROUNDING = 0.01
 
 Rows = list[list[str]]
+
+
+def _open(path: Path) -> TextIO:
+    with path.open("rb") as raw:
+        encoding = json.detect_encoding(raw.read(4))
+    # Coordinates are ASCII, so text in a legacy code page need only stay distinct.
+    return path.open(encoding=encoding, errors="backslashreplace", newline="")
 
 
 def _geometries(texts: list[str]) -> Vertices:
@@ -32,103 +36,113 @@ def _geometries(texts: list[str]) -> Vertices:
 
 
 class _Table:
-    """The rows under a header."""
+    """The rows under a header. What depends on all of them is found by reading the file again."""
 
-    def __init__(self, layout: header.Header, options: Options) -> None:
-        self.layout = layout
-        self.names = [layout.fields[i].strip() for i in layout.columns]
-        self.attribute = names.find(options.attribute, layout.fields) if options.attribute else None
-        self.mark = options.decimal
+    def __init__(self, path: Path, options: Options) -> None:
+        with _open(path) as file:
+            self._layout = header.find(file, options.columns)
+        self._path, self._decimal = path, options.decimal
+        fields = self._layout.fields
+        self._columns, self._height = names.split_height(fields, self._layout.columns)
+        self._attribute = names.find(options.attribute, fields) if options.attribute else None
+        self.names = [fields[i].strip() for i in self._columns]
+        self.height = None if self._height is None else fields[self._height].strip()
         self.notes: list[str] = []
-        self._sums = np.zeros(len(self.names))
-        self._counts = np.zeros(len(self.names), np.intp)
 
-    def batches(self, lines: Iterable[str]) -> Iterator[Batch]:
-        numbered = self._rows(lines)
+    def batches(self) -> Iterator[Batch]:
+        for lines, rows in self._chunks():
+            if len(self._columns) == 1:
+                yield _geometries([row[self._columns[0]] for row in rows]), self._labels(rows)
+            else:
+                yield self._batch(lines, rows)
+
+    def _batch(self, lines: list[int], rows: Rows) -> Batch:
+        if totals.has_label(rows) and self._totals:
+            keep = [line not in self._totals for line in lines]
+            self.notes += [f"skipped the totals on line {n}" for n in lines if n in self._totals]
+            lines, rows = list(compress(lines, keep)), list(compress(rows, keep))
+        heights = None
+        if self._height is not None:
+            texts = [row[self._height] for row in rows]
+            heights = numerals.parse_or_nan(
+                texts, (numerals.has_mark(texts) and self._mark) or None
+            )
+        coordinates = list(self._coordinates(lines, rows))
+        return vertices.from_columns(coordinates, heights), self._labels(rows)
+
+    def _chunks(self) -> Iterator[tuple[list[int], Rows]]:
+        numbered = self._rows()
         while chunk := list(islice(numbered, _BATCH_ROWS)):
-            rows = [row for _, row in chunk]
-            columns = [[row[i] for row in rows] for i in self.layout.columns]
-            if len(columns) == 1:
-                yield _geometries(columns[0]), self._labels(rows)
-                continue
-            numbers = self._coordinates(columns, [line for line, _ in chunk])
-            if self._ends_in_totals(rows[-1], numbers):
-                self.notes.append(f"skipped the totals on line {chunk[-1][0]}")
-                rows, numbers = rows[:-1], numbers[:, :-1]
-            yield vertices.from_columns(list(numbers)), self._labels(rows)
+            yield [line for line, _ in chunk], [row for _, row in chunk]
 
-    def _ends_in_totals(self, row: list[str], numbers: Floats) -> bool:
-        """Whether a batch's last row says that it sums or averages the rows above, and does."""
-        finite = np.isfinite(numbers)
-        self._sums += np.where(finite, numbers, 0).sum(axis=1)
-        self._counts += finite.sum(axis=1)
-        if not finite[:, -1].all() or not any(_TOTALS.match(text) for text in row):
-            return False
-        last = numbers[:, -1]
-        sums, counts = self._sums - last, self._counts - 1
-        return bool(counts.all()) and any(
-            np.allclose(last, expected, atol=_TOTALS_ROUNDING) for expected in (sums, sums / counts)
-        )
-
-    def _rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each data row, at least as wide as the header, with its line number."""
-        fields, width = self.layout.fields, len(self.layout.fields)
-        first, last = self.layout.columns[0], max(self.layout.columns)
-        # Strict, or an unclosed quote would swallow the rows after it.
-        reader = csv.reader(
-            lines, delimiter=self.layout.separator, skipinitialspace=True, strict=True
-        )
-        following = self.layout.lines + 1
-        try:
-            for row in reader:
-                line, following = following, self.layout.lines + reader.line_num + 1
-                if len(row) != width:
-                    if not row or (row[0].startswith("#") and len(row) <= last):
-                        continue
-                    if not header.is_blank(row[width:]):
-                        raise UsageError(
-                            f"line {line} has {len(row)} fields but the header has {width}; put "
-                            f"quotes around values that contain {self.layout.separator!r}"
-                        )
-                    row.extend([""] * (width - len(row)))
-                # Files joined end to end repeat their header.
-                is_header = row == fields and not numerals.is_number(row[first])
-                if not is_header and (row[first].strip() or not header.is_blank(row)):
-                    yield line, row
-        except csv.Error as error:
-            raise UsageError(f"line {following} has a stray or unclosed quote: {error}") from error
+        layout = self._layout
+        fields, width = layout.fields, len(layout.fields)
+        first, last = self._columns[0], max(self._columns)
+        following = layout.lines + 1
+        with _open(self._path) as file:
+            lines = islice(file, layout.lines, None)
+            # Strict, or an unclosed quote would swallow the rows after it.
+            reader = csv.reader(
+                lines, delimiter=layout.separator, skipinitialspace=True, strict=True
+            )
+            try:
+                for row in reader:
+                    line, following = following, layout.lines + reader.line_num + 1
+                    if len(row) != width:
+                        if not row or (row[0].startswith("#") and len(row) <= last):
+                            continue
+                        if not header.is_blank(row[width:]):
+                            raise UsageError(
+                                f"line {line} has {len(row)} fields but the header has {width}; "
+                                f"put quotes around values that contain {layout.separator!r}"
+                            )
+                        row.extend([""] * (width - len(row)))
+                    # Files joined end to end repeat their header.
+                    is_header = row == fields and not numerals.is_number(row[first])
+                    if not is_header and (row[first].strip() or not header.is_blank(row)):
+                        yield line, row
+            except csv.Error as error:
+                message = f"line {following} has a stray or unclosed quote: {error}"
+                raise UsageError(message) from error
 
-    def _coordinates(self, columns: Rows, lines: list[int]) -> Floats:
-        self.mark = self.mark or self._decimal_mark(columns, lines)
-        named = zip(self.names, columns, strict=True)
-        return np.stack([self._numbers(name, texts, lines) for name, texts in named])
+    @cached_property
+    def _totals(self) -> set[int]:
+        return totals.find((*chunk, self._coordinates(*chunk)) for chunk in self._chunks())
 
-    def _decimal_mark(self, columns: Rows, lines: list[int]) -> str | None:
-        """The file's decimal mark, or None while no value has had one."""
-        if mark := numerals.proven_mark(chain(*columns)):
-            return mark
-        usual = "," if self.layout.separator == ";" else "."
-        for texts in columns:
-            for line, text in zip(lines, texts, strict=True):
-                mark = "," if "," in text else "." if "." in text else None
-                if mark is None or not numerals.is_number(text):
-                    continue
-                # No longitude or latitude runs to thousands.
-                if mark == usual or names.are_degrees(self.names):
-                    return mark
-                raise UsageError(
-                    f"line {line}: {names.quote(text)} could have a decimal mark or a thousands "
-                    "mark; say which is the decimal mark with --decimal . or --decimal ,"
+    @cached_property
+    def _mark(self) -> str | None:
+        """The decimal mark of the coordinates, or None if they are all whole numbers."""
+        if self._decimal or len(self._columns) == 1:
+            return self._decimal
+        unproven: dict[str, str] = {}
+        for line, row in self._rows():
+            texts = [row[i] for i in self._columns if "." in row[i] or "," in row[i]]
+            if mark := numerals.proven_mark(texts):
+                return mark
+            for text in filter(numerals.is_number, texts):
+                unproven.setdefault(
+                    "," if "," in text else ".", f"line {line}: {names.quote(text)}"
                 )
-        return None
+        if (usual := "," if self._layout.separator == ";" else ".") in unproven:
+            return usual
+        # No longitude or latitude runs to thousands.
+        if unproven and not names.are_degrees(self.names):
+            raise UsageError(
+                f"{unproven.popitem()[1]} could have a decimal mark or a thousands mark; say which "
+                "is the decimal mark with --decimal . or --decimal ,"
+            )
+        return next(iter(unproven), None)
+
+    def _coordinates(self, lines: list[int], rows: Rows) -> Floats:
+        named = zip(self.names, self._columns, strict=True)
+        return np.stack([self._numbers(name, [row[i] for row in rows], lines) for name, i in named])
 
     def _numbers(self, name: str, texts: list[str], lines: list[int]) -> Floats:
-        mark = self.mark or "."
-        joined = "".join(texts)
-        if "_" not in joined and (mark == "." or "." not in joined):
-            with suppress(ValueError):
-                plain = texts if mark == "." else [text.replace(",", ".") for text in texts]
-                return np.fromiter(map(float, plain), np.float64, len(texts))
+        mark = (self._mark if numerals.has_mark(texts) else None) or "."
+        if (plain := numerals.parse_plain(texts, mark)) is not None:
+            return plain
         numbers = [numerals.parse(text, mark) for text in texts]
         if names.are_degrees(self.names):
             # Among decimal commas, a longitude of 12.345 is a slip, not twelve thousand.
@@ -144,22 +158,16 @@ class _Table:
         return np.array(numbers, np.float64)
 
     def _labels(self, rows: Rows) -> Labels | None:
-        if self.attribute is None:
+        if self._attribute is None:
             return None
         seen: dict[str, int] = {}
-        codes = [seen.setdefault(row[self.attribute], len(seen)) for row in rows]
-        return Labels(list(seen), np.array(codes, np.intp), self.mark)
+        codes = [seen.setdefault(row[self._attribute], len(seen)) for row in rows]
+        mark = self._mark if numerals.has_mark(seen) else None
+        return Labels(list(seen), np.array(codes, np.intp), mark)
 
 
 @contextmanager
 def open_source(path: Path, options: Options) -> Iterator[Source]:
     csv.field_size_limit(_LONGEST_FIELD)
-    with path.open("rb") as raw:
-        encoding = json.detect_encoding(raw.read(4))
-    # Coordinates are ASCII, so text in a legacy code page need only stay distinct.
-    with path.open(encoding=encoding, errors="backslashreplace", newline="") as file:
-        head = header.read_head(file)
-        layout = header.find(head, options.columns)
-        table = _Table(layout, options)
-        batches = table.batches(chain(head[layout.lines :], file))
-        yield Source(batches, columns=table.names, notes=table.notes)
+    table = _Table(path, options)
+    yield Source(table.batches(), columns=table.names, height=table.height, notes=table.notes)

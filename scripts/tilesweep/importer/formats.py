@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tilesweep.errors import UsageError
+from tilesweep.importer import parts
 from tilesweep.importer.model import Options, Source
 
 
@@ -19,9 +20,10 @@ class Format:
 
 _FORMAT_OPTIONS = ("layer", "columns", "decimal")
 _GIS = ("layer", "columns")
+_PARQUET = Format("Parquet, GeoParquet", parts.SUFFIXES, "parquet", ("columns",))
 FORMATS = (
     Format("CSV", (".csv", ".tsv", ".txt"), "delimited", ("columns", "decimal")),
-    Format("Parquet, GeoParquet", (".parquet", ".geoparquet", ".pq"), "parquet", ("columns",)),
+    _PARQUET,
     Format("GeoJSON", (".geojson", ".json", ".geojsonl", ".geojsons"), "ogr", _GIS),
     Format("FlatGeobuf", (".fgb",), "ogr", _GIS),
     Format("GeoPackage", (".gpkg",), "ogr", _GIS),
@@ -37,12 +39,16 @@ def format_of_suffix(suffix: str) -> Format | None:
 
 
 def format_of(path: Path) -> Format:
-    """The format of a local file that exists."""
+    """The format of a local file, or folder of parts, that exists."""
     if not path.exists():
         hint = " (only local files are read)" if ":/" in str(path) else ""
         raise UsageError(f"{path}: no such file{hint}")
+    if path.is_dir():
+        if not parts.find(path):
+            raise UsageError(f"{path}: a folder with no Parquet files; name one file in it")
+        return _PARQUET
     if not path.is_file():
-        raise UsageError(f"{path}: not a regular file; import reads one file")
+        raise UsageError(f"{path}: not a regular file")
     kind = format_of_suffix(path.suffix)
     if kind is None:
         known = " ".join(suffix for kind in FORMATS for suffix in kind.suffixes)
@@ -51,7 +57,9 @@ def format_of(path: Path) -> Format:
 
 
 def files_read(path: Path) -> list[Path]:
-    """The file, and those beside it that are part of the same data."""
+    """The file, and those beside it that are part of the same data; or a folder's parts."""
+    if path.is_dir():
+        return parts.find(path)
     sidecars = []
     if path.suffix.lower() == ".shp":
         endings = [*_SHAPEFILE_SIDECARS, *map(str.upper, _SHAPEFILE_SIDECARS)]

@@ -1,4 +1,4 @@
-"""Finds the separator and the header row of a delimited text file."""
+"""Finds the header of a delimited text file: a row that names coordinates, with data under it."""
 
 import csv
 import re
@@ -7,6 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from clevercsv.consistency import ConsistencyDetector
+from clevercsv.dialect import SimpleDialect
+
 from tilesweep.errors import UsageError
 from tilesweep.importer import names, numerals
 
@@ -14,7 +17,8 @@ _HEAD_LINES = 200
 _HEAD_CHARACTERS = 1 << 18
 # A spreadsheet's limit. A wider row is WKT, split at the wrong separator.
 _MOST_COLUMNS = 1 << 14
-_SEPARATORS = ",;\t|"
+_SEPARATORS = ",;\t| "
+_SCORED_CHARACTERS = 200
 _GEOMETRY_START = re.compile(
     r"\s*(SRID=|0[01][0-9A-F]{8}|(MULTI)?(POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)",
     re.IGNORECASE,
@@ -34,18 +38,23 @@ def is_blank(row: Sequence[str]) -> bool:
     return not "".join(row).strip()
 
 
-def read_head(lines: Iterator[str]) -> list[str]:
-    """Take the lines among which to look for the header."""
-    head = []
+def _head(lines: Iterator[str]) -> Iterator[str]:
     characters = 0
     for line in islice(lines, _HEAD_LINES):
         if "\0" in line:
             raise UsageError("it is not a text file: it has NUL bytes")
-        head.append(line)
-        characters += len(line)
-        if characters > _HEAD_CHARACTERS:
-            break
-    return head
+        yield line
+        if (characters := characters + len(line)) > _HEAD_CHARACTERS:
+            return
+
+
+def _separators(head: list[str]) -> list[str]:
+    """From the likeliest down. The space is last, since names and WKT are full of them."""
+    text = "\n".join(line.rstrip("\r\n")[:_SCORED_CHARACTERS] for line in head)
+    dialects = [SimpleDialect(separator, '"', "") for separator in _SEPARATORS]
+    scores = ConsistencyDetector(skip=False).compute_consistency_scores(text, dialects)
+    dialects.sort(key=lambda each: (each.delimiter == " ", -(scores[each].Q or 0)))
+    return [str(each.delimiter) for each in dialects]
 
 
 def _rows(head: list[str], separator: str) -> list[tuple[int, int, list[str]]]:
@@ -87,21 +96,25 @@ def _candidates(head: list[str], separator: str, wanted: Sequence[str]) -> Itera
         with suppress(UsageError):
             columns = names.coordinate_columns(row, wanted)
             confirmed = index + 1 < len(rows) and _holds_data(rows[index + 1][2], columns)
-            yield Header(separator, row, columns, end, confirmed)
+            yield Header(separator if len(row) > 1 else ",", row, columns, end, confirmed)
 
 
-def find(head: list[str], wanted: Sequence[str]) -> Header:
-    """The header among a file's first lines: a row of known names, with data under it.
+def find(lines: Iterator[str], wanted: Sequence[str]) -> Header:
+    """The header among a file's first lines, under the likeliest separator that shows one.
 
-    Looking for both together tells it from a title, and settles the separator even where
-    decimal commas outnumber the semicolons.
+    The likeliest alone would not do: lists in cells, titles and WKT can outscore the real one.
     """
-    found = [header for mark in _SEPARATORS for header in _candidates(head, mark, wanted)]
-    if not any(header.confirmed for header in found):
-        found += [header for header in _candidates(head, " ", wanted) if header.confirmed]
-    if found:
-        return min(found, key=lambda h: (not h.confirmed, h.lines, -len(h.fields)))
-    rows = [row for mark in _SEPARATORS for _, _, row in _rows(head, mark)]
+    head = list(_head(lines))
+    separators = _separators(head)
+    unconfirmed = []
+    for header in (each for mark in separators for each in _candidates(head, mark, wanted)):
+        if header.confirmed:
+            return header
+        if header.separator != " ":
+            unconfirmed.append(header)
+    if unconfirmed:
+        return min(unconfirmed, key=lambda each: (each.lines, -len(each.fields)))
+    rows = [row for mark in separators[:-1] for _, _, row in _rows(head, mark)]
     if not rows:
         raise UsageError("it is empty")
     # No row will do. Explain why with the one that looks most like a header.

@@ -1,12 +1,15 @@
 """The values that pass between the steps of an import."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Heights = NDArray[np.float32]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Words = NDArray[np.uint32]
@@ -34,6 +37,14 @@ class Options:
     licence: str | None = None
 
 
+class WrongGuessError(Exception):
+    """Later rows disproved what earlier ones suggested. The import restarts with these options."""
+
+    def __init__(self, **settled: Any) -> None:
+        super().__init__(settled)
+        self.settled = settled
+
+
 @dataclass(frozen=True)
 class Vertices:
     """The vertices of consecutive features, and how many each has (None: exactly one)."""
@@ -41,6 +52,8 @@ class Vertices:
     x: Floats
     y: Floats
     counts: Indices | None = None
+    z: Floats | None = None
+    wrapped: Mask | None = None  # for boxes given as such: those across the antimeridian
 
     def __len__(self) -> int:
         return len(self.x if self.counts is None else self.counts)
@@ -62,13 +75,16 @@ Batch = tuple[Vertices, Values | None]
 
 @dataclass
 class Source:
-    """An open file. `batches` can be read once, and may add to `notes` as it goes."""
+    """An open file. `batches` can be read once, and may add to `notes` and `dropped`."""
 
     batches: Iterator[Batch]
     total: int | None = None
     total_is_exact: bool = True
     crs: str | None = None
+    is_projected: bool = False  # so not in degrees, even though `crs` is unknown
     columns: list[str] = field(default_factory=list)
+    height: str | None = None  # the column, unless heights are part of the geometry
+    dropped: Counter[str] = field(default_factory=Counter)  # by reason; these are in no batch
     notes: list[str] = field(default_factory=list)
 
 
@@ -78,6 +94,7 @@ class Features:
 
     edges: tuple[Floats, ...]
     codes: Words | None = None
+    heights: Heights | None = None  # NaN for a feature without one
 
     def __len__(self) -> int:
         return len(self.edges[0])
@@ -90,8 +107,16 @@ class Features:
     def boxes(self) -> tuple[Floats, ...]:
         return self.edges * 2 if self.are_points else self.edges
 
+    @property
+    def centres(self) -> tuple[Floats, ...]:
+        if self.are_points:
+            return self.edges
+        west, south, east, north = self.edges
+        return west + (east - west) / 2, south + (north - south) / 2
+
     def select(self, keep: Mask) -> "Features":
         if keep.all():
             return self
         codes = None if self.codes is None else self.codes[keep]
-        return Features(tuple(edge[keep] for edge in self.edges), codes)
+        heights = None if self.heights is None else self.heights[keep]
+        return Features(tuple(edge[keep] for edge in self.edges), codes, heights)

@@ -22,6 +22,7 @@ _LAYOUTS = (
     ("x pointx xcoord xcoordinate", "y pointy ycoord ycoordinate"),
     ("easting", "northing"),
 )
+_HEIGHTS = ("z", "pointz", "zcoord", "elevation", "elev", "ele", "altitude", "alt", "height")
 _MOST_LISTED = 20
 _LONGEST_SHOWN = 60
 
@@ -64,6 +65,15 @@ def find(wanted: str, names: Sequence[str], kind: str = "column") -> int:
 def are_degrees(names: Sequence[str]) -> bool:
     """Whether these coordinate columns call themselves longitude and latitude."""
     return len(names) == 2 and _has_word(names[0], _LONGITUDE) and _has_word(names[1], _LATITUDE)
+
+
+def split_height(names: Sequence[str], columns: list[int]) -> tuple[list[int], int | None]:
+    """The columns without a third, and the position of the points' heights if they have any."""
+    if len(columns) == 3:
+        return columns[:2], columns[2]
+    plain = [None if i in columns else _plain(name) for i, name in enumerate(names)]
+    found = [plain.index(name) for name in _HEIGHTS if name in plain]
+    return columns, found[0] if found and len(columns) == 2 else None
 
 
 def coordinate_columns(names: Sequence[str], wanted: Sequence[str]) -> list[int]:

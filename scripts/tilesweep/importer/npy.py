@@ -13,12 +13,16 @@ from tilesweep.errors import UsageError
 from tilesweep.importer import names, vertices
 from tilesweep.importer.model import BATCH_FEATURES, Batch, Floats, Labels, Options, Source, Values
 
-_COLUMNS_BY_WIDTH = {2: ("0", "1"), 3: ("0", "1"), 4: ("0", "1", "2", "3")}
+_COLUMNS_BY_WIDTH = {2: ("0", "1"), 3: ("0", "1", "2"), 4: ("0", "1", "2", "3")}
 _MOST_COLUMNS = 1024
 
 
+def _holds_numbers(column: NDArray[Any]) -> bool:
+    return column.dtype.kind in "biuf" and column.ndim == 1
+
+
 def _floats(column: NDArray[Any]) -> Floats:
-    if column.dtype.kind not in "biuf" or column.ndim != 1:
+    if not _holds_numbers(column):
         raise UsageError(f"a column holds {column.dtype}, not one real number per row")
     return np.ascontiguousarray(column, np.float64)
 
@@ -32,11 +36,14 @@ def _values(column: NDArray[Any]) -> Values:
     return Labels(distinct.tolist(), codes)
 
 
-def _batches(geometry: list[NDArray[Any]], attribute: NDArray[Any] | None) -> Iterator[Batch]:
+def _batches(
+    geometry: list[NDArray[Any]], heights: NDArray[Any] | None, attribute: NDArray[Any] | None
+) -> Iterator[Batch]:
     for start in range(0, len(geometry[0]), BATCH_FEATURES):
         rows = slice(start, start + BATCH_FEATURES)
+        z = None if heights is None else _floats(heights[rows])
         yield (
-            vertices.from_columns([_floats(column[rows]) for column in geometry]),
+            vertices.from_columns([_floats(column[rows]) for column in geometry], z),
             None if attribute is None else _values(attribute[rows]),
         )
 
@@ -57,12 +64,17 @@ def open_source(path: Path, options: Options) -> Iterator[Source]:
         wanted = wanted or _COLUMNS_BY_WIDTH.get(len(fields), ())
     else:
         raise UsageError(f"the array's shape is {array.shape}; it needs one row per feature")
-    chosen = names.coordinate_columns(fields, wanted)
+    chosen, height = names.split_height(fields, names.coordinate_columns(fields, wanted))
+    if height is not None and not _holds_numbers(columns[height]):
+        height = None
     if len(chosen) == 1:
         raise UsageError("an array needs two or four coordinate columns; use --columns X,Y")
     attribute = columns[names.find(options.attribute, fields)] if options.attribute else None
     yield Source(
-        _batches([columns[i] for i in chosen], attribute),
+        _batches(
+            [columns[i] for i in chosen], None if height is None else columns[height], attribute
+        ),
         total=len(array),
         columns=[fields[i] for i in chosen],
+        height=None if height is None else fields[height],
     )

@@ -2,7 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from tilesweep.importer.model import Floats
 
 NULLS = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"})
 _INFINITIES = frozenset({"inf", "infinity"})
@@ -29,6 +34,28 @@ def parse(text: str, mark: str) -> float | None:
     if text in NULLS or text == "-nan":
         return math.nan
     return float(text) if text.lstrip("+-") in _INFINITIES and text[1] not in "+-" else None
+
+
+def has_mark(texts: Iterable[str]) -> bool:
+    joined = "".join(texts)
+    return "." in joined or "," in joined
+
+
+def parse_plain(texts: Sequence[str], mark: str) -> Floats | None:
+    """The quick way, for a column with no nulls and no grouping."""
+    joined = "".join(texts)
+    if "_" not in joined and (mark == "." or "." not in joined):
+        with suppress(ValueError):
+            plain = texts if mark == "." else [text.replace(",", ".") for text in texts]
+            return np.fromiter(map(float, plain), np.float64, len(texts))
+    return None
+
+
+def parse_or_nan(texts: Sequence[str], mark: str | None) -> Floats:
+    """NaN for what is no number. Without a mark, each value has the one that it proves, or "."."""
+    if (plain := parse_plain(texts, mark or ".")) is not None:
+        return plain
+    return np.array([parse(text, mark or proven_mark([text]) or ".") for text in texts], np.float64)
 
 
 def is_number(text: str) -> bool:

@@ -1,12 +1,13 @@
 """Reads GeoJSON, FlatGeobuf, GeoPackage and Shapefile, zipped or not, through pyogrio."""
 
 import os
+import shutil
 import tempfile
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePosixPath
 
 import pyarrow as pa
@@ -14,7 +15,7 @@ import pyogrio
 import pyogrio.raw
 import pyogrio.util
 
-from tilesweep.errors import UsageError
+from tilesweep.errors import UsageError, writing
 from tilesweep.importer import arrow, geojson, names, shapefile
 from tilesweep.importer.formats import files_read, format_of_suffix
 from tilesweep.importer.model import Batch, Options, Source
@@ -28,6 +29,8 @@ _READ_ERRORS = (RuntimeError, pa.ArrowException, zipfile.BadZipFile, zlib.error,
 _COUNTERS = {"GeoJSON": geojson.count_document, "GeoJSONSeq": geojson.count_sequence}
 
 File = Path | zipfile.Path
+# The dataset's file, GDAL's name for it, and the layer still to be chosen in it.
+Located = tuple[File, str, str | None]
 
 
 def _choose_layer(layers: list[str], wanted: str | None) -> str:
@@ -69,42 +72,67 @@ def _stay_offline() -> None:
 
 
 @contextmanager
-def _locate(path: Path, wanted: str | None) -> Iterator[tuple[File, str, str | None]]:
-    """The dataset's file, GDAL's name for it, and the layer still to be chosen in it."""
-    location = str(path.absolute())
-    if path.suffix.lower() == ".zip":
-        members = _zip_members(path)
-        if len(members) == 1:
-            [member] = members.values()
-        else:
-            member, wanted = members[_choose_layer(list(members), wanted)], None
-        if member.lower().endswith(".shp"):
-            shapefile.check_zipped(path, member)
-        with zipfile.ZipFile(path) as archive:
-            yield zipfile.Path(archive, member), f"/vsizip/{location}/{member}", wanted
-        return
-    files = files_read(path)
-    if path.suffix.lower() == ".shp":
-        shapefile.check_files(files)
-    if pyogrio.util.vsi_path(location) == location:
-        yield path, location, wanted
-        return
-    # pyogrio takes a path with ! or ; for a URI, and would open some other file.
+def _stand_in(files: Sequence[File]) -> Iterator[str]:
+    """The name of the first file in a folder that has only these, under a plain name."""
     with tempfile.TemporaryDirectory() as folder:
-        for file in files:
-            Path(folder, "data" + file.suffix).symlink_to(file.absolute())
-        yield path, str(Path(folder, "data" + path.suffix)), wanted
+        twins = [Path(folder, "data" + PurePosixPath(file.name).suffix) for file in files]
+        for file, twin in zip(files, twins, strict=True):
+            if isinstance(file, Path):
+                twin.symlink_to(file.absolute())
+                continue
+            with file.open("rb") as packed, writing(twin), twin.open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
+        yield str(twins[0])
+
+
+def _without_table(
+    files: Sequence[File], mismatch: str, options: Options, notes: list[str]
+) -> AbstractContextManager[str]:
+    """A Shapefile's shapes alone, since nothing tells which of them the table's rows describe."""
+    if options.attribute or options.columns:
+        raise UsageError(f"{mismatch}, so its columns cannot be used")
+    notes.append(f"{mismatch}; the .dbf was ignored")
+    return _stand_in([file for file in files if not file.name.lower().endswith(".dbf")])
+
+
+@contextmanager
+def _locate_zipped(path: Path, options: Options, notes: list[str]) -> Iterator[Located]:
+    members, wanted = _zip_members(path), options.layer
+    if len(members) == 1:
+        [member] = members.values()
+    else:
+        member, wanted = members[_choose_layer(list(members), wanted)], None
+    with zipfile.ZipFile(path) as archive:
+        file = zipfile.Path(archive, member)
+        if member.lower().endswith(".shp") and (mismatch := shapefile.check_zipped(path, member)):
+            beside = [name for name in archive.namelist() if name[:-4] == member[:-4]]
+            files = [zipfile.Path(archive, name) for name in dict.fromkeys([member, *beside])]
+            with _without_table(files, mismatch, options, notes) as location:
+                yield file, location, None
+        else:
+            yield file, f"/vsizip/{path.absolute()}/{member}", wanted
+
+
+@contextmanager
+def _locate(path: Path, options: Options, notes: list[str]) -> Iterator[Located]:
+    files, location = files_read(path), str(path.absolute())
+    if path.suffix.lower() == ".shp" and (mismatch := shapefile.check_files(files)):
+        with _without_table(files, mismatch, options, notes) as location:
+            yield path, location, None
+    elif pyogrio.util.vsi_path(location) == location:
+        yield path, location, options.layer
+    else:
+        # pyogrio takes a path with ! or ; for a URI, and would open some other file.
+        with _stand_in(files) as location:
+            yield path, location, options.layer
 
 
 def _batches(
-    reader: pa.RecordBatchReader, columns: list[str], attribute: str | None
+    reader: pa.RecordBatchReader, columns: list[str], height: str | None, attribute: str | None
 ) -> Iterator[Batch]:
     try:
         for batch in reader:
-            yield (
-                arrow.geometry([batch[name] for name in columns]),
-                None if attribute is None else arrow.values(batch[attribute]),
-            )
+            yield arrow.decode(batch, columns, height, attribute)
     except OSError as error:
         raise UsageError(f"cannot be read (damaged or cut short?): {error}") from error
 
@@ -118,7 +146,8 @@ def _open_layer(file: File, location: str, layer: str | None, options: Options) 
         layer = _choose_layer(layers, layer)
     info = pyogrio.read_info(location, layer=layer)
     fields = list(info["fields"])
-    columns = [fields[names.find(name, fields)] for name in options.columns]
+    chosen, third = names.split_height(fields, [names.find(n, fields) for n in options.columns])
+    columns, height = [fields[i] for i in chosen], None if third is None else fields[third]
     attribute = fields[names.find(options.attribute, fields)] if options.attribute else None
     if not columns and info["geometry_type"] is None:
         raise UsageError("it has no geometry; name its coordinates with --columns X,Y")
@@ -129,30 +158,36 @@ def _open_layer(file: File, location: str, layer: str | None, options: Options) 
     with pyogrio.raw.open_arrow(
         location,
         layer=layer,
-        columns=columns if attribute is None else [*columns, attribute],
+        columns=[name for name in (*columns, height, attribute) if name is not None],
         read_geometry=not columns,
         batch_size=_BATCH_FEATURES,
         use_pyarrow=True,
     ) as (meta, reader):
         yield Source(
-            _batches(reader, columns or [meta["geometry_name"] or "wkb_geometry"], attribute),
+            _batches(
+                reader, columns or [meta["geometry_name"] or "wkb_geometry"], height, attribute
+            ),
             total=total if total >= 0 else None,
             # A Shapefile counts its deleted records, and a GeoPackage's count can be stale.
             total_is_exact=info["driver"] in {"FlatGeobuf", *_COUNTERS},
             crs=None if columns else info["crs"],
             columns=columns,
+            height=height,
         )
 
 
 @contextmanager
 def open_source(path: Path, options: Options) -> Iterator[Source]:
     _stay_offline()
+    locate = _locate_zipped if path.suffix.lower() == ".zip" else _locate
+    notes: list[str] = []
     try:
         with (
             warnings.catch_warnings(record=True) as caught,
-            _locate(path, options.layer) as (file, location, layer),
+            locate(path, options, notes) as (file, location, layer),
             _open_layer(file, location, layer, options) as source,
         ):
+            source.notes += notes
             yield source
             messages = dict.fromkeys(str(w.message) for w in caught if w.category is RuntimeWarning)
             source.notes += [f"GDAL: {text!r}" for text in list(messages)[:_MOST_MESSAGES]]

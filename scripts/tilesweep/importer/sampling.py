@@ -1,76 +1,80 @@
-"""A uniform sample of an exact size from a stream of unknown length, in the stream's order.
+"""A uniform sample of an exact size, whose members do not depend on the order of the rows.
 
-Each feature's key is a hash of the seed and its position, and the smallest keys win, so the
-sample depends neither on the batch sizes nor on the version of numpy. Only keys stay in memory;
-the features that may still win wait in a temporary file.
+A feature's key is a hash of the seed, its content, and how many equal features came before it.
+The least keys win. Equal features are counted by sorting, a range of hashes at a time, so the
+hashes wait on disk.
 """
 
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilesweep.importer.model import Features
+from tilesweep.importer.model import Features, Indices, Words
+from tilesweep.importer.spool import Spool
 
 Keys = NDArray[np.uint64]
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
+_RANGES = 32
 
 
 def _mix(keys: Keys) -> Keys:
-    """SplitMix64's finaliser (Steele, Lea and Flood). It is one-to-one, so keys never tie."""
+    """SplitMix64's finaliser (Steele, Lea and Flood)."""
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return keys ^ (keys >> np.uint64(31))
 
 
-class _SmallestKeys:
-    """Tracks `limit`, a bound on the `size` smallest keys, which `tighten` makes exact."""
-
-    def __init__(self, size: int) -> None:
-        self.limit = np.uint64(np.iinfo(np.uint64).max)
-        self._size = size
-        self._keys: list[Keys] = []
-        self._held = 0
-
-    def add(self, keys: Keys) -> None:
-        self._keys.append(keys)
-        self._held += len(keys)
-        if self._held >= 2 * self._size:
-            self.tighten()
-
-    def tighten(self) -> None:
-        if self._held > self._size:
-            keys = np.concatenate(self._keys)
-            keys.partition(self._size - 1)
-            self.limit = keys[self._size - 1]
-            self._keys, self._held = [keys[: self._size].copy()], self._size
+def hashes_of(features: Features, seed: int, identify: Callable[[Words], Words]) -> Keys:
+    """A hash of each feature's content. `identify` gives what an attribute's code stands for."""
+    heights = np.full(len(features), np.nan) if features.heights is None else features.heights
+    columns = [*features.boxes, np.where(np.isnan(heights), np.inf, heights)]
+    if features.codes is not None:
+        columns.append(identify(features.codes))
+    hashes = _mix(np.array([seed], np.uint64))
+    for column in columns:
+        # Adding 0 turns -0 into 0.
+        hashes = _mix(hashes + _GOLDEN_GAMMA + np.add(column, 0.0, dtype="f8").view(np.uint64))
+    return hashes
 
 
-def sample(batches: Iterable[Features], size: int, seed: int, scratch: Path) -> Iterator[Features]:
-    """Yield `size` of the features, or all of them if there are no more than that."""
-    start = _mix(np.array([seed], np.uint64))
-    smallest = _SmallestKeys(size)
-    position = 0
-    have_codes = []
-    with tempfile.TemporaryFile(dir=scratch) as spool:
-        for batch in batches:
-            positions = np.arange(position, position + len(batch), dtype=np.uint64)
-            position += len(batch)
-            keys = _mix(start + positions * _GOLDEN_GAMMA)
-            hopeful = keys <= smallest.limit
-            kept = batch.select(hopeful)
-            smallest.add(keys[hopeful])
-            np.save(spool, keys[hopeful])
-            np.save(spool, np.stack(kept.edges))
-            if kept.codes is not None:
-                np.save(spool, kept.codes)
-            have_codes.append(kept.codes is not None)
-        smallest.tighten()
-        spool.seek(0)
-        for has_codes in have_codes:
-            keys, edges = np.load(spool), tuple(np.load(spool))
-            codes = np.load(spool) if has_codes else None
-            yield Features(edges, codes).select(keys <= smallest.limit)
+def _keyed(spool: Spool) -> tuple[Keys, Indices]:
+    """The keys and rows of the features in one range of hashes."""
+    hashes, rows = map(np.concatenate, zip(*spool, strict=True))
+    order = np.argsort(hashes, kind="stable")
+    hashes = hashes[order]
+    equals_before = np.arange(len(hashes)) - np.searchsorted(hashes, hashes)
+    return _mix(hashes + equals_before.astype(np.uint64) * _GOLDEN_GAMMA), rows[order]
+
+
+def choose(batches: Iterable[Keys], size: int, scratch: Path) -> Indices:
+    """The ascending rows of `size` features, or of all if there are no more, given their hashes."""
+    keys, rows = np.empty(0, np.uint64), np.empty(0, np.intp)
+    with ExitStack() as stack:
+        spools = [stack.enter_context(closing(Spool(scratch))) for _ in range(_RANGES)]
+        start = 0
+        for hashes in batches:
+            ranges = (hashes % np.uint64(_RANGES)).astype(np.uint8)
+            for index, spool in enumerate(spools):
+                within = np.flatnonzero(ranges == index)
+                spool.add([hashes[within], start + within])
+            start += len(hashes)
+        for more_keys, more_rows in map(_keyed, spools):
+            keys, rows = np.concatenate([keys, more_keys]), np.concatenate([rows, more_rows])
+            if len(keys) > size:
+                least = np.argpartition(keys, size - 1)[:size]
+                keys, rows = keys[least], rows[least]
+    return np.sort(rows)
+
+
+def take(batches: Iterable[Features], rows: Indices) -> Iterator[Features]:
+    start = 0
+    for batch in batches:
+        first, last = np.searchsorted(rows, [start, start + len(batch)])
+        keep = np.zeros(len(batch), np.bool_)
+        keep[rows[first:last] - start] = True
+        start += len(batch)
+        yield batch.select(keep)

@@ -6,13 +6,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tilesweep.errors import UsageError
+from tilesweep.errors import UsageError, writing
 from tilesweep.importer.dataset import MANIFEST
 
 
 def _check_free(target: Path, ours: Path | None = None) -> None:
     if target.exists() and (not target.is_dir() or any(p != ours for p in target.iterdir())):
         raise UsageError(f"{target} already exists; import writes only to a new or empty folder")
+
+
+def _publish(stage: Path, target: Path) -> None:
+    if stage.parent == target:
+        # The user's own folder keeps its permissions, and may be a shell's working folder.
+        for file in sorted(stage.iterdir(), key=lambda file: file.name == MANIFEST):
+            file.rename(target / file.name)
+    else:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        stage.rename(target)
 
 
 @contextmanager
@@ -24,18 +34,11 @@ def staged(target: Path) -> Iterator[Path]:
     home = next(folder for folder in (target, *target.parents) if folder.exists())
     stage = home / f".tilesweep-import-{secrets.token_hex(8)}"
     try:
-        try:
+        with writing(target):
             stage.mkdir()
-        except OSError as error:
-            raise UsageError(f"cannot write to {home}: {error.strerror}") from error
         yield stage
         _check_free(target, stage)
-        if home == target:
-            # The user's own folder keeps its permissions, and may be a shell's working folder.
-            for file in sorted(stage.iterdir(), key=lambda file: file.name == MANIFEST):
-                file.rename(target / file.name)
-        else:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            stage.rename(target)
+        with writing(target):
+            _publish(stage, target)
     finally:
         shutil.rmtree(stage, ignore_errors=True)

@@ -5,18 +5,28 @@ from collections.abc import Sequence
 import numpy as np
 
 from tilesweep.errors import UsageError
-from tilesweep.importer.model import Floats, Vertices
+from tilesweep.importer.model import Floats, Heights, Indices, Mask, Vertices
 
 ANTIMERIDIAN = 180.0
 POLE = 90.0
+# Tools mark "no data" with the largest float32 or float64, with 1e30, or with netCDF's 9.97e36.
+_NO_DATA = 9.99e29
 
 
-def from_columns(columns: Sequence[Floats]) -> Vertices:
+def usable(*columns: Floats) -> Mask:
+    """The rows with no NaN, infinity or no-data value."""
+    keep = np.abs(columns[0]) < _NO_DATA
+    for column in columns[1:]:
+        keep &= np.abs(column) < _NO_DATA
+    return keep
+
+
+def from_columns(columns: Sequence[Floats], heights: Floats | None = None) -> Vertices:
     """Points from two columns, or the corners of boxes from four."""
     if len(columns) == 2:
-        return Vertices(columns[0], columns[1])
+        return Vertices(columns[0], columns[1], z=heights)
     west, south, east, north = columns
-    finite = np.isfinite(columns).all(axis=0)
+    finite = usable(*columns)
     on_globe = (west <= ANTIMERIDIAN) & (east >= -ANTIMERIDIAN) & (south >= -POLE) & (north <= POLE)
     # GeoJSON and GeoParquet write a box across the antimeridian with west > east.
     wraps = finite & on_globe & (west > 0) & (east < 0)
@@ -27,24 +37,38 @@ def from_columns(columns: Sequence[Floats]) -> Vertices:
             f"({box}) is not a box of min x, min y, max x, max y; give the four columns in that "
             "order with --columns, or two to read points"
         )
-    west, east = np.where(wraps, -ANTIMERIDIAN, west), np.where(wraps, ANTIMERIDIAN, east)
+    east = np.where(wraps, east + 2 * ANTIMERIDIAN, east)
     return Vertices(
         np.column_stack([west, east, east, west]).ravel(),
         np.column_stack([south, south, north, north]).ravel(),
         np.full(len(west), 4, np.intp),
+        wrapped=wraps,
     )
+
+
+def _extremes(extreme: np.ufunc, axis: Floats, counts: Indices) -> Floats:
+    filled = counts > 0
+    found = np.full(len(counts), np.nan)
+    found[filled] = extreme.reduceat(axis, (np.cumsum(counts) - counts)[filled])
+    return found
 
 
 def edges_of(vertices: Vertices) -> tuple[Floats, ...]:
     """Each feature's `Features.edges`: NaN if it has no vertex, or a NaN in any of them."""
     if vertices.counts is None:
         return vertices.x, vertices.y
-    filled = vertices.counts > 0
-    starts = (np.cumsum(vertices.counts) - vertices.counts)[filled]
-    edges = []
-    for extreme in (np.minimum, np.maximum):
-        for axis in (vertices.x, vertices.y):
-            edge = np.full(len(vertices), np.nan)
-            edge[filled] = extreme.reduceat(axis, starts)
-            edges.append(edge)
-    return tuple(edges)
+    return tuple(
+        _extremes(extreme, axis, vertices.counts)
+        for extreme in (np.minimum, np.maximum)
+        for axis in (vertices.x, vertices.y)
+    )
+
+
+def heights_of(vertices: Vertices) -> Heights | None:
+    """The middle of each feature's range of heights."""
+    if vertices.z is None:
+        return None
+    z = np.where(usable(vertices.z), vertices.z, np.nan)
+    if vertices.counts is not None:
+        z = (_extremes(np.fmin, z, vertices.counts) + _extremes(np.fmax, z, vertices.counts)) / 2
+    return z.astype(np.float32)

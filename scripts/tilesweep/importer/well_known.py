@@ -34,8 +34,9 @@ def _decode(decoder: Callable[..., Any], encoded: NDArray[np.object_]) -> Vertic
     for index in np.flatnonzero(shapely.is_missing(shapes)):
         if encoded[index]:
             shapes[index] = _degenerate(decoder, encoded[index])
-    xy = shapely.get_coordinates(shapes)
-    return Vertices(xy[:, 0], xy[:, 1], shapely.get_num_coordinates(shapes).astype(np.intp))
+    has_z = bool(shapely.has_z(shapes).any())
+    x, y, *z = shapely.get_coordinates(shapes, include_z=has_z).T
+    return Vertices(x, y, shapely.get_num_coordinates(shapes).astype(np.intp), *z)
 
 
 def _degenerate(decoder: Callable[..., Any], value: str | bytes) -> Any:
