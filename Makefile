@@ -61,13 +61,10 @@ $(BUILD)/tilesweep: $(call objects,$(BUILD),$(SOURCES))
 setup: ## Install what the build, the demo and the tests are missing
 	$(SETUP) build run test
 
-# With --resume, a second run keeps the rows of the first and adds what is new.
-demo: ## Sweep the sample and generated data into out/, and draw the charts
+demo: ## Survey this device into out/: what to ship, with results and charts
 	$(SETUP) build run
 	$(MAKE) $(PARALLEL) all
-	$(BUILD)/tilesweep run demo --resume -o "$(OUT)"
-	$(BUILD)/tilesweep report "$(OUT)" -o "$(OUT)/report"
-	echo "Results:  $(OUT)/results.csv"
+	$(BUILD)/tilesweep survey -o "$(OUT)"
 
 NAGA_FOLDER := $(BUILD)/cargo
 naga: ## Add the WGSL compiler, as build/naga (needs cargo)

@@ -18,6 +18,7 @@ typedef struct {
 
 /* clang-format off */
 static const Command COMMANDS[] = {
+    {.name = "survey", .summary = "Measure binning, filtering and sorting, and say what to ship"},
     {"devices", "List the Vulkan devices",
      command_devices, COMMAND_DEVICES, 0, 0, "", "--json"},
     {"list", "List problems, methods, tunables, axes and presets",
@@ -47,7 +48,7 @@ static void print_overview(FILE *out) {
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
     fputs("\nEach command has --help; --version prints the version.\n\nExample:\n"
-          "  tilesweep run demo -o out && tilesweep report out -o out/report\n",
+          "  tilesweep survey -o out\n",
           out);
 }
 

@@ -1,8 +1,10 @@
 #include "cli/ranking.h"
 
-#include "base/text.h"
+#include "base/json.h"
+#include "base/texts.h"
 #include "run/row.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,9 +17,14 @@ static const char *title_of(Arena *arena, const Config *config) {
                         native ? "" : " limits=", native ? "" : config->limits_name);
 }
 
-/* An unstable row counts as the slow end of its interval, so that noise never makes it win. */
-static double score(const json_t *row) {
-    return json_get_number(row, row_has_status(row, "unstable") ? "ci_high_us" : "median_us");
+static double median(const json_t *row) {
+    return json_get_number(row, "median_us");
+}
+
+/* Whether noise leaves it open which of two rows is the faster. */
+static bool is_blurred(const json_t *faster, const json_t *slower) {
+    return (row_status(faster) == STATUS_UNSTABLE || row_status(slower) == STATUS_UNSTABLE) &&
+           json_get_number(faster, "ci_high_us") >= json_get_number(slower, "ci_low_us");
 }
 
 void ranking_add(json_t *ranking, const Config *config, json_t *row) {
@@ -29,17 +36,18 @@ void ranking_add(json_t *ranking, const Config *config, json_t *row) {
         json_object_set_new(ranking, title, json_object());
     json_t *methods = json_object_get(ranking, title);
     const json_t *best = json_object_get(methods, config->method->name);
-    if (!best || score(row) < score(best)) {
+    if (!best || median(row) < median(best)) {
         json_t *kept = json_copy(row);
         json_object_del(kept, "raw_us");
-        json_set_text(kept, "tunables", text_join(&arena, config_tunables(&arena, config), " "));
+        Texts tunables = texts_from_json(&arena, config_tunables(&arena, config));
+        json_set_text(kept, "tunables", texts_join(&arena, tunables, " "));
         json_object_set_new(methods, config->method->name, kept);
     }
     arena_free(&arena);
 }
 
 static int compare_rows(const void *left, const void *right) {
-    double a = score(*(const json_t *const *)left), b = score(*(const json_t *const *)right);
+    double a = median(*(const json_t *const *)left), b = median(*(const json_t *const *)right);
     return (a > b) - (a < b);
 }
 
@@ -56,13 +64,23 @@ static void print_job(Arena *arena, const json_t *methods, size_t most) {
         double multiple = json_get_number(row, "x_stream"),
                worst = json_get_number(row, "worst_us");
         printf("  %2zu. %-14s %11.1f us %14s  %s%s%s%s\n", i + 1, json_get_text(row, "method"),
-               json_get_number(row, "median_us"),
-               multiple > 0 ? arena_format(arena, "%.2f x stream", multiple) : "",
+               median(row), multiple > 0 ? arena_format(arena, "%.2f x stream", multiple) : "",
                json_get_text(row, "tunables"),
                worst > 0 ? arena_format(arena, " (worst frame %.2f of 16 ms)", worst / 1e3) : "",
                strcmp(json_get_text(row, "clock"), "host") == 0 ? " (host clock)" : "",
-               row_has_status(row, "unstable") ? " (unstable)" : "");
+               row_status(row) == STATUS_UNSTABLE ? " (unstable)" : "");
     }
+    for (size_t i = 1; i < count; i++)
+        if (is_blurred(rows[0], rows[i])) {
+            printf("      too noisy to tell %s from %s\n", json_get_text(rows[0], "method"),
+                   json_get_text(rows[i], "method"));
+            break;
+        }
+    const json_t *survived = json_object_get(rows[0], "survival_actual");
+    double asked = json_get_number(rows[0], "survival");
+    if (survived && fabs(json_number_value(survived) - asked) > MIN(0.02, asked / 10))
+        printf("      these ran at survival=%.3g, the nearest that the data allows\n",
+               json_number_value(survived));
 }
 
 void ranking_print(const json_t *ranking, const Sweep *sweep, bool cpu_driver) {

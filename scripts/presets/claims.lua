@@ -47,11 +47,10 @@ add("bin", { "staged" }, { tiles = either({ 16, 256, 1024, 4096 }, { 16, 1024 })
 add("bin", { "private" }, { tiles = 16, items = either({ 1, 4, 16, 64 }, { 4, 16 }) })
 
 -- Rules 4 and 12: skew, order and layout.
--- `split` takes any tile count. It runs on every workload, so that it can be the safe default.
 local CONTENDED = { "global", "staged", "split", gpu and "private" or nil }
 add("bin", CONTENDED, { dataset = SKEWED, tiles = { 16, 1024 } })
 add("bin", CONTENDED, { dataset = REAL, order = "shuffled", tiles = { 16, 1024 } })
-add("bin", either(CONTENDED, { "global", "split" }), {
+add("bin", CONTENDED, {
   dataset = { "uniform", "clustered", table.unpack(REAL) },
   order = "tiled",
   tiles = { 16, 1024 },
@@ -109,9 +108,9 @@ add("filter", { "private" }, {
   workgroup = WORKGROUPS,
   items = either({ 1, 2, 4, 8 }, { 1, 4 }),
 })
-add("bin", { "wgsl-global", "wgsl-staged" }, {})
-add("filter", { "wgsl-global", "wgsl-mask" }, {})
-add("cull", { "wgsl-global", "wgsl-balanced" }, {})
+add("bin", { "wgsl-global" }, {})
+add("filter", { "wgsl-global" }, {})
+add("cull", { "wgsl-global" }, {})
 add("filter-paged", { "private", "mask" }, {})
 
 if gpu then

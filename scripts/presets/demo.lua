@@ -18,7 +18,7 @@ end
 
 -- The three jobs on the same points.
 for _, dataset in ipairs({ false, REAL }) do
-  add("bin", { "global", "private", "staged", "radix32" }, { dataset = dataset })
+  add("bin", { "global", "private", "staged", "radix", "radix32" }, { dataset = dataset })
   add("compact", { "scan", "mask" }, { dataset = dataset })
 end
 

@@ -13,7 +13,7 @@ local TILES = { 16, 1024, 4096, 65536 }
 add("bin", { "staged" }, { n = SIZES, tiles = { 16, 1024, 4096 } })
 add("bin", { "split" }, { n = SIZES, tiles = TILES })
 add("bin", { "radix" }, { n = SIZES, tiles = { 1024, 4096 } })
-add("bin", { "staged", "wgsl-staged" }, { n = "4M" }, "webgpu")
+add("bin", { "staged" }, { n = "4M" }, "webgpu")
 add("filter", TUNED_FILTERS, { n = SIZES })
 add("filter", TUNED_FILTERS, { n = "4M", survival = { 0.01, 0.1, 0.9, 1 } })
 add("sort", { "radix", "onesweep" }, { n = SIZES })

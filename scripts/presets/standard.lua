@@ -5,7 +5,7 @@ local DATASETS = { "uniform", "clustered", table.unpack(data) }
 
 local entries = {}
 
--- Each of `tunings` is { methods, workgroups, items }.
+-- Each of `tunings` is { methods, workgroups, items }. The methods run at their own defaults too.
 local function add(problem, workload, tunings)
   for _, tuning in ipairs(tunings) do
     local axes = { workgroup = tuning[2], items = tuning[3] }
@@ -13,6 +13,7 @@ local function add(problem, workload, tunings)
       axes[name] = values
     end
     entries[#entries + 1] = { problem = problem, methods = tuning[1], axes = axes }
+    entries[#entries + 1] = { problem = problem, methods = tuning[1], axes = workload }
   end
 end
 
@@ -30,6 +31,7 @@ add("bin-boxes", { box = { 0.25, 1 } }, { { { "global", "private" }, WORKGROUPS 
 add("filter", { survival = { 0.01, 0.1, 0.25, 0.5, 0.9, 1 } }, {
   { { "global", "subgroup", "scan" }, WORKGROUPS },
   { { "private", "mask" }, WORKGROUPS, { 2, 4, 8 } },
+  { { "lookback" } },
 })
 add("compact", { survival = { 0.1, 0.5, 0.9 } }, {
   { { "global", "scan" }, WORKGROUPS },
@@ -42,5 +44,6 @@ add("cull", { survival = { 0.1, 0.5 }, dataset = DATASETS }, {
 add("sort", {}, {
   { { "plain" }, WORKGROUPS },
   { { "radix" }, { 256, 384, 512 }, { 8, 10, 14, 20 } },
+  { { "onesweep" }, { 256, 512 }, { 8, 12, 16 } },
 })
 return entries

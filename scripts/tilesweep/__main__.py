@@ -9,9 +9,11 @@ import sys
 from tilesweep import __version__
 from tilesweep.console import STANDARD_OUTPUT
 from tilesweep.errors import ProgramError, UsageError, WriteError, writing
+from tilesweep.program import EXIT_FAILED
 
 # Each module has main(argv) -> exit code, and is imported only when its command runs.
 COMMANDS = {
+    "survey": "tilesweep.survey",
     "import": "tilesweep.importer.command",
     "report": "tilesweep.report.command",
     "recommend": "tilesweep.recommend.command",
@@ -26,7 +28,6 @@ usage: python -m tilesweep COMMAND [ARGS...]
 commands: {", ".join(COMMANDS)}
 example:  python -m tilesweep import --help"""
 
-EXIT_FAILED = 1
 EXIT_USAGE = 2
 EXIT_SIGNAL_BASE = 128
 

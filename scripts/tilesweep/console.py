@@ -49,8 +49,12 @@ def _printable(line: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line)
 
 
+def as_text(lines: Iterable[str]) -> str:
+    return "".join(f"{_printable(line)}\n" for line in lines)
+
+
 def show(lines: Iterable[str]) -> None:
-    text = "".join(f"{_printable(line)}\n" for line in lines)
+    text = as_text(lines)
     with writing(STANDARD_OUTPUT):
         sys.stdout.write(text)
 

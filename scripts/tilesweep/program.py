@@ -8,6 +8,8 @@ from typing import Any
 
 from tilesweep.errors import ProgramError, UsageError
 
+EXIT_FAILED = 1  # a row was wrong or failed, or a file could not be written
+
 
 def binary() -> str:
     if found := shutil.which(os.environ.get("TILESWEEP_BINARY", "")):

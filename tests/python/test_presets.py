@@ -1,6 +1,8 @@
-"""The demo and claims presets name only what exists, and feed the whole report."""
+"""The presets name only what exists, and feed the whole report."""
 
 import json
+
+import pytest
 
 import made_up_claims
 from made_up_results import row
@@ -37,13 +39,21 @@ def rehearse(tilesweep, preset, path):
     return planned, load([made_up_claims.write(path, rows, made_up_claims.HYPERFINE)])
 
 
-def test_demo_feeds_its_four_charts_on_real_and_generated_points(tilesweep, tmp_path):
-    _, results = rehearse(tilesweep, "demo", tmp_path)
+@pytest.mark.parametrize("preset", ["demo", "survey"])
+def test_a_first_look_feeds_its_charts_on_real_and_generated_points(tilesweep, tmp_path, preset):
+    _, results = rehearse(tilesweep, preset, tmp_path)
     charts = {chart.name: chart for chart in compose(results).charts}
     assert {"tiles-bin", "survival-filter", "workgroup-filter"} <= set(charts)
     for name, dataset in (("cost", "uniform"), ("cost-data1", "cities")):
         assert dataset in charts[name].subtitle
-        assert all(group.stacks for group in charts[name].content.groups)
+        shown = {stack.method for group in charts[name].content.groups for stack in group.stacks}
+        assert {"global", "private", "scan"} <= shown
+        assert shown & {"radix", "radix32"}
+
+
+def test_standard_has_the_fastest_sort(tilesweep):
+    options = ("-m", "onesweep", "--dry-run", "--limits", "max_binding_bytes=16")
+    assert "sort/onesweep" in tilesweep("run", "standard", *options, code=0).stdout
 
 
 def test_claims_covers_every_problem_and_gives_every_rule_its_figures(tilesweep, tmp_path):

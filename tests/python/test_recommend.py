@@ -2,17 +2,22 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
 
-from harness import BUILD
+from harness import BUILD, ROOT
 from made_up_results import row, write
 from tilesweep.__main__ import main
-from tilesweep.recommend import Constraints, Question, recommend
+from tilesweep.errors import UsageError
+from tilesweep.recommend import Constraints, Question, advised, recommend
+from tilesweep.recommend.text import rule_text
 from tilesweep.results import load
 
+M = 1 << 20
+H100 = str(ROOT / "reports/h100")
 HOSTILE = 'a"b\\ */ ??/ </script> é\u2028alert(1) `${x}` \\'
 
 
@@ -39,6 +44,10 @@ def methods(timings):
     return [timing.candidate.method for timing in timings]
 
 
+def answer(advice):
+    return rule_text(advice.rule), advice.rule.worst.slowdown
+
+
 def test_best_ties_gain_and_price(advise):
     rows = [row("global", 800), row("global", 700, workgroup=64), row("staged", 40)]
     rows += [row("close", 40.5), row("far", 42), row("stable", 60, ordered=True)]
@@ -48,40 +57,184 @@ def test_best_ties_gain_and_price(advise):
     assert methods([choice.best, *choice.ties]) == ["staged", "close"]
     assert (choice.gain, choice.ordered_price) == (20, 1.5)
     assert methods(choice.comparisons) == ["cub", "cpu"]
-    assert (advice.default.method, advice.default.worst_slowdown) == ("staged", 1)
+    assert answer(advice) == ("staged", 1)
 
 
-@pytest.mark.parametrize(("us", "winner"), [(90, "steady"), (80, "shaky")])
-def test_an_unstable_row_wins_only_beyond_its_interval(advise, command, us, winner):
-    rows = [row("steady", 100), row("shaky", us, spread=0.2, status="unstable")]
-    assert advise(rows).default.method == winner
-    assert f"shaky workgroup=256: {us}.0 us (unstable)" in command(rows)
+def test_the_textbook_sort_is_a_baseline_too(advise):
+    rows = [row(name, us, problem="sort") for name, us in (("plain", 300), ("radix", 200))]
+    assert advise(rows).rule.usual.gain == 1.5
 
 
-def test_the_default_has_the_least_worst_slowdown_over_gpus(advise):
+@pytest.mark.parametrize(("spread", "noisy"), [(0.5, True), (0.1, False)])
+def test_noise_is_told_and_never_makes_the_slower_win(advise, command, spread, noisy):
+    rows = [row("global", 100), row("shaky", 80, spread=spread, status="unstable")]
+    assert answer(advise(rows)) == ("shaky", 1)
+    out = command(rows)
+    assert ("too noisy to tell from global" in out) == noisy
+    assert ("1.25x as fast" in out) != noisy
+
+
+def test_the_answer_has_the_least_worst_slowdown_over_gpus(advise):
     rows = [row("a", 10), row("b", 13), row("c", 30), row("only-here", 11)]
     rows += [row(name, us, device="Other") for name, us in (("a", 50), ("b", 24), ("c", 20))]
     rows += [row(name, us, device="CPU", device_type="cpu") for name, us in (("a", 1), ("b", 99))]
-    default = advise(rows).default
-    assert (default.method, default.worst_slowdown) == ("b", 1.3)
-    assert default.worst_at.device.name == "Test GPU"
+    advice = advise(rows)
+    assert answer(advice) == ("b", 1.3)
+    assert advice.rule.worst.choice.device.name == "Test GPU"
 
 
-def test_wrong_output_anywhere_rules_a_default_out(advise, command):
-    rows = [row("a", 10), row("b", 20), row("a", status="wrong", device="CPU", device_type="cpu")]
-    assert advise(rows).default.method == "b"
+@pytest.mark.parametrize(("webgpu", "winner"), [(False, "a"), (True, "b")])
+def test_each_api_answers_for_itself(advise, webgpu, winner):
+    rows = [row("a", 10), row("b", 30), row("a", 50, api="webgpu"), row("b", 40, api="webgpu")]
+    assert answer(advise(rows, webgpu=webgpu)) == (winner, 1)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        {"device": "CPU", "device_type": "cpu"},
+        {"dataset_hash": "other", "data_hash": "other"},
+        {"tiles": 16, "items": 4},
+    ],
+)
+def test_wrong_output_anywhere_rules_a_method_out(advise, command, where):
+    data = {"dataset": "points", "dataset_hash": "points"}
+    rows = [row("a", status="wrong", **data | where), row("a", 10, **data), row("b", 20, **data)]
+    assert answer(advise(rows, {"dataset": "points"})) == ("b", 1)
+    assert "Ruled out for wrong output: a." in command(rows)
     assert "WRONG elsewhere" in command(rows)
+    assert '"a"' not in command(rows, "--format", "c")
+
+
+def test_wrong_tunables_rule_out_only_themselves(advise):
+    rows = [row("a", status="wrong", workgroup=32), row("a", 10), row("b", 20)]
+    assert answer(advise(rows)) == ("a", 1)
     assert advise([row("a", status="wrong", repeats=9), row("a", 1)]).choices[0].best is None
 
 
-def test_methods_that_retune_or_decline_are_still_named(advise):
-    rows = [row("global", 100, tiles=tiles) for tiles in (4, 16, 64)]
-    rows += [row("split", 20, tiles=tiles, items=tiles) for tiles in (4, 16, 64)]
-    rows += [row("staged", 10, tiles=4), row("staged", 10, tiles=16)]
-    advice = advise([*rows, row("staged", status="unsupported", tiles=64)])
-    found = [(d.method, d.worst_slowdown) for d in (advice.default, advice.retuned, advice.partial)]
-    assert found == [("global", 10), ("split", 2), ("staged", 1)]
-    assert [choice.workload.tiles for choice in advice.partial.missing] == [64]
+def ladder():
+    """`staged` plans its tunables, and declines many tiles."""
+    rows = [row("global", 100, tiles=tiles) for tiles in (16, 1024, 4096, 65536)]
+    rows += [row("split", 20, tiles=tiles) for tiles in (16, 1024, 4096, 65536)]
+    rows += [
+        row("staged", 10, tiles=tiles, items=tiles, webgpu=False) for tiles in (16, 1024, 4096)
+    ]
+    return [*rows, row("staged", status="unsupported", tiles=65536)]
+
+
+@pytest.mark.parametrize("rows", [ladder(), ladder()[:-1]], ids=["declined", "not measured"])
+def test_every_format_gives_the_same_rule(command, rows):
+    for form in ("text", "json", "c", "glsl", "wgsl", "ts"):
+        assert "staged up to 4,096 tiles, split above" in command(rows, "--format", form)
+    default = json.loads(command(rows, "--format", "json"))["problems"][0]["default"]
+    steps = [(step["method"], step["above"], step["up_to"]) for step in default["steps"]]
+    assert steps == [("staged", None, 4096), ("split", 4096, None)]
+    assert (default["method"], default["tunables"]["items"]) == ("staged", 1024)
+    defined = {
+        line.removeprefix("#define TILESWEEP_BIN_")
+        for line in command(rows, "--format", "c").splitlines()
+    }
+    assert {'METHOD "staged"', "ITEMS 1024", "UP_TO_TILES 4096", 'STEP2_METHOD "split"'} <= defined
+
+
+@pytest.mark.parametrize(("us", "rule"), [(11, "a"), (13, "a up to 1M features, b above")])
+def test_a_further_step_must_pay(advise, us, rule):
+    rows = [row("a", 10, n=M), row("b", 20, n=M), row("a", us), row("b", 10)]
+    assert rule_text(advise(rows).rule) == rule
+
+
+def test_a_rule_goes_by_the_size_that_was_planned_for(advise):
+    rows = [row("a", 10), row("b", 20), row("b", 20, workload="max_tiles=65536")]
+    rows.append(row("a", status="unsupported", workload="max_tiles=65536"))
+    assert rule_text(advise(rows).rule) == "a up to 1,024 tiles, b above"
+    assert answer(advise(rows, {"max_tiles": "1024"})) == ("a", 1)
+
+
+def test_the_textbook_does_not_win_for_having_run_everywhere(advise, command):
+    rows = [*(row("global", 100, dataset=name) for name in "abcde"), row("staged", 10, dataset="a")]
+    assert answer(advise(rows)) == ("staged", 1)
+    assert "not measured in 4 more" in command(rows)
+    assert answer(advise([*rows, row("staged", status="failed", dataset="b")])) == ("global", 10)
+
+
+def test_tunables_do_not_follow_what_an_engine_cannot_know(advise):
+    times = {("x", 1): 10, ("x", 2): 12, ("y", 1): 20, ("y", 2): 10}
+    advice = advise([row("a", us, dataset=name, items=k) for (name, k), us in times.items()])
+    assert answer(advice) == ("a", 1.2)
+    assert advice.rule.steps[0].fixed
+
+
+def test_a_survival_that_was_missed_is_no_answer_for_it(advise):
+    cells = {"problem": "filter", "tiles": None, "survival": 0.9}
+    rows = [row("few", 10, dataset="roads", survival_actual=0.05, **cells)]
+    assert "outside" in advise(rows, {"survival": "0.9"}).outside[0]
+    rows.append(row("many", 50, survival_actual=0.9, **cells))
+    assert answer(advise(rows, {"survival": "0.9"})) == ("many", 1)
+
+
+def test_the_published_rows_give_a_short_and_right_answer(capsys):
+    def printed(*arguments):
+        assert main(["recommend", H100, *arguments]) == 0
+        return capsys.readouterr().out.splitlines()
+
+    assert '#define TILESWEEP_BIN_METHOD "staged"' in printed("-pbin", "-atiles=1024", "--format=c")
+    short = printed()
+    assert len(short) <= 60 < len(printed("--all"))
+    problems = [line.partition(":")[0] for line in short if re.match(r"[\w-]+: ", line)]
+    assert problems[:3] == ["bin", "filter", "sort"]
+    assert set(problems) == set(load([H100]).rows["problem"])
+
+
+def test_many_problems_still_fit_a_screen(command):
+    assert len(command([row(problem=f"p{k}") for k in range(70)]).splitlines()) == 60
+
+
+@pytest.mark.parametrize(
+    ("arguments", "which"),
+    [
+        ([], "--from {} --kernels mine --as c"),
+        (["--webgpu"], "--from {} --kernels mine --as js"),
+        (
+            ["-a", "tiles=64K"],
+            "-m split -a n=4M -a tiles=256x256 -a workgroup=256 --kernels mine --as c",
+        ),
+    ],
+)
+def test_the_export_command_gives_what_was_advised(tmp_path, capsys, arguments, which):
+    write(tmp_path, ladder(), command=["tilesweep", "run", "bin", "--kernels=mine"])
+    assert main(["recommend", str(tmp_path), *arguments]) == 0
+    assert f"tilesweep export bin {which.format(tmp_path)} -o src\n" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("asked", "method", "tunables"),
+    [
+        ({}, "staged", {"workgroup": "256", "items": "1024"}),
+        ({"max_tiles": 3000, "max_n": 6 * M}, "staged", {"workgroup": "256", "items": "4096"}),
+        ({"max_n": 1000}, "staged", {}),
+        ({"max_tiles": 4097}, "split", {}),
+        ({"webgpu": True}, "split", {"workgroup": "256"}),
+    ],
+)
+def test_what_is_exported_follows_the_rule(tmp_path, asked, method, tunables):
+    device = {"name": "Test GPU", "limits": {"max_workgroup": 512}}
+    found = advised(write(tmp_path, ladder(), device=device), "bin", **asked)
+    assert (found.method, found.tunables, found.device) == (method, tunables, device)
+    assert bool(found.notes) == (not tunables)
+
+
+def test_nothing_to_export_is_refused_with_the_cause(tmp_path):
+    with pytest.raises(UsageError, match="1 not for a browser"):
+        advised(write(tmp_path, [row(webgpu=False)]), "bin", webgpu=True)
+
+
+@pytest.mark.parametrize(("finalists", "winner"), [(2, "b"), (3, "lucky")], ids=["whole", "cut"])
+def test_a_tune_folder_gives_tunes_own_answer(tmp_path, finalists, winner):
+    write(tmp_path / "1-search", [row("lucky", 9, ordered=True), row("b", 8, ordered=True)])
+    final = [row("b", 10, ordered=True), row("unordered", 5)]
+    write(tmp_path / "2-final", final, configurations=finalists)
+    (tmp_path / "recommendation.json").write_text('{"constraints": {"ordered": true}}')
+    assert advised(tmp_path, "bin").method == winner
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,8 @@ def document(results):
 def test_sections_come_in_order(document):
     assert [section.title for section in document.sections] == [
         *("Recommendation", "Cost comparison", "Passes", "Scaling with n", "Tiles", "Survival"),
-        *("Workgroup and items", "Which method wins", "Peers", "WGSL beside GLSL", "Frames"),
+        *("Workgroup and items", "Which method wins", "Every workload", "Peers"),
+        *("WGSL beside GLSL", "Frames"),
         *("Transfers", "Whole processes", "Verdicts", "Datasets", "Rows that failed", "Runs"),
     ]
     assert {f"rule{number:02}" for number in range(1, 20)} <= set(named(document))
@@ -86,7 +87,60 @@ def test_the_headline_divides_all_by_bins_streaming_pass(document):
     groups = named(document)["cost"].content.groups
     totals = {stack.label: stack.total.value for group in groups for stack in group.stacks}
     expected = {"global": 25.05, "private": 6.05, "staged": 2.4, "scan": 4, "mask": 2.1}
-    assert totals == pytest.approx({"baseline": 1, **expected, "radix32": 9.2})
+    assert totals == pytest.approx({"baseline": 1, **expected, "radix32": 9.2, "radix": 8})
+
+
+def test_the_headline_has_each_techniques_best_and_the_users_own(tmp_path):
+    rows = [
+        binning("global", 700),
+        binning("staged", 36),
+        binning("split", 60),
+        binning("mine", 90),
+    ]
+    rows += [
+        binning(m, us, ordered=True)
+        for m, us in (("radix", 79), ("radix32", 241), ("my-order", 99))
+    ]
+    rows += [binning("racy", 20), binning("racy", 1, tiles=16, status="wrong")]
+    rows.append(binning("stable", 200, ordered=True))
+    groups = named(compose(load([folder(tmp_path, rows)])))["cost"].content.groups
+    assert [[(s.label, s.role) for s in group.stacks] for group in groups[1:] if group.stacks] == [
+        [("global", "plain"), ("mine", ""), ("staged", "fastest"), ("racy (wrong elsewhere)", "")],
+        [("radix32", "all 32 bits"), ("radix", "fastest")],
+        [("my-order", "")],
+    ]
+
+
+def test_the_map_of_winners_never_names_the_slower(tmp_path):
+    rows = [binning("global", 100, tiles=tiles) for tiles in (16, 1024)]
+    rows += [binning("shaky", 80, tiles=16, spread=0.5, status="unstable"), binning("shaky", 50)]
+    ((_, patches),) = named(compose(load([folder(tmp_path, rows)])))["winners-bin"].content.lines
+    assert [(p.text, p.detail) for p in patches] == [("shaky", "too noisy†"), ("shaky", "by 2.00×")]
+
+
+@pytest.mark.parametrize(
+    ("options", "method", "runs", "language"),
+    [([], "native", "Vulkan;", "c"), (["--webgpu"], "web", "Vulkan and WebGPU", "js")],
+)
+def test_the_page_opens_with_the_answer(tmp_path, monkeypatch, options, method, runs, language):
+    rows = [binning("global", 400), binning("native", 20, webgpu=False), binning("web", 40)]
+    folder(tmp_path / "in", rows)
+    monkeypatch.chdir(tmp_path)
+    assert main(["report", "in", "-o", "out", *options]) == 0
+    files = contents(tmp_path / "out")
+    first = Page(files["index.html"].partition(b'<h2 id="cost-comparison"')[0]).text
+    command = f"tilesweep export bin --from in --as {language} -o src"
+    for said in (f"bin: {method}", f"Runs on {runs}", "invocations in a workgroup", command):
+        assert said in first
+    assert command.encode() in files["README.md"]
+    assert (b"native" in files["charts/cost.svg"] + files["README.md"]) == (not options)
+
+
+def test_a_users_problem_gets_an_answer_and_charts(tmp_path):
+    rows = [binning("mine", 20, problem=name) for name in ("row-sums", "../odd")]
+    made = compose(load([folder(tmp_path, rows)]))
+    assert [card.topic for card in made.sections[0].blocks[0].cards] == ["../odd", "row-sums"]
+    assert list(named(made)) == ["passes-row-sums"]
 
 
 def test_passes_are_added_by_name_and_scaled_to_the_total(tmp_path):
@@ -97,12 +151,9 @@ def test_passes_are_added_by_name_and_scaled_to_the_total(tmp_path):
 
 
 def test_tables_give_the_rows_figures(document):
-    assert cells(document, "Recommendation")[0][2:6] == [
-        "staged",
-        "workgroup=256",
-        "24.0 µs",
-        "10.4×",
-    ]
+    usual = ["4M", "32x32", "uniform", "given", "staged", "workgroup=256", "24.0 µs", "10.4×"]
+    folds = next(s.blocks for s in document.sections if s.title == "Every workload")
+    assert usual in [[cell.text for cell in row[:8]] for row in folds[1].blocks[0].cells]
     peers = [row[2:] for row in cells(document, "Peers") if "1,024" in row[1]]
     assert peers == [
         ["staged (any order)", "24.0 µs", "cub (ordered)", "100 µs", "4.17×"],

@@ -72,9 +72,9 @@ def test_tune_recommend_and_compare_on_a_real_driver(tilesweep, tmp_path):
     assert advice["cpu_driver"]
     assert advice["choices"][0]["workload"]["n"] == 500
 
-    again = tilesweep("recommend", out / "3-final", "--format", "json", code=0)
+    again = tilesweep("recommend", out, "--format", "json", code=0)
     assert json.loads(again.stdout)["problems"][0]["default"] == advice["default"]
-    compared = tilesweep("compare", out, out, "--format", "json", code=0)
+    compared = tilesweep("compare", out, out, "--format", "json", code=4)
     assert [row["ratio"] for row in json.loads(compared.stdout)["rows"]] == [1, 1]
     assert "already holds results" in tilesweep(*job, code=2).stderr
 

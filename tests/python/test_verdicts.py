@@ -142,9 +142,9 @@ def test_a_ratio_over_what_may_be_zero_has_no_upper_bound():
     assert (Estimate(1, 1, 1) / Estimate(1, 0, 2)).high == math.inf
 
 
-def test_an_unstable_row_never_wins_inside_its_interval(tmp_path):
+def test_the_best_row_is_never_one_that_measured_slower(tmp_path):
     rows = [binning("staged", 50), binning("split", 45, spread=0.2, status="unstable")]
-    assert gathered(tmp_path, rows)[0].rows.best.method == "staged"
+    assert gathered(tmp_path, rows)[0].rows.best.method == "split"
 
 
 def test_nothing_is_judged_from_one_row(evidence):

@@ -1,7 +1,8 @@
 """Answers "what should I ship?".
 
-`recommend` is a pure function from loaded results to a `Recommendation` (see `model`). `text`,
-`document` and `constants` present one; `text.verdict` gives the sentences to open a page with.
+`recommend` goes from loaded results to a `Recommendation` (see `model`), with one `Rule` for each
+problem. `text`, `document` and `constants` present one, and `advised` takes from it the
+configuration to export.
 """
 
 from tilesweep.recommend.advise import recommend
@@ -9,19 +10,22 @@ from tilesweep.recommend.model import (
     Advice,
     Choice,
     Constraints,
-    Default,
     Question,
     Recommendation,
+    Rule,
     Timing,
 )
+from tilesweep.recommend.shipping import Advised, advised
 
 __all__ = [
     "Advice",
+    "Advised",
     "Choice",
     "Constraints",
-    "Default",
     "Question",
     "Recommendation",
+    "Rule",
     "Timing",
+    "advised",
     "recommend",
 ]

@@ -2,10 +2,11 @@
 
 import argparse
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from tilesweep import console
-from tilesweep.recommend import constants, text
+from tilesweep.recommend import constants, listing
 from tilesweep.recommend.advise import recommend
 from tilesweep.recommend.document import document
 from tilesweep.recommend.model import Constraints, Question, Recommendation
@@ -57,7 +58,7 @@ def add_shared_options(parser: argparse.ArgumentParser, axis_help: str) -> None:
     )
     group = parser.add_argument_group("constraints")
     group.add_argument("--ordered", action="store_true", help="output must keep the input's order")
-    group.add_argument("--webgpu", action="store_true", help="the plan must fit WebGPU's limits")
+    group.add_argument("--webgpu", action="store_true", help="only what a browser can run")
     group.add_argument(
         "--scratch-budget",
         type=lambda typed: int(_quantity(typed, _BYTES, "a size such as 4096, 512K or 64M")),
@@ -86,11 +87,13 @@ def axes_of(options: argparse.Namespace) -> dict[str, str]:
     return axes
 
 
-def show(recommendation: Recommendation, form: str) -> None:
+def show(
+    recommendation: Recommendation, form: str, folders: Sequence[Path], *, whole: bool
+) -> None:
     if form == "json":
         console.show_json(document(recommendation))
     elif form == "text":
-        console.show(text.lines(recommendation))
+        console.show(listing.lines(recommendation, folders, whole=whole))
     else:
         console.show(constants.lines(recommendation, form))
         for advice in recommendation.advice:
@@ -105,8 +108,10 @@ def main(argv: list[str]) -> int:
     )
     parser.add_argument("-p", "--problem", help="only this problem")
     parser.add_argument("--device", metavar="NAME", help="only devices with this in their name")
+    parser.add_argument("--all", action="store_true", help="every workload, however long")
     add_shared_options(parser, "the workload in question: n, tiles, survival, dataset and so on")
     options = parser.parse_intermixed_args(argv)
     question = Question(options.problem, options.device, axes_of(options))
-    show(recommend(load(options.folders), constraints_of(options), question), options.format)
+    recommendation = recommend(load(options.folders), constraints_of(options), question)
+    show(recommendation, options.format, options.folders, whole=options.all)
     return 0

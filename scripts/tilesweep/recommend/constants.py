@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from tilesweep.errors import UsageError
 from tilesweep.recommend.document import Value, typed
-from tilesweep.recommend.model import Advice, Choice, Recommendation
+from tilesweep.recommend.model import Advice, Choice, Recommendation, Step
 from tilesweep.recommend.text import CPU_WARNING, constraints_text, time_text, varying_axes, verdict
 from tilesweep.results import Candidate
 from tilesweep.results.model import NATIVE_LIMITS
@@ -87,6 +87,13 @@ def _constants(prefix: str, candidate: Candidate) -> Iterator[Constant]:
         yield f"{prefix}_LIMITS", candidate.limits
 
 
+def _step_constants(prefix: str, step: Step, axis: str | None) -> Iterator[Constant]:
+    yield from _constants(prefix, step.usual.timing.candidate)
+    for name, bound in (("above", step.above), ("up_to", step.up_to)):
+        if axis and bound is not None:
+            yield f"{prefix}_{_identifier(name, axis)}", int(bound) if bound.is_integer() else bound
+
+
 def _case_prefix(prefix: str, choice: Choice, advice: Advice) -> str:
     axes = choice.workload.axes
     words = [word for name in varying_axes(advice.choices) for word in (name, axes.get(name, ""))]
@@ -100,10 +107,13 @@ def _entries(advice: Advice) -> Iterator[str | Constant]:
     prefix = _identifier(PREFIX, advice.problem)
     yield ""
     yield from (_comment(f"{advice.problem}: {line}") for line in verdict(advice))
-    if advice.default and advice.default.candidate:
-        yield from _constants(prefix, advice.default.candidate)
-    if len(advice.choices) == 1 and advice.default:
-        return
+    if rule := advice.rule:
+        yield from _step_constants(prefix, rule.main_step, rule.axis)
+        for number, step in enumerate(rule.steps if rule.axis else (), 1):
+            yield ""
+            yield from _step_constants(f"{prefix}_STEP{number}", step, rule.axis)
+        if len(advice.choices) == 1:
+            return
     for choice in advice.choices:
         if choice.best:
             warning = f" ({CPU_WARNING})" if choice.device.cpu else ""

@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from tilesweep.recommend.model import Advice, Choice, Default, Recommendation, Timing
+from tilesweep.recommend.model import Advice, Choice, Recommendation, Rule, Step, Timing
 from tilesweep.recommend.text import verdict
 from tilesweep.results import Candidate, Workload
 
@@ -30,7 +30,7 @@ def _candidate(candidate: Candidate) -> dict[str, Any]:
 def _timing(timing: Timing | None) -> dict[str, Any] | None:
     if timing is None:
         return None
-    facts = {name: v for name, v in vars(timing).items() if name not in ("id", "candidate")}
+    facts = {name: v for name, v in vars(timing).items() if name not in ("id", "run", "candidate")}
     return _candidate(timing.candidate) | facts
 
 
@@ -61,20 +61,25 @@ def _choice(choice: Choice) -> dict[str, Any]:
     }
 
 
-def _default(default: Default | None) -> dict[str, Any] | None:
-    if default is None:
+def _step(step: Step) -> dict[str, Any]:
+    picks = [_place(pick.choice) | _candidate(pick.timing.candidate) for pick in step.picks]
+    bounds = {"above": step.above, "up_to": step.up_to}
+    return _candidate(step.usual.timing.candidate) | bounds | {"by_workload": picks}
+
+
+def _rule(rule: Rule | None) -> dict[str, Any] | None:
+    if rule is None:
         return None
-    if default.candidate:
-        what = _candidate(default.candidate)
-    else:
-        picks = [_place(choice) | _candidate(timing.candidate) for choice, timing in default.picks]
-        what = {"method": default.method, "by_workload": picks}
-    return what | {
-        "worst_slowdown": default.worst_slowdown,
-        "worst_at": _place(default.worst_at),
-        "cases": len(default.picks),
-        "unstable": default.unstable,
-        "missing": [_place(choice) for choice in default.missing],
+    return _candidate(rule.usual.timing.candidate) | {
+        "axis": rule.axis,
+        "steps": [_step(step) for step in rule.steps],
+        "gain": rule.usual.gain,
+        "worst_slowdown": rule.worst.slowdown,
+        "worst_at": _place(rule.worst.choice),
+        "cases": len(rule.picks),
+        "unstable": rule.unstable,
+        "too_noisy": [_place(pick.choice) for pick in rule.picks if pick.blurred],
+        "missing": [_place(choice) for choice in rule.unmeasured],
     }
 
 
@@ -84,9 +89,7 @@ def _advice(advice: Advice) -> dict[str, Any]:
         "verdict": verdict(advice),
         "cpu_driver": advice.cpu,
         "outside": list(advice.outside),
-        "default": _default(advice.default),
-        "retuned": _default(advice.retuned),
-        "partial": _default(advice.partial),
+        "default": _rule(advice.rule),
         "choices": [_choice(choice) for choice in advice.choices],
     }
 

@@ -1,16 +1,11 @@
 """Finds the measured devices, problems and workloads that answer a question."""
 
-import math
-import re
 from collections.abc import Iterable
 
-from tilesweep.counts import SUFFIXES
 from tilesweep.errors import UsageError
 from tilesweep.recommend.model import Question
+from tilesweep.recommend.workloads import NAMED_AXES, all_axes, main_first, size_of
 from tilesweep.results import Device, Workload
-
-# Axes whose values are names even where they look like numbers. They are narrowed first.
-NAMED_AXES = ("dataset", "order", "cache", "keys")
 
 
 def _unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
@@ -27,30 +22,25 @@ def select_devices(devices: tuple[Device, ...], question: Question) -> tuple[Dev
 
 def select_problems(problems: set[str], question: Question) -> list[str]:
     if question.problem is None:
-        return sorted(problems)
+        return main_first(problems)
     if question.problem not in problems:
         raise _unknown("problem", question.problem, problems)
     return [question.problem]
 
 
 def check_axes(workloads: set[Workload], question: Question) -> None:
-    known = {axis for workload in workloads for axis in workload.axes}
+    known = {axis for workload in workloads for axis in all_axes(workload)}
     for axis in question.axes:
         if axis not in known:
             raise _unknown("workload axis", axis, known)
 
 
-def _size(axis: str, text: str) -> float:
-    """A numeric axis's value; for a grid, its number of tiles."""
-    value = text.strip().upper()
-    if axis == "tiles" and (grid := re.fullmatch(r"(\d+[KM]?)X(\d+[KM]?)", value)):
-        return _size(axis, grid[1]) * _size(axis, grid[2])
-    match = re.fullmatch(r"((?:\d+\.?\d*|\.\d+)(?:E[-+]?\d+)?)([KM]?)", value)
-    size = float(match[1]) * SUFFIXES.get(match[2], 1) if match else math.inf
+def _asked_size(axis: str, text: str) -> float:
+    size = size_of(text)
+    if size is None:
+        raise UsageError(f"{axis}={text}: expected a number such as 5000, 64K or 4M")
     if axis == "survival" and size > 1:
         raise UsageError(f"survival={text}: expected a share from 0 to 1")
-    if math.isinf(size):
-        raise UsageError(f"{axis}={text}: expected a number such as 5000, 64K or 4M")
     return size
 
 
@@ -58,11 +48,13 @@ def _nearest_values(axis: str, asked: str, measured: set[str]) -> tuple[set[str]
     """The measured values that stand in for `asked`, and a remark unless they are it."""
     if asked in measured:
         return {asked}, ""
+    if versions := {value for value in measured if value.rpartition("#")[0] == asked}:
+        return versions, ""
     outside = f"{axis}={asked} lies outside what was measured"
-    if axis in NAMED_AXES:
+    sizes = {value: size for value in sorted(measured) if (size := size_of(value)) is not None}
+    if axis in NAMED_AXES or not sizes:
         return measured, f"{outside}; the advice is for {', '.join(sorted(measured))}"
-    size = _size(axis, asked)
-    sizes = {value: _size(axis, value) for value in sorted(measured)}
+    size = _asked_size(axis, asked)
     below = max((each for each in sizes.values() if each <= size), default=None)
     above = min((each for each in sizes.values() if each >= size), default=None)
     found = sorted((v for v in sizes if sizes[v] in (below, above)), key=sizes.__getitem__)
@@ -76,8 +68,9 @@ def _nearest_values(axis: str, asked: str, measured: set[str]) -> tuple[set[str]
 def nearest(workloads: list[Workload], question: Question) -> tuple[list[Workload], list[str]]:
     """Narrows one problem's workloads axis by axis, with remarks on what was not measured."""
     remarks = []
+    axes = {workload: all_axes(workload) for workload in workloads}
     for axis in sorted(question.axes, key=lambda axis: (axis not in NAMED_AXES, axis)):
-        measured = {workload.axes[axis] for workload in workloads if axis in workload.axes}
+        measured = {axes[workload][axis] for workload in workloads if axis in axes[workload]}
         if not measured:
             continue
         typed = question.axes[axis]
@@ -86,5 +79,5 @@ def nearest(workloads: list[Workload], question: Question) -> tuple[list[Workloa
             values, remark = _nearest_values(axis, asked.strip(), measured)
             kept |= values
             remarks += [remark] if remark else []
-        workloads = [workload for workload in workloads if workload.axes.get(axis) in kept]
+        workloads = [workload for workload in workloads if axes[workload].get(axis) in kept]
     return workloads, remarks

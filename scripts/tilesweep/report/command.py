@@ -1,15 +1,24 @@
 """The `tilesweep report` command."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from tilesweep import console
 from tilesweep.report import output, render, sections
-from tilesweep.results import load
+from tilesweep.results import Results, load
 
 _EXAMPLES = """\
 examples:
   tilesweep report out -o out/report
-  tilesweep report laptop desktop -o both"""
+  tilesweep report laptop desktop --webgpu -o both"""
+
+
+def write(results: Results, folders: Sequence[Path], target: Path, *, webgpu: bool = False) -> int:
+    """Returns the number of charts."""
+    document = sections.compose(results, folders, webgpu=webgpu)
+    output.check(target, render.file_names(document))
+    output.write(target, render.files(document))
+    return len(document.charts)
 
 
 def main(argv: list[str]) -> int:
@@ -22,18 +31,17 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="DIR", help="the report's folder"
     )
+    parser.add_argument("--webgpu", action="store_true", help="only what a browser can run")
     options = parser.parse_intermixed_args(argv)
     results = load(options.folders)
     for note in results.notes:
         console.note(note)
-    document = sections.compose(results)
-    output.check(options.output, render.file_names(document))
-    output.write(options.output, render.files(document))
+    charts = write(results, options.folders, options.output, webgpu=options.webgpu)
     console.show(
         [
             f"Report:   {options.output / render.PAGE}",
             f"Markdown: {options.output / render.MARKDOWN}",
-            f"Charts:   {options.output / output.CHARTS} ({len(document.charts)}, as SVG and PNG)",
+            f"Charts:   {options.output / output.CHARTS} ({charts}, as SVG and PNG)",
         ]
     )
     return 0

@@ -59,7 +59,30 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Text | Heading | Table | Figures | Fold
+@dataclass(frozen=True)
+class Command:
+    """A line to paste into a shell."""
+
+    kind: ClassVar[str] = "command"
+    text: str
+
+
+@dataclass(frozen=True)
+class Card:
+    topic: str
+    title: str
+    blocks: Sequence["Block"]  # no charts
+
+
+@dataclass(frozen=True)
+class Cards:
+    """They stand side by side where there is room."""
+
+    kind: ClassVar[str] = "cards"
+    cards: Sequence[Card]
+
+
+Block = Text | Heading | Table | Figures | Fold | Command | Cards
 
 
 @dataclass(frozen=True)

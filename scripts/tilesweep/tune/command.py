@@ -14,9 +14,10 @@ from tilesweep.errors import UsageError, writing
 from tilesweep.recommend import recommend
 from tilesweep.recommend.command import add_shared_options, axes_of, constraints_of, show
 from tilesweep.recommend.document import document
+from tilesweep.recommend.tuned import SAVED
 from tilesweep.results import BAD_STATUSES, load
 from tilesweep.tune import harness, schedule
-from tilesweep.tune.space import Point, Space
+from tilesweep.tune.space import Space
 
 DEFAULT_BUDGET_S = 30
 MOST_BUDGET_S = 86_400
@@ -133,13 +134,11 @@ def _advise(bench: harness.Harness, tuned: schedule.Tuned, options: argparse.Nam
         )
     if not bad.empty:
         notes.append(f"{len(bad)} configuration(s) were wrong or failed")
-    if tuned.finalists:
-        # Of hundreds of single measurements the fastest is partly luck, so only these count.
-        final = rows["candidate"].map(lambda candidate: Point.of(candidate) in tuned.finalists)
-        rows = rows[(rows["status"] == "wrong") | final]
-    results = replace(results, rows=rows, notes=(*results.notes, *notes))
+    results = replace(results, notes=(*results.notes, *notes))
     recommendation = recommend(results, bench.constraints)
-    saved = options.output / "recommendation.json"
+    # The folder now holds the constraints, so `export --from` meets them too.
+    recommendation = replace(recommendation, narrowed=False)
+    saved = options.output / SAVED
     with writing(saved):
         saved.write_text(json.dumps(document(recommendation), indent=2) + "\n", encoding="ascii")
     for config, status, detail in zip(bad["config"], bad["status"], bad["detail"], strict=True):
@@ -147,8 +146,8 @@ def _advise(bench: harness.Harness, tuned: schedule.Tuned, options: argparse.Nam
     if options.format != "text":
         for note in notes:
             console.note(note)
-    show(recommendation, options.format)
-    return 0 if bad.empty else harness.EXIT_BAD_ROWS
+    show(recommendation, options.format, [options.output], whole=True)
+    return 0 if bad.empty else program.EXIT_FAILED
 
 
 def _tune(options: argparse.Namespace, started: float) -> int:

@@ -19,7 +19,6 @@ from tilesweep.tune.space import Point
 
 POLL_S = 0.02
 GRACE_S = 2.0  # for the program to stop by itself once it is interrupted
-EXIT_BAD_ROWS = 1
 RESUME_HINT = ". Finished rows are kept; --resume measures the rest"  # not an option of tune
 SEARCH_SAMPLING = ("--samples", "10", "--max-time", "0.02")
 FINAL_SAMPLING = ("--samples", "20", "--max-time", "0.1")
@@ -112,7 +111,9 @@ class Harness:
             first_row_s, cut = watch(process, folder, limit_s)
             log.seek(0)
             said = "".join(line for line in log if not line.startswith("["))  # less its progress
-        if not cut and (process.returncode not in (0, EXIT_BAD_ROWS) or not _has_rows(folder)):
+        if not cut and (
+            process.returncode not in (0, program.EXIT_FAILED) or not _has_rows(folder)
+        ):
             raise ProgramError(process.returncode, said.replace(RESUME_HINT, ""))
         if not self.folders:
             for line in said.splitlines():
@@ -124,7 +125,7 @@ class Harness:
         results = load([folder])
         # The frame budget rules nothing out here: the way to meet it is to find the fastest.
         (advice,) = recommend(results, replace(self.constraints, frame_us=None)).advice
-        allowed = {timing.id: timing for choice in advice.choices for timing in choice.ranking}
+        allowed = {timing.id for choice in advice.choices for timing in choice.ranking}
         if not self._references:
             wanted = (t for c in advice.choices for t in (c.baseline, c.best_ordered) if t)
             unordered = (c.best_any_order for c in advice.choices if self.constraints.ordered)
@@ -134,9 +135,7 @@ class Harness:
             Outcome(
                 Point.of(row["candidate"]),
                 row["job"],
-                allowed[row["id"]].ranked_us
-                if row["id"] in allowed
-                else (row["median_us"] if row["timed"] else None),
+                row["median_us"] if row["timed"] else None,
                 row["id"] in allowed,
             )
             for row in results.rows.reset_index().to_dict("records")

@@ -1,12 +1,13 @@
 """Rules 3 to 6: atomics that collide, and the cures."""
 
+from tilesweep.recommend.workloads import USUAL_TILES
 from tilesweep.verdicts import jobs, wording
 from tilesweep.verdicts.common import TIME, time_curves
 from tilesweep.verdicts.estimate import Estimate, greatest, least, ratio
 from tilesweep.verdicts.evidence import Evidence
 from tilesweep.verdicts.model import Check, Finding
 from tilesweep.verdicts.plot import Bar, Bars, Curve, Curves
-from tilesweep.verdicts.rows import USUAL_TILES, Rows
+from tilesweep.verdicts.rows import Rows
 
 FEW_TILES = 16
 BAND = (1000, 4096)

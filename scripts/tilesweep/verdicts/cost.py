@@ -22,7 +22,9 @@ def streaming_passes(evidence: Evidence) -> Finding:
         return Finding()
     checks, bars = [], []
     for job, claimed in CLAIMED_PASSES.items():
-        best = costs.jobs[job].best
+        rows = costs.jobs[job]
+        # The rule is about a sort of all 32 bits.
+        best = (rows.using(jobs.FULL_SORT) if job == jobs.RADIX_SORT else rows).best
         label = f"{job}{f' ({best.method})' if best else ''} over the streaming pass"
         figure = costs.passes(best) if best else None
         checks.append(Check(label, figure, "×", claimed * (1 - ABOUT), claimed * (1 + ABOUT)))

@@ -1,8 +1,10 @@
 """Sorts results into what each device has to show."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from tilesweep.results import Device, Results, Run
+from tilesweep.recommend.trust import distrusted
+from tilesweep.results import Device, Results
 from tilesweep.verdicts.hyperfine import Hyperfine, read_hyperfine
 from tilesweep.verdicts.rows import Row, Rows
 
@@ -11,7 +13,8 @@ from tilesweep.verdicts.rows import Row, Rows
 class Evidence:
     device: Device
     rows: Rows
-    runs: tuple[Run, ...]  # oldest first
+    model: str  # the device's name in the results' files
+    history: tuple[dict[str, Any], ...]  # what run.json says of each run in its folders
     hyperfine: Hyperfine
 
 
@@ -23,15 +26,25 @@ def gather(results: Results) -> list[Evidence]:
         passes.setdefault(row_id, []).append((name, us))
     timings = [found for run in results.runs if (found := read_hyperfine(run.folder))]
 
+    doubted = distrusted(results.rows)
     gathered = []
     for device in results.devices:
         own = results.rows[results.rows["device"] == device.name]
         timed = own[own["timed"]]
         rows = tuple(
-            Row(cells["job"], cells["candidate"], cells, tuple(passes.get(row_id, ())))
+            Row(
+                cells["job"],
+                cells["candidate"],
+                cells,
+                tuple(passes.get(row_id, ())),
+                row_id in doubted,
+            )
             for row_id, cells in zip(timed.index, timed.to_dict("records"), strict=True)
         )
-        runs = tuple(results.runs[position] for position in sorted(set(own["run"])))
-        mine = [each for each in timings if each.content.get("device") == device.name]
-        gathered.append(Evidence(device, Rows(rows), runs, mine[-1] if mine else Hyperfine({})))
+        model = own["model"].iloc[0]
+        runs = [results.runs[position] for position in sorted(set(own["run"]))]
+        history = tuple(info for run in runs for info in run.history)
+        mine = [each for each in timings if each.content.get("device") == model]
+        hyperfine = mine[-1] if mine else Hyperfine({})
+        gathered.append(Evidence(device, Rows(rows), model, history, hyperfine))
     return gathered

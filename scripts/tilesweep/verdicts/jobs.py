@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from tilesweep.recommend.workloads import USUAL_N
 from tilesweep.verdicts.estimate import Estimate
-from tilesweep.verdicts.rows import USUAL_N, Row, Rows
+from tilesweep.verdicts.rows import Row, Rows
 
 FULL_SORT = "radix32"
 TILE_SORTS = ("radix", "cub")
+SORTS = (FULL_SORT, *TILE_SORTS)
 
 COUNT_AND_SCATTER = "Count and scatter"
 COMPACTION = "Scan compaction"
@@ -25,6 +27,7 @@ def is_about_4m(row: Row) -> bool:
 @dataclass(frozen=True)
 class Costs:
     jobs: dict[str, Rows]
+    others: Rows  # binning and compaction of the same points that is none of those
     stream_us: float  # bin's streaming pass
     model: Row  # a row of the binning workload
 
@@ -48,6 +51,7 @@ def costs(rows: Rows) -> Costs | None:
     scanned = {row.apart_from("survival") for row in scans}
     chosen = binning.usual(
         count_and_scatter(binning),
+        binning.using(*SORTS),
         binning.using(FULL_SORT),
         binning.where(lambda row: row.apart_from("tiles") in scanned),
     )
@@ -57,6 +61,11 @@ def costs(rows: Rows) -> Costs | None:
     jobs = {
         COUNT_AND_SCATTER: count_and_scatter(chosen),
         COMPACTION: scans.like(model, "tiles", "survival").usual(),
-        RADIX_SORT: chosen.using(FULL_SORT),
+        RADIX_SORT: chosen.using(*SORTS),
     }
-    return Costs(jobs, model.cells["stream_us"], model)
+    selections = rows.of("compact").kernels.like(model, "tiles", "survival")
+    if scan := jobs[COMPACTION].best:
+        selections = selections.like(scan)
+    placed = {row for own in jobs.values() for row in own}
+    others = (chosen + selections.usual()).where(lambda row: row not in placed)
+    return Costs(jobs, others, model.cells["stream_us"], model)

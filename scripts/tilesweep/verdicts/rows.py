@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+from tilesweep.recommend.workloads import oddness
 from tilesweep.results import Candidate, Workload
 from tilesweep.verdicts import wording
 from tilesweep.verdicts.estimate import HOST_TIMED, UNSTABLE, Estimate
-
-USUAL_N = 4 << 20
-USUAL_TILES = 1024
-USUAL_SURVIVAL = 0.5
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -23,6 +20,7 @@ class Row:
     candidate: Candidate
     cells: Mapping[Hashable, Any]  # by column of results.csv
     passes: tuple[tuple[str, float], ...]
+    distrusted: bool  # for wrong output elsewhere
 
     @property
     def method(self) -> str:
@@ -35,6 +33,8 @@ class Row:
     @property
     def name(self) -> str:
         """The method. An ordered peer says so, since it does more than its any-order rivals."""
+        if self.distrusted:
+            return f"{self.method} (wrong elsewhere)"
         peer = self.cells["language"] == "peer"
         return f"{self.method} (ordered)" if peer and self.ordered else self.method
 
@@ -82,16 +82,7 @@ class Row:
 
     @cached_property
     def oddness(self) -> float:
-        """How far the workload is from the default one."""
-        job = self.job
-        return (
-            abs(math.log2(max(job.n, 1) / USUAL_N))
-            + abs(math.log2((job.tiles or USUAL_TILES) / USUAL_TILES))
-            + (0 if job.survival is None else abs(job.survival - USUAL_SURVIVAL))
-            + (job.dataset != "uniform")
-            + (job.order != "given")
-            + (job.cache != "cold")
-        )
+        return oddness(self.job)
 
     def describe(self, *without: str) -> str:
         """The workload in words."""
@@ -159,10 +150,10 @@ class Rows:
 
     @property
     def best(self) -> Row | None:
-        """The fastest. An unstable row must win with the slow end of its interval."""
+        """The lowest median. A distrusted row wins only where there is no other."""
 
-        def rank(row: Row) -> tuple[float, Candidate]:
-            return row.time.high if UNSTABLE in row.time.marks else row.time.value, row.candidate
+        def rank(row: Row) -> tuple[bool, float, Candidate]:
+            return row.distrusted, row.time.value, row.candidate
 
         return min(self.rows, key=rank, default=None)
 

@@ -40,6 +40,10 @@ _SPARE_COLOURS = ("#999933", "#aa4499", "#44aa99", "#117733", "#cc6677", "#ddcc7
 _SPARE_MARKERS = ("<", ">", "d", "H", "8")
 
 
+def is_shipped(method: str) -> bool:
+    return method.removeprefix(WGSL) in _SHIPPED
+
+
 def tint(colour: str, share: float) -> str:
     """Mixed with white."""
     red, green, blue = (part + (1 - part) * share for part in to_rgb(colour))

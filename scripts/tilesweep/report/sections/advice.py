@@ -1,17 +1,84 @@
-"""The recommendation: what `tilesweep recommend` says, as tables."""
+"""The recommendation: what `tilesweep recommend` says, as cards and tables."""
 
+import shlex
 from collections.abc import Sequence
+from pathlib import Path
 
-from tilesweep.recommend import Advice, Choice, Default, Timing, recommend, text
+from tilesweep.recommend import Advice, Choice, Recommendation, Rule, Timing, text
+from tilesweep.recommend.workloads import MAIN_PROBLEMS
 from tilesweep.report.charts.model import device_label
-from tilesweep.report.document import Block, Cell, Fold, Table, Text
-from tilesweep.report.sections.common import TRANSFERS, by_rank
-from tilesweep.results import Results
-from tilesweep.verdicts import Evidence, wording
+from tilesweep.report.document import Block, Card, Cards, Cell, Command, Fold, Table, Text
+from tilesweep.report.sections.common import TRANSFERS, shareable
+from tilesweep.results import Device, Results
+from tilesweep.verdicts import wording
 from tilesweep.verdicts.estimate import HOST_TIMED, UNSTABLE
 
 HEADER = ("Fastest", "Tunables", "Time", "Gain", "Price of order", "Ties")
 MOST_WORKLOADS = 300  # in one table
+MEANINGS = {
+    "workgroup": "invocations in a workgroup",
+    "items": "features for each invocation",
+    "subgroup": "the subgroup size; 0 is the device's",
+    "ranks": "number features by ballots, or in shared memory",
+    "residents": "workgroups that share a core's memory",
+    "scan": "scan the counts in the scatter, or apart",
+    "offsets": "how a block finds where its output starts",
+    "bits": "of the key, in each pass",
+    "patience": "reads before a late block is counted again",
+    "whole": "copy wholly visible tiles, or test them",
+}
+
+
+def _tunables(rule: Rule, advice: Advice) -> list[Block]:
+    folds: list[Block] = []
+    for step in rule.steps:
+        candidate = step.usual.timing.candidate
+        rows = [
+            [f"{name}={value}", MEANINGS.get(name, "see its method.lua")]
+            for name, value in candidate.tunables
+        ]
+        if rows:
+            where = f"At {text.place(step.usual.choice, advice)}. Other sizes have their own."
+            table = Table(("Value", "Meaning"), rows)
+            body = [table, Text("The same in every case." if step.fixed else where)]
+            folds.append(Fold(f"Tunables of {step.method}", body))
+    return folds
+
+
+def _card(advice: Advice, recommendation: Recommendation, folders: Sequence[Path]) -> Card:
+    gaps = [Text(sentence, warning=True) for sentence in text.gaps(advice)]
+    rule = advice.rule
+    if rule is None:
+        return Card(advice.problem, "no advice", gaps)
+    words = text.export_words(advice, recommendation, folders)
+    return Card(
+        advice.problem,
+        text.rule_text(rule),
+        [
+            *[Text(f"This was {text.CPU_WARNING}.", warning=True)]
+            * (advice.cpu and not recommendation.cpu),
+            Text(text.usual_case(rule, advice)),
+            Text(f"{text.record(rule)} {text.promises(rule)}"),
+            *gaps,
+            Command(shlex.join(map(shareable, words))),
+            *_tunables(rule, advice),
+        ],
+    )
+
+
+def _with_a_choice(recommendation: Recommendation) -> Sequence[Advice]:
+    """A transfer has one method."""
+    advice = recommendation.advice
+    return [each for each in advice if each.problem not in TRANSFERS] or advice
+
+
+def answers(recommendation: Recommendation, folders: Sequence[Path]) -> list[Block]:
+    cards = [_card(each, recommendation, folders) for each in _with_a_choice(recommendation)]
+    first, rest = cards[: len(MAIN_PROBLEMS)], cards[len(MAIN_PROBLEMS) :]
+    out: list[Block] = [Cards(first)]
+    if rest:
+        out.append(Fold(f"More: {', '.join(card.topic for card in rest)}", [Cards(rest)]))
+    return out
 
 
 def _ratio(value: float | None, *timings: Timing | None) -> str:
@@ -31,7 +98,7 @@ def _cells(choice: Choice, results: Results) -> list[str | Cell]:
         for tie in choice.ties
     )
     return [
-        Cell(own + " (wrong elsewhere)" * best.wrong_elsewhere, tone="name"),
+        Cell(own, tone="name"),
         best.candidate.settings,
         wording.quantity(best.median_us, "µs") + UNSTABLE * best.unstable + HOST_TIMED * host,
         _ratio(choice.gain, best, choice.baseline),
@@ -40,22 +107,8 @@ def _cells(choice: Choice, results: Results) -> list[str | Cell]:
     ]
 
 
-def _summary(advice: list[Advice], evidence: Evidence, results: Results) -> list[Block]:
-    rows: list[list[str | Cell]] = []
-    for each in advice:
-        own = evidence.rows.of(each.problem).kernels
-        usual = own.usual(*own.by_method().values()).best
-        rows += [
-            [each.problem, usual.describe(), *_cells(choice, results)]
-            for choice in each.choices
-            if usual and choice.device == evidence.device and choice.workload == usual.job
-        ]
-    caption = device_label(evidence.device) + ": not advice for a GPU" * evidence.device.cpu
-    return [Table(("Problem", "Workload", *HEADER), rows, (4, 5, 6), caption)] if rows else []
-
-
-def _workloads(advice: Advice, evidence: Evidence, results: Results) -> list[Block]:
-    choices = [choice for choice in advice.choices if choice.device == evidence.device]
+def _table(advice: Advice, device: Device, results: Results) -> list[Block]:
+    choices = [choice for choice in advice.choices if choice.device == device]
     if not choices:
         return []
     axes = text.varying_axes(choices)
@@ -64,52 +117,23 @@ def _workloads(advice: Advice, evidence: Evidence, results: Results) -> list[Blo
         [*(choice.workload.axes.get(name, "–") for name in axes), *_cells(choice, results)]
         for choice in choices[:MOST_WORKLOADS]
     ]
-    caption = " · ".join(filter(None, [device_label(evidence.device), " ".join(fixed)]))
+    caption = " · ".join(filter(None, [device_label(device), " ".join(fixed)]))
     blocks: list[Block] = [
         Table((*axes, *HEADER), rows, tuple(len(axes) + i for i in (2, 3, 4)), caption)
     ]
     if len(choices) > len(rows):
-        blocks.append(Text(f"tilesweep recommend lists all {len(choices):,} workloads."))
+        blocks.append(Text(f"tilesweep recommend --all lists all {len(choices):,} workloads."))
     return blocks
 
 
-def blocks(results: Results, evidence: Sequence[Evidence]) -> list[Block]:
-    by_problem = {each.problem: each for each in recommend(results).advice}
-    advice = [by_problem[problem] for problem in by_rank(by_problem)]
-    # A transfer has one method, so there is nothing to choose.
-    advice = [each for each in advice if each.problem not in TRANSFERS] or advice
-    tables = [block for each in evidence for block in _summary(advice, each, results)]
-    if not tables:
-        return [Text("Nothing can be advised: no kernel has a verified time.")]
-    out: list[Block] = [
-        Text(
-            "The fastest verified configuration of each problem, at its most usual workload. Gain "
-            "is over global atomics at workgroup 256. The price of order is the fastest ordered "
-            "method's time over the fastest of all. Ties are within noise."
-        ),
-        *tables,
+def workloads(recommendation: Recommendation, results: Results) -> list[Block]:
+    introduction = Text(
+        "The cases that the recommendation is held against. Gain is over the textbook kernel. The "
+        "price of order is the fastest ordered method's time over the fastest of all. Ties are "
+        "within noise."
+    )
+    folds = [
+        Fold(each.problem, [b for one in results.devices for b in _table(each, one, results)])
+        for each in _with_a_choice(recommendation)
     ]
-    for each in advice:
-        body: list[Block] = [Text(sentence) for sentence in text.verdict(each)]
-        body += [block for one in evidence for block in _workloads(each, one, results)]
-        out.append(Fold(f"{each.problem}: {_default(each)}", body))
-    return out
-
-
-def _record(default: Default, cases: str) -> str:
-    tuned = " (tuned for each workload)" * (default.candidate is None)
-    worst = wording.quantity(default.worst_slowdown, "×") + UNSTABLE * default.unstable
-    return f"{default.method}{tuned}, at worst {worst} the best time in {cases}"
-
-
-def _default(advice: Advice) -> str:
-    """A method can be the safe one only because better ones were not run everywhere."""
-    summary = "no one method is verified on every workload"
-    if default := advice.retuned or advice.default:
-        count = len(default.picks)
-        record = _record(default, f"{count:,} case{'s' * (count > 1)}")
-        summary = f"the safe default{' on a CPU driver' * advice.cpu} is {record}"
-    if partial := advice.partial:
-        cases = f"the {len(partial.picks):,} that it has rows for"
-        summary += f"; better is {_record(partial, cases)}"
-    return summary
+    return [introduction, *folds]

@@ -1,31 +1,29 @@
 """What the sections share: one chart for each device, and which problems get charts."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePath
 
 from tilesweep.report.charts.model import Chart, Content
 from tilesweep.report.document import Block, Figures, Text
 from tilesweep.verdicts import Evidence
 
 TRANSFERS = ("upload", "append", "read-count", "read-survivors")
-# fmt: off
-PROBLEMS = (
-    "bin", "filter", "cull", "sort", "compact", "frame", "bin-boxes", "filter-polygon",
-    "filter-records", "filter-paged", *TRANSFERS,
-)
-# fmt: on
+CHARTED_FIRST = ("bin", "filter", "cull", "sort", "compact", "frame")
 MOST_PROBLEMS = 3  # in one section
+# A chart's file is named after its problem, and a number at the end stands for a device.
+SAFE_NAME = re.compile(r"[a-z]\w{0,39}(-[a-z]\w{0,39}){0,4}", re.ASCII)
 
 
-def by_rank(problems: Iterable[str]) -> list[str]:
-    """The main problems first."""
-    ranks = {problem: rank for rank, problem in enumerate(PROBLEMS)}
-    return sorted(set(problems), key=lambda problem: (ranks.get(problem, len(ranks)), problem))
+def shareable(word: str) -> str:
+    """A word of a command. A report is for sharing, so an absolute path is cut to its last part."""
+    return re.sub(r"(?:^|(?<==))/.*", lambda path: PurePath(path[0]).name, word)
 
 
 def charted_problems(evidence: Sequence[Evidence]) -> list[str]:
-    """Their names are the harness's own, and so are safe in file names."""
     found = {row.job.problem for each in evidence for row in each.rows}
-    return [problem for problem in PROBLEMS if problem in found and problem not in TRANSFERS]
+    others = sorted(filter(SAFE_NAME.fullmatch, found - {*CHARTED_FIRST, *TRANSFERS}))
+    return [problem for problem in CHARTED_FIRST if problem in found] + others
 
 
 def per_device(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from tilesweep.report.charts.model import Group, Stack, Stacks
+from tilesweep.report.charts.palette import is_shipped
 from tilesweep.report.charts.picture import HEADLINE
 from tilesweep.report.document import Block
 from tilesweep.report.sections.common import arranged, charted_problems, per_device
@@ -11,18 +12,13 @@ from tilesweep.verdicts import Evidence, jobs, wording
 from tilesweep.verdicts.estimate import Estimate
 from tilesweep.verdicts.rows import Row, Rows
 
-ROLES = {
-    "global": "plain",
-    "private": "privatised",
-    "staged": "tuned",
-    "scan": "plain",
-    "mask": "tuned",
-    "radix32": "tuned",
-}
+ROLES = {"global": "plain", "private": "privatised", "scan": "plain", jobs.FULL_SORT: "all 32 bits"}
+OTHERS = "Other methods"
 REMARKS = {
     jobs.COUNT_AND_SCATTER: "groups the points by tile, in any order",
     jobs.COMPACTION: "lists the points in a viewport, in order",
-    jobs.RADIX_SORT: "groups the points by tile, with a stable sort of 32-bit keys",
+    jobs.RADIX_SORT: "groups the points by tile, with a stable sort",
+    OTHERS: "bin or compact the same points in another way",
 }
 MOST_DATASETS = 3
 MOST_METHODS = 16
@@ -33,6 +29,25 @@ def _slowest_first(rows: Rows) -> list[Row]:
     return sorted(bests, key=lambda row: -row.time.value)
 
 
+def _group(job: str, rows: Rows, costs: jobs.Costs) -> Group:
+    """The job's plain methods, its fastest, and the user's own."""
+    fastest = None if job == OTHERS else rows.best
+    ranked = _slowest_first(rows)
+    stacks = [
+        Stack(
+            row.name if row.distrusted else row.method,
+            "fastest" if row is fastest and len(ranked) > 1 else ROLES.get(row.method, ""),
+            row.method,
+            costs.passes(row),
+            row.pass_shares,
+            wording.quantity(row.time.value, "µs"),
+        )
+        for row in ranked
+        if row is fastest or (fastest and row.method in ROLES) or not is_shipped(row.method)
+    ]
+    return Group(job, REMARKS[job], stacks[-MOST_METHODS:])
+
+
 def _stacks(costs: jobs.Costs | None) -> Stacks | None:
     if costs is None:
         return None
@@ -40,20 +55,9 @@ def _stacks(costs: jobs.Costs | None) -> Stacks | None:
         "baseline", "", "", Estimate.exact(1), {}, wording.quantity(costs.stream_us, "µs")
     )
     groups = [Group("Streaming pass", "reads each point and writes one word for it", [stream])]
-    for job, rows in costs.jobs.items():
-        shown = [row for row in _slowest_first(rows) if row.method in ROLES or row is rows.best]
-        stacks = [
-            Stack(
-                row.method,
-                ROLES.get(row.method, ""),
-                row.method,
-                costs.passes(row),
-                row.pass_shares,
-                wording.quantity(row.time.value, "µs"),
-            )
-            for row in shown
-        ]
-        groups.append(Group(job, REMARKS[job], stacks))
+    groups += [_group(job, rows, costs) for job, rows in costs.jobs.items()]
+    if (others := _group(OTHERS, costs.others, costs)).stacks:
+        groups.append(others)
     return Stacks("time, in streaming passes", "×", groups, costs.workload)
 
 

@@ -1,17 +1,14 @@
 """Each dataset's density, from the density.json that a run leaves."""
 
-import json
 import math
-from pathlib import Path
 from typing import Any
 
 from tilesweep.errors import UsageError
 from tilesweep.report.charts.model import Chart, Density
 from tilesweep.report.document import Block, Figures, Text
-from tilesweep.results import Results
+from tilesweep.results import Dataset, Results
 from tilesweep.verdicts.layout import GENERATED_AT_RANDOM
 
-FILE = "density.json"
 MOST_PICTURES = 6
 
 
@@ -26,29 +23,21 @@ def _density(entry: Any) -> Density:
     return Density(side, counts, (west, south, east, north), workload)
 
 
-def _read(path: Path) -> dict[str, Density]:
-    if not path.is_file():
-        return {}
+def _chart(number: int, name: str, dataset: Dataset) -> Chart:
     try:
-        return {name: _density(entry) for name, entry in json.loads(path.read_bytes()).items()}
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
-        raise UsageError(f"{path} is damaged: {error}") from error
+        density = _density(dataset.picture)
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
+        raise UsageError(f"{dataset.file} is damaged: {error}") from error
+    credit, licence = dataset.facts.get("credit"), dataset.facts.get("licence")
+    note = f"Data: {credit}{f' ({licence})' if licence else ''}." if credit else ""
+    return Chart(f"density{number}", f"Density of {name}", None, density, note)
 
 
 def blocks(results: Results) -> list[Block]:
-    found: dict[str, Density] = {}
-    credit: dict[str, str] = {}
-    for run in results.runs:
-        found |= _read(run.folder / FILE)
-        described = run.info.get("datasets")
-        for name, facts in described.items() if isinstance(described, dict) else ():
-            if isinstance(facts, dict) and facts.get("credit"):
-                licence = f" ({facts['licence']})" if facts.get("licence") else ""
-                credit[name] = f"Data: {facts['credit']}{licence}."
-    used = set(found) & set(results.rows["dataset"])
-    real_first = sorted(used, key=lambda name: (name in GENERATED_AT_RANDOM, name))
+    pictured = [name for name, dataset in results.datasets.items() if dataset.picture is not None]
+    real_first = sorted(pictured, key=lambda name: (name in GENERATED_AT_RANDOM, name))
     charts = [
-        Chart(f"density{number}", f"Density of {name}", None, found[name], credit.get(name, ""))
+        _chart(number, name, results.datasets[name])
         for number, name in enumerate(real_first[:MOST_PICTURES], 1)
     ]
     introduction = Text("The more a dataset gathers in a few tiles, the more its atomics collide.")

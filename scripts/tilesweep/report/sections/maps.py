@@ -7,7 +7,7 @@ from tilesweep.report.charts.model import Chart, Grid, Patch
 from tilesweep.report.document import Block
 from tilesweep.report.sections.common import arranged, charted_problems, per_device
 from tilesweep.verdicts import Evidence, wording
-from tilesweep.verdicts.estimate import Estimate
+from tilesweep.verdicts.estimate import UNSTABLE, Estimate
 from tilesweep.verdicts.model import NOISE_FLOOR
 from tilesweep.verdicts.rows import Rows
 
@@ -57,10 +57,7 @@ def _heat_map(problem: str, method: str, evidence: Evidence) -> Grid | None:
 
 
 def heat_maps(evidence: Sequence[Evidence]) -> list[Block]:
-    note = (
-        "Yellow is the best time, and dark blue twice that or more. ±: the 95% interval, at whose "
-        "slow end an unstable time ranks."
-    )
+    note = "Yellow is the best time, and dark blue twice that or more. ±: the 95% interval."
     sets: list[list[Chart]] = []
     for problem in charted_problems(evidence):
         methods = sorted({row.method for each in evidence for row in each.rows.of(problem)})
@@ -84,13 +81,15 @@ def _winner(rows: Rows) -> Patch | None:
     if best is None or rival is None:
         return None
     lead = rival.time / best.time
-    tie = lead.low <= 1 or lead.value <= 1 + NOISE_FLOOR
-    detail = "tie" + lead.mark if tie else "by " + wording.figure(lead, "×")
+    detail = "by " + wording.figure(lead, "×")
+    if lead.low <= 1 or lead.value <= 1 + NOISE_FLOOR:
+        detail = ("too noisy" if UNSTABLE in lead.marks else "tie") + lead.mark
     return Patch(best.method, detail, best.method)
 
 
 def _winners(problem: str, evidence: Evidence) -> Grid | None:
-    jobs = evidence.rows.of(problem).kernels.grouped(lambda row: row.job)
+    trusted = evidence.rows.of(problem).kernels.where(lambda row: not row.distrusted)
+    jobs = trusted.grouped(lambda row: row.job)
     rows = sum((own for own in jobs.values() if len(own.by_method()) > 1), Rows())
     axis = next((axis for axis in WINNER_AXES if len(rows.along(axis)) > 1), "n")
     if len({row.job for row in rows}) < 2:

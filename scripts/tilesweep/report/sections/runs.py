@@ -3,11 +3,11 @@
 import math
 import shlex
 from collections.abc import Sequence
-from pathlib import PurePath
 from typing import Any
 
 from tilesweep.report.charts.model import device_label
 from tilesweep.report.document import Block, Table, Text
+from tilesweep.report.sections.common import shareable
 from tilesweep.verdicts import Evidence, wording
 
 # Each is a label, its place in run.json, and a unit.
@@ -42,24 +42,8 @@ def _fact(info: Any, place: str, unit: str) -> str:
 
 
 def _command(info: dict[str, Any]) -> str:
-    """A report is for sharing, so absolute paths are cut to their last part."""
     words = info.get("command")
-    if not isinstance(words, list):
-        return ""
-    parts = (str(word).rpartition("=") for word in words)
-    return shlex.join(
-        name + sign + (PurePath(value).name if value.startswith("/") else value)
-        for name, sign, value in parts
-    )
-
-
-def _with_earlier(info: dict[str, Any]) -> list[dict[str, Any]]:
-    """A resumed folder keeps a record of each run."""
-    earlier = info.get("earlier")
-    return [
-        *(e for e in (earlier if isinstance(earlier, list) else ()) if isinstance(e, dict)),
-        info,
-    ]
+    return shlex.join(shareable(str(word)) for word in words) if isinstance(words, list) else ""
 
 
 def blocks(evidence: Sequence[Evidence]) -> list[Block]:
@@ -71,10 +55,7 @@ def blocks(evidence: Sequence[Evidence]) -> list[Block]:
     ]
     for each in evidence:
         infos = [
-            info
-            for run in each.runs
-            for info in _with_earlier(run.info)
-            if _fact(info, "device.name", "") in ("", each.device.name)
+            info for info in each.history if _fact(info, "device.name", "") in ("", each.model)
         ]
         for first in range(0, len(infos), RUNS_ABREAST):
             some = infos[first : first + RUNS_ABREAST]

@@ -1,0 +1,93 @@
+"""The `tilesweep survey` command: one sweep, its report and its advice."""
+
+import argparse
+import signal
+import subprocess
+from pathlib import Path
+
+from tilesweep import console, program
+from tilesweep.errors import ProgramError, UsageError, writing
+from tilesweep.recommend import listing, recommend
+from tilesweep.report import command as report
+from tilesweep.report import output, render
+from tilesweep.results import BAD_STATUSES, load
+
+RESULTS, REPORT, ADVICE = "results", "report", "advice.txt"
+PROBLEMS = ("bin", "filter", "compact", "sort")  # those of presets/survey.lua
+SAMPLING = ("--max-time", "0.05")
+_EXAMPLES = """\
+examples:
+  tilesweep survey -o out
+  tilesweep survey --data places.parquet --kernels my-kernels -o places"""
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    summary = "Measure binning, filtering and sorting, draw the report, and say what to ship."
+    parser = console.Parser("survey", summary, _EXAMPLES)
+    add = parser.add_argument
+    written = f"gets {RESULTS}/, {REPORT}/ and {ADVICE}"
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help=written)
+    data = "a dataset folder, or a file to import; without it, generated points and a sample"
+    add("--data", action="append", default=[], metavar="PATH", help=data)
+    add("--kernels", action="append", default=[], metavar="DIR", help="more methods")
+    add("--device", metavar="INDEX|NAME", help="the device, if not the best GPU")
+    add("--resume", action="store_true", help="implied: a survey keeps the rows that DIR has")
+    return parser.parse_args(argv)
+
+
+def _check_free(folder: Path) -> None:
+    """Refuses before the measuring, rather than after it."""
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is not a folder; choose another -o")
+    if (folder / ADVICE).exists() and not (folder / RESULTS).is_dir():
+        raise UsageError(f"{folder / ADVICE} is not a survey's; move it, or choose another -o")
+    output.check(folder / REPORT, [render.PAGE, render.MARKDOWN])
+
+
+def _measure(options: argparse.Namespace) -> int:
+    """Returns the run's exit code. Its progress and messages go straight to the user."""
+    kernels = [f"--kernels={folder}" for folder in options.kernels]
+    problems = program.problems(*kernels, quiet=True)
+    methods = (method for name in PROBLEMS for method in problems[name]["methods"])
+    shippable = dict.fromkeys(method["name"] for method in methods if method["kind"] == "plan")
+    command = [
+        *(program.binary(), "run", "survey", "--resume", f"--output={options.output / RESULTS}"),
+        *(f"--methods={','.join(shippable)}", *SAMPLING, *kernels),
+        *(f"--data={path}" for path in options.data),
+        *[f"--device={options.device}"] * (options.device is not None),
+    ]
+    # As after Ctrl-C, the run must stop too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        try:
+            return process.wait()
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def _source(folder: Path) -> Path:
+    """The shortest name under which other commands find this survey's rows, and no others."""
+    found = [*folder.glob("run.json"), *folder.glob("*/run.json")]
+    return folder if len(found) == 1 else folder / RESULTS
+
+
+def main(argv: list[str]) -> int:
+    options = _parse(argv)
+    folder: Path = options.output
+    _check_free(folder)
+    code = _measure(options)
+    if code not in (0, program.EXIT_FAILED) or not (folder / RESULTS / "results.csv").is_file():
+        raise ProgramError(code, None)
+    sources = [_source(folder)]
+    results = load(sources)
+    if code and not results.rows["status"].isin(BAD_STATUSES).any():
+        raise ProgramError(code, None)
+
+    console.note("drawing the report")
+    report.write(results, sources, folder / REPORT)
+    lines = listing.summary(recommend(results), sources)
+    with writing(folder / ADVICE):
+        (folder / ADVICE).write_text(console.as_text(lines), encoding="utf-8", errors="replace")
+    console.show([*lines, f"Charts: {folder / REPORT / render.PAGE}"])
+    return code

@@ -1,0 +1,64 @@
+"""`tilesweep survey` on a real driver. test_presets.py checks what its preset measures."""
+
+import json
+import signal
+
+import pytest
+
+from harness import BINARY
+from tilesweep import program
+from tilesweep.__main__ import main
+
+
+@pytest.fixture
+def survey(tilesweep, tmp_path, monkeypatch, capfd):
+    """Runs a survey of 300 points into `out`, with only the method `global` to keep it short."""
+    for name, value in tilesweep.environment(env={"TILESWEEP_BINARY": BINARY}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+    listed = program.problems()
+    for problem in listed.values():
+        problem["methods"] = [each for each in problem["methods"] if each["name"] == "global"]
+    monkeypatch.setattr(program, "problems", lambda **_: listed)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    points = "".join(f"{k * 37 % 101},{k * 11 % 53}\n" for k in range(300))
+    (tmp_path / "points.csv").write_text(f"x,y\n{points}")
+
+    def survey(*options, code=0):
+        assert main(["survey", "--data", "points.csv", "-o", "out", *options]) == code
+        return capfd.readouterr()
+
+    return survey
+
+
+def test_it_measures_reports_advises_and_resumes(survey, tilesweep, tmp_path):
+    out = tmp_path / "out"
+    first = survey()
+    measured = tilesweep.rows(out / "results")
+    assert {row["dataset"] for row in measured} == {"points"}
+    assert f"[{len(measured)}/{len(measured)}]" in first.err
+    assert first.out == (out / "advice.txt").read_text() + "Charts: out/report/index.html\n"
+    assert "does not apply to GPUs" in first.out
+    for problem in ("bin", "filter"):
+        command = f"tilesweep export {problem} --from out --as c -o src"
+        assert f"\n{problem}: global. " in first.out
+        assert command in first.out
+        assert command in (out / "report/index.html").read_text()
+
+    (out / "run.json").write_text(json.dumps({"format": 1}))  # of some other run
+    assert survey().out == first.out.replace("--from out ", "--from out/results ")
+    assert tilesweep.rows(out / "results") == measured
+
+
+def test_the_device_is_the_runs_to_judge(survey, tmp_path):
+    assert "nowhere" in survey("--device", "nowhere", code=2).err
+    assert not (tmp_path / "out/report").exists()
+
+
+@pytest.mark.parametrize("name", ["advice.txt", "report/index.html"])
+def test_a_users_file_is_refused_before_measuring(tilesweep, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    assert name in tilesweep("survey", "-o", tmp_path, code=2).stderr
+    assert (tmp_path / name).read_text() == "mine"
+    assert not (tmp_path / "results").exists()
