@@ -110,8 +110,9 @@ static size_t place_of(Texts names, const char *name) {
 typedef struct {
     char separator;
     Texts names;
-    size_t *places; /* of each of the table's columns among them */
-    Texts endings;  /* empty unless they are of its last column */
+    size_t *places;              /* of each of the table's columns among them */
+    Texts endings;               /* empty unless they are of its last column */
+    bool has_points, has_commas; /* in its numbers so far */
 } Layout;
 
 static bool is_header(const Table *table, Arena *arena, const Line *line, Layout *layout) {
@@ -161,13 +162,15 @@ static bool place_columns(Table *table, Arena *arena, Layout *layout, Error *err
 }
 
 /* Where a comma is the decimal mark, spreadsheets separate by something else. */
-static const char *with_decimal_point(Arena *arena, const char *number, char separator) {
-    const char *comma = separator == ',' ? NULL : strchr(number, ',');
+static const char *with_decimal_point(Arena *arena, const char *number, Layout *layout) {
+    const char *comma = layout->separator == ',' ? NULL : strchr(number, ',');
+    layout->has_points |= strchr(number, '.') != NULL;
+    layout->has_commas |= comma != NULL;
     return comma ? arena_format(arena, "%.*s.%s", (int)(comma - number), number, comma + 1)
                  : number;
 }
 
-static bool restore_row(const Table *table, Arena *arena, const Layout *layout, const Line *line,
+static bool restore_row(const Table *table, Arena *arena, Layout *layout, const Line *line,
                         const Restoration *params, Error *err) {
     Cells cells;
     if (!split(arena, line, layout->separator, &cells))
@@ -190,7 +193,7 @@ static bool restore_row(const Table *table, Arena *arena, const Layout *layout, 
             texts[i] = column->before;
         if (*texts[i] && column->type == COLUMN_NUMBER) {
             char *end;
-            texts[i] = with_decimal_point(arena, texts[i], layout->separator);
+            texts[i] = with_decimal_point(arena, texts[i], layout);
             json_set_number(row, column->name, strtod(texts[i], &end));
             if (*end)
                 return (!line->ended && layout->places[i] == width - 1) ||
@@ -199,6 +202,8 @@ static bool restore_row(const Table *table, Arena *arena, const Layout *layout, 
             json_set_text(row, column->name, texts[i] + (*texts[i] == '\''));
         }
     }
+    if (layout->has_points && layout->has_commas)
+        return FAIL(err, ERROR_USAGE, "numbers have both commas and points; save without grouping");
     if (params->keep(params->context, row))
         for (size_t i = 0; i < table->column_count; i++) {
             write_cell(texts[i], params->out);

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 const char *const STATUS_NAMES[STATUS_COUNT] = {
     [STATUS_OK] = "ok",       [STATUS_UNSTABLE] = "unstable", [STATUS_UNSUPPORTED] = "unsupported",
@@ -129,7 +130,7 @@ bool row_has_status(const json_t *row, const char *status) {
 Status row_status(const json_t *row) {
     Status status = STATUS_OK;
     while (status < STATUS_FAILED &&
-           strcmp(json_get_text(row, "status"), STATUS_NAMES[status]) != 0)
+           strcasecmp(json_get_text(row, "status"), STATUS_NAMES[status]) != 0)
         status++;
     return status;
 }

@@ -190,6 +190,23 @@ def test_tables_saved_by_a_spreadsheet_read_the_same(tmp_path, way):
     assert saved.passes.equals(clean.passes)
 
 
+def test_grouped_thousands_are_not_taken_for_a_fraction(tmp_path):
+    path = write(tmp_path, [row()]) / "results.csv"
+    save(path, "decimal commas")
+    path.write_text(path.read_text().replace(";1024;", ";1.024;"))
+    with pytest.raises(UsageError, match=r"tiles is '1\.024'"):
+        load([tmp_path])
+
+
+def test_a_row_cut_in_its_last_cell_is_dropped(tmp_path):
+    path = write(tmp_path, [row(us=10), row("private", 20)]) / "results.csv"
+    header, *lines = path.read_text().replace(",api,", ",spare,").splitlines()
+    text = "\n".join([f"{header},api", *(f"{line},vulkan" for line in lines)])
+    for cut, count in ((0, 2), (1, 1), (6, 1), (7, 1)):
+        path.write_text(text[: len(text) - cut])
+        assert len(load([tmp_path]).rows) == count
+
+
 def test_samples_may_be_gzipped_or_absent(tmp_path):
     plain = write(tmp_path, [row()]) / "samples.csv"
     packed = gzip.compress(plain.read_bytes())

@@ -90,6 +90,7 @@ TEST(another_table_is_refused) {
     assert_refused(rows_of("name,value\na,1,2\n"), ERROR_USAGE, "line 2: 3 cells");
     assert_refused(rows_of("name,value\na,fast\n"), ERROR_USAGE, "value is not a number");
     assert_refused(rows_of("name,value\n\"a,1\n"), ERROR_USAGE, "quotes");
+    assert_refused(rows_of("name;value\na;1.024\nb;0,5\n"), ERROR_USAGE, "commas and points");
     assert_refused(rows_of("\n\n"), ERROR_USAGE, "no header");
 }
 

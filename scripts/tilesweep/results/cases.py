@@ -8,6 +8,7 @@ rows get names that differ, so that whoever reads them need only compare names.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -48,7 +49,8 @@ def _with_cards(rows: pd.DataFrame, runs: Sequence[Run]) -> pd.DataFrame:
             first = info["first_row"] if isinstance(info.get("first_row"), int) else 0
             own = (rows["run"] == position) & (rows["row"] >= first)
             own &= rows["model"] == device.get("name", rows["model"])
-            rows.loc[own, ["record", "card"]] = [record, str(device.get("uuid", ""))]
+            rows["record"] = rows["record"].mask(own, record)
+            rows["card"] = rows["card"].mask(own, str(device.get("uuid", "")))
     return rows
 
 
@@ -118,7 +120,7 @@ def _reached_survival(rows: pd.DataFrame) -> tuple["pd.Series[float]", list[str]
     ]
 
 
-def _mark_later(rows: pd.DataFrame, axis: str, values: "pd.Series[str]") -> "pd.Series[object]":
+def _mark_later(rows: pd.DataFrame, axis: str, values: "pd.Series[str]") -> "pd.Series[Any]":
     """The jobs, with one more axis where a device ran the same job with another value before."""
     like = [rows["device"], pd.Series(pd.factorize(rows["job"])[0], rows.index)]
     # A row that crashed, or had no input, has no hash of it, and goes with the rows before it.

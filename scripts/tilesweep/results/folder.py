@@ -108,13 +108,16 @@ def read_rows(run: Run) -> pd.DataFrame:
         refuse(~text.isin(["true", "false", ""]), name, "true or false")
         columns[name] = text == "true"
     for name in WHOLE_COLUMNS + NUMBER_COLUMNS:
-        text = cells.get(name, blank).str.replace(table.decimal, ".")
+        text = cells.get(name, blank)
+        if table.decimal == ",":  # a point then groups thousands, and is refused as a comma is
+            text = text.str.translate(str.maketrans(",.", ".,"))
         columns[name] = pd.to_numeric(text, errors="coerce").astype("float64")
         refuse((text != "") & ~np.isfinite(columns[name]), name, "a number")
     for name in WHOLE_COLUMNS:
         refuse(~columns[name].between(0, 2**53) | (columns[name] % 1 != 0), name, "a whole number")
         columns[name] = columns[name].astype("int64")
 
+    columns["status"] = columns["status"].str.lower()
     columns["api"] = columns["api"].replace("", APIS[0])
     refuse(~columns["status"].isin(STATUSES), "status", f"one of {', '.join(STATUSES)}")
     refuse(columns["row"].duplicated(), "row", "a number of its own")

@@ -3,9 +3,11 @@
 import csv
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -28,10 +30,11 @@ class Table:
     body: str  # the lines that have an end
     tail: str  # what follows them: nothing, a whole record, or one that a kill cut short
 
-    @property
+    @cached_property
     def decimal(self) -> str:
         """Where a comma is the decimal mark, spreadsheets separate by something else."""
-        return "." if self.separator == "," else ","
+        cell = r'(?m)(^|[;\t])"?[\d.]+,\d+([eE][+-]?\d+)?"?([;\t]|$)'
+        return "," if self.separator != "," and re.search(cell, self.body + self.tail) else "."
 
     def _last_record(self) -> list[str] | None:
         try:
@@ -54,7 +57,7 @@ class Table:
                 continue
             if len(cells) != len(self.header):
                 raise UsageError(f"{where}: {len(cells)} cells, not {len(self.header)}")
-            records[number] = [cell.removeprefix("'") for cell in cells]
+            records[number] = [cell.strip(" ").removeprefix("'") for cell in cells]
         table = pd.DataFrame(list(records.values()), list(records), self.header, dtype=str)
         return table.loc[:, ~table.columns.duplicated()]
 
@@ -69,14 +72,16 @@ class Table:
                 io.StringIO(body), sep=self.separator, header=None, index_col=False,
                 names=range(len(self.header)), keep_default_na=False, na_values=[""],
                 dtype={self.header.index(name): kind for name, kind in loose.items()},
-                decimal="." if "," not in body else self.decimal,
+                decimal=self.decimal, skipinitialspace=True,
             )  # fmt: skip
             table = table.set_axis(self.header, axis="columns")[list(types)].dropna(how="all")
             table[texts] = table[texts].fillna("")
             table = table.astype(types)
         except ValueError as error:
             raise UsageError(f"{self.path}: {error}; {RESAVED}") from error
-        return table.assign(**{name: table[name].str.removeprefix("'") for name in texts})
+        return table.assign(
+            **{name: table[name].str.strip(" ").str.removeprefix("'") for name in texts}
+        )
 
 
 def _split(line: str, separator: str) -> list[str]:
