@@ -9,8 +9,9 @@ local plan = private.plan(features)
 return {
   summary = "As the shipped method, but slower",
   atomics = "workgroup",
+  dynamic = true,
   tunables = private.tunables(features),
-  defaults = private.defaults,
+  defaults = private.defaults(features),
   plan = function(job, tune, device)
     local planned, why = plan(job, tune, device)
     if planned then
