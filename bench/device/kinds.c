@@ -1,9 +1,10 @@
 /* The kinds of device that --device can name. */
 #include "device/device.h"
+#include "device/simulator/simulator.h"
 
 #include <string.h>
 
-static const DeviceKind *const NAMED_KINDS[] = {&HOST_DEVICES};
+static const DeviceKind *const NAMED_KINDS[] = {&HOST_DEVICES, &SIMULATOR_DEVICES};
 
 const DeviceKind *device_kind(const char *name) {
     for (size_t i = 0; name && i < COUNT_OF(NAMED_KINDS); i++) {

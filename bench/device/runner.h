@@ -44,6 +44,9 @@ struct Runner {
     bool (*read)(Runner *runner, uint32_t buffer, void *into, Error *err);
     /* Optional: whether an input still holds what the scene has at `frame`. */
     bool (*intact)(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, Error *err);
+    /* Optional: the checker refused `output`; puts the cause before `err`, if it can find it. It
+     * may run the frame again. */
+    void (*explain)(Runner *runner, const Output *output, Error *err);
     /* NULL on a device that gives no times. Times that cannot be right are ERROR_FAILED. */
     bool (*sample)(Runner *runner, Batch batch, double *us, Error *err);
     void (*destroy)(Runner *runner);

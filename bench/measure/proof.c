@@ -55,6 +55,8 @@ static bool run_and_check(Runner *runner, const Scene *input, uint32_t frame, Ou
     if (!right && err->kind == ERROR_WRONG && output->dynamic &&
         (input->stated_n != input->features.room || input->tiles.used != input->tiles.room))
         suspect_baking(err);
+    if (!right && err->kind == ERROR_WRONG && runner->explain)
+        runner->explain(runner, output, err);
     return right || (input->frames > 1 && FAIL_IN(err, "frame %u", frame));
 }
 

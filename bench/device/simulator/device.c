@@ -1,0 +1,44 @@
+#include "base/text.h"
+#include "base/version.h"
+#include "device/simulator/simulator.h"
+#include "device/simulator/workgroup.h"
+#include "platform/system.h"
+
+#include <string.h>
+
+enum { USUAL_SUBGROUP = 32 };
+
+static Runner *create_runner(Device *device, const RunnerParams *params, Error *err) {
+    return simulator_runner(params->scene, params->bundle, &device->limits, err);
+}
+
+static Device *open_device(const DeviceParams *params, Error *err) {
+    const char *given = strchr(params->name, ':');
+    uint64_t size = USUAL_SUBGROUP;
+    if (given && (!text_to_count(given + 1, MOST_SUBGROUP, &size, err) || size < LEAST_SUBGROUP ||
+                  size & (size - 1))) {
+        error_set(err, ERROR_USAGE,
+                  "--device %s: the subgroup size must be 4, 8, 16, 32, 64 or 128", params->name);
+        return NULL;
+    }
+    Device *device = allocate(1, sizeof *device);
+    device->ability = DEVICE_RUNS;
+    device->runner = create_runner;
+    device->description =
+        arena_json(&device->arena,
+                   json_pack("{s:s, s:s, s:s, s:s, s:s, s:I}", "kind", "simulator", "name",
+                             arena_format(&device->arena, "simulator, subgroup %u", (unsigned)size),
+                             "type", "other", "driver", "tilesweep " TILESWEEP_VERSION, "uuid",
+                             "00000000000000000000000000000000", "memory_bytes",
+                             (json_int_t)system_memory_bytes()));
+    Limits limits = limits_assumed();
+    limits.subgroup_size = limits.min_subgroup = limits.max_subgroup = size;
+    limits.max_subgroups = limits.max_workgroup / size;
+    limits.features = FEATURES_SUBGROUP | FEATURE_INT8 | FEATURE_INT16 | FEATURE_INT64 |
+                      FEATURE_FLOAT16 | FEATURE_FLOAT64 | FEATURE_STORAGE8 | FEATURE_STORAGE16 |
+                      FEATURE_INT64_ATOMICS | FEATURE_MEMORY_MODEL;
+    device_set_limits(device, limits);
+    return device;
+}
+
+const DeviceKind SIMULATOR_DEVICES = {.name = "sim", .open = open_device};

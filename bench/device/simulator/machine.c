@@ -1,0 +1,198 @@
+/* Runs a bundle's passes, and each pass's workgroups in the order of a schedule. */
+#include "base/hash.h"
+#include "device/simulator/workgroup.h"
+#include "platform/process.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* About a second of work, and more for each byte of input, which one workgroup may have all of. */
+#define LEAST_BUDGET (UINT64_C(1) << 30)
+enum { STEPS_PER_INPUT_BYTE = 1 << 10, BUDGETS_PER_RUN = 16, STEPS_PER_HEARTBEAT = 1 << 24 };
+
+Range region_range(const Pass *pass, const Region *region) {
+    return pass_binding(pass, &(ShaderBinding){.set = region->set, .binding = region->binding})
+        ->range;
+}
+
+static bool decode_pass(Machine *machine, uint32_t index, Error *err) {
+    const Pass *pass = &machine->bundle->passes[index];
+    if (pass->kind != PASS_SHADER) {
+        machine->written[pass->to.buffer] = true;
+        return true;
+    }
+    uint32_t subgroup = pass->subgroup ? pass->subgroup : (uint32_t)machine->limits.subgroup_size;
+    Code *code = machine->codes[index] = code_decode(pass->shader, subgroup, err);
+    if (!code)
+        return FAIL_IN(err, "pass '%s'", pass->name);
+    machine->polls |= code->polls;
+    LIST_EACH(region, code->regions)
+        if (region->kind == REGION_BUFFER && region->written)
+            machine->written[region_range(pass, region).buffer] = true;
+    return true;
+}
+
+static bool set_up(Machine *machine, Error *err) {
+    const Bundle *bundle = machine->bundle;
+    for (uint32_t i = 0; i < bundle->pass_count; i++)
+        if (!decode_pass(machine, i, err))
+            return false;
+    bool has_narrow = bundle->features & (FEATURE_STORAGE8 | FEATURE_STORAGE16);
+    for (uint32_t i = 0; i < bundle->buffer_count; i++) {
+        const BundleBuffer *buffer = &bundle->buffers[i];
+        Memory *memory = &machine->buffers[i];
+        *memory =
+            (Memory){.name = buffer->name, .size = buffer->bytes, .grain = has_narrow ? 0 : 2};
+        if (buffer->role == ROLE_CONSTANT &&
+            !memory_set(memory, buffer->words, machine->written[i], err))
+            return false;
+    }
+    return machine_poison(machine, err);
+}
+
+Machine *machine_create(const Bundle *bundle, const Limits *limits, Error *err) {
+    Machine *machine = allocate(1, sizeof *machine);
+    Arena *arena = &machine->arena;
+    machine->bundle = bundle;
+    machine->limits = *limits;
+    machine->budget = LEAST_BUDGET + STEPS_PER_INPUT_BYTE * bundle_bytes(bundle, ROLE_INPUT);
+    machine->codes = arena_allocate(arena, bundle->pass_count, sizeof(Code *));
+    machine->buffers = arena_allocate(arena, bundle->buffer_count, sizeof *machine->buffers);
+    machine->written = arena_allocate(arena, bundle->buffer_count, sizeof *machine->written);
+    if (!set_up(machine, err))
+        machine_destroy(&machine);
+    return machine;
+}
+
+void machine_destroy(Machine **machine) {
+    Machine *self = *machine;
+    if (!self)
+        return;
+    for (uint32_t i = 0; i < self->bundle->pass_count; i++)
+        code_destroy(&self->codes[i]);
+    for (uint32_t i = 0; i < self->bundle->buffer_count; i++)
+        memory_free(&self->buffers[i]);
+    arena_free(&self->arena);
+    free(self);
+    *machine = NULL;
+}
+
+bool machine_poison(Machine *machine, Error *err) {
+    for (uint32_t i = 0; i < machine->bundle->buffer_count; i++) {
+        BufferRole role = machine->bundle->buffers[i].role;
+        if ((role == ROLE_OUTPUT || role == ROLE_SCRATCH) &&
+            !memory_reset(&machine->buffers[i], err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_groups(Dispatch *dispatch, const Pass *pass) {
+    const Machine *machine = dispatch->machine;
+    const Memory *memory = &machine->buffers[pass->indirect.buffer];
+    memcpy(dispatch->groups, pass->groups, sizeof dispatch->groups);
+    for (uint32_t axis = 0; pass->is_indirect && axis < 3; axis++) {
+        uint64_t word = pass->indirect.offset / sizeof(uint32_t) + axis;
+        uint64_t most = axis ? machine->limits.max_groups_yz : machine->limits.max_groups;
+        dispatch->groups[axis] = ((const uint32_t *)memory->bytes)[word];
+        if (memory->defined && ((const uint32_t *)memory->defined)[word] != UINT32_MAX)
+            return FAIL(dispatch->err, ERROR_WRONG,
+                        "an undefined value decides its group count, in word %" PRIu64 " of '%s'",
+                        word, memory->name);
+        if (dispatch->groups[axis] > most)
+            return FAIL(dispatch->err, ERROR_WRONG,
+                        "word %" PRIu64 " of '%s' asks for %u groups, and the limit is %" PRIu64,
+                        word, memory->name, dispatch->groups[axis], most);
+    }
+    return true;
+}
+
+static void map_lanes(Dispatch *dispatch, bool shuffled) {
+    for (uint32_t lane = 0; lane < dispatch->code->lanes; lane++) {
+        uint64_t other = shuffled ? random_at(dispatch->order, lane) % (lane + 1) : lane;
+        dispatch->local_index[lane] = dispatch->local_index[other];
+        dispatch->local_index[other] = (uint16_t)lane;
+    }
+}
+
+/* Scattered, the odd ones come first and fall, and then the even ones rise. */
+static uint64_t workgroup_at(GroupOrder order, uint64_t turn, uint64_t count) {
+    if (order != GROUPS_SCATTERED)
+        return order == GROUPS_RISING ? turn : count - 1 - turn;
+    return turn < count / 2 ? 2 * (count / 2 - turn) - 1 : 2 * (turn - count / 2);
+}
+
+static bool account(Machine *machine, const Workgroup *w, Error *err) {
+    uint64_t before = machine->steps;
+    machine->steps += w->steps;
+    if (before / STEPS_PER_HEARTBEAT != machine->steps / STEPS_PER_HEARTBEAT)
+        process_heartbeat();
+    if (machine->steps > BUDGETS_PER_RUN * machine->budget || machine->now > INT32_MAX)
+        return FAIL(err, ERROR_UNSUPPORTED,
+                    "too long to simulate: a run may take %" PRIu64 " steps",
+                    BUDGETS_PER_RUN * machine->budget);
+    return true;
+}
+
+static bool run_workgroups(Dispatch *dispatch, Workgroup **running, Workgroup **stalled) {
+    uint64_t count = (uint64_t)dispatch->groups[0] * dispatch->groups[1] * dispatch->groups[2];
+    static const uint32_t ATOMICS_TO_STALL[GROUP_ORDERS] = {
+        [GROUPS_RISING] = 1, [GROUPS_SCATTERED] = 2};
+    dispatch->atomics_to_stall = count > 1 ? ATOMICS_TO_STALL[dispatch->order] : 0;
+    for (uint64_t turn = 0; turn < count; turn++) {
+        if (!*running && !(*running = workgroup_create(dispatch)))
+            return false;
+        if (!workgroup_start(*running, workgroup_at(dispatch->order, turn, count)) ||
+            !workgroup_run(*running) || !account(dispatch->machine, *running, dispatch->err))
+            return false;
+        if ((*running)->stalls) {
+            *stalled = *running;
+            *running = NULL;
+        }
+    }
+    return !*stalled || workgroup_run(*stalled);
+}
+
+static bool run_shader(Machine *machine, uint32_t index, Schedule schedule, Error *err) {
+    const Pass *pass = &machine->bundle->passes[index];
+    Dispatch dispatch = {.machine = machine,
+                         .pass = index,
+                         .code = machine->codes[index],
+                         .order = schedule.order,
+                         .push = {.name = "push",
+                                  .size = pass->push_words * sizeof *pass->push,
+                                  .bytes = (uint8_t *)pass->push},
+                         .err = err};
+    map_lanes(&dispatch, schedule.shuffled[0] <= index && index < schedule.shuffled[1]);
+    machine->now++;
+    for (uint32_t i = 0; i < machine->bundle->buffer_count; i++) {
+        machine->buffers[i].since = machine->now;
+        machine->buffers[i].kinds = 0;
+    }
+    Workgroup *running = NULL, *stalled = NULL;
+    bool ok = read_groups(&dispatch, pass) && run_workgroups(&dispatch, &running, &stalled);
+    workgroup_free(running);
+    workgroup_free(stalled);
+    arena_free(&dispatch.arena);
+    return ok;
+}
+
+bool machine_run(Machine *machine, Schedule schedule, Error *err) {
+    machine->steps = 0;
+    for (uint32_t i = 0; i < machine->bundle->pass_count; i++) {
+        const Pass *pass = &machine->bundle->passes[i];
+        Memory *to = &machine->buffers[pass->to.buffer];
+        bool ok = true;
+        if (pass->kind == PASS_FILL)
+            memory_fill(to, pass->to.offset, pass->to.size, pass->value);
+        else if (pass->kind == PASS_COPY)
+            ok = memory_copy(to, pass->to.offset, &machine->buffers[pass->from.buffer],
+                             pass->from.offset, pass->from.size, err);
+        else
+            ok = run_shader(machine, i, schedule, err);
+        if (!ok)
+            return FAIL_IN(err, "pass '%s'", pass->name);
+    }
+    return true;
+}

@@ -1,0 +1,43 @@
+/* Runs a bundle on the CPU, and stops with ERROR_WRONG at the first thing that Vulkan forbids or
+ * does not promise. Deterministic. For one thread. */
+#pragma once
+
+#include "device/simulator/memory.h"
+#include "plan/bundle.h"
+
+typedef enum { GROUPS_RISING, GROUPS_FALLING, GROUPS_SCATTERED, GROUP_ORDERS } GroupOrder;
+
+/* One of the ways in which a device may run a bundle. Workgroups run one at a time. In a rising or
+ * scattered order, one of each pass stalls after an atomic until all the others have ended. */
+typedef struct {
+    GroupOrder order;
+    /* In the passes from the first to before the second, lanes do not follow local indices. */
+    uint32_t shuffled[2];
+} Schedule;
+
+typedef struct {
+    const Bundle *bundle;
+    Limits limits;
+    Code **codes; /* by pass; NULL for a fill or a copy */
+    Memory *buffers;
+    bool *written; /* by buffer: whether a pass can */
+    bool polls;    /* as any of the codes does */
+
+    /* A step is one operation of one invocation. */
+    uint64_t budget; /* of a workgroup */
+    uint64_t steps;  /* of this run so far */
+    uint32_t now;    /* moves on at each fence, barrier and change of workgroup */
+    Arena arena;
+} Machine;
+
+/* `bundle` is compiled, and outlives the machine. Its inputs are the caller's to set. What the
+ * simulator cannot run is ERROR_UNSUPPORTED. */
+Machine *machine_create(const Bundle *bundle, const Limits *limits, Error *err);
+void machine_destroy(Machine **machine);
+
+/* Makes outputs and scratch undefined. */
+bool machine_poison(Machine *machine, Error *err);
+bool machine_run(Machine *machine, Schedule schedule, Error *err);
+
+/* A phrase such as "word 3 of 'sums', which nothing had written when scan.comp:9 read it". */
+const char *machine_origin(Arena *arena, const Machine *machine, Origin origin);

@@ -1,0 +1,11 @@
+/* The simulator as a device: it runs a bundle's SPIR-V on the CPU, gives no times, and fails a run
+ * with ERROR_WRONG where a kernel is right only by luck. docs/simulator.md lists what it finds. */
+#pragma once
+
+#include "device/device.h"
+
+extern const DeviceKind SIMULATOR_DEVICES;
+
+/* Needs no device, and any thread may call it. The bundle was compiled for `limits`. */
+Runner *simulator_runner(const Scene *scene, const Bundle *bundle, const Limits *limits,
+                         Error *err);

@@ -1,0 +1,167 @@
+/* The steps behind machine_run. All of a workgroup's lanes that are at one operation run it
+ * together. Races are found from what orders two accesses, not from the order that they came in. */
+#pragma once
+
+#include "device/simulator/machine.h"
+
+enum { LANE_WORDS = CODE_MOST_LANES / 64, LEAST_SUBGROUP = 4, MOST_SUBGROUP = 128 };
+/* A poll that changes nothing counts against the budget as this many steps. */
+enum { STEPS_PER_POLL = 1 << 10, POLLS_BEFORE_SLEEP = 1 << 10 };
+
+/* Set in an offset whose index was out of range, above that operation and the index. */
+#define STRAY (UINT64_C(1) << 63)
+
+typedef struct {
+    uint64_t words[LANE_WORDS];
+} LaneSet;
+
+/* Lanes that will go on from one operation. */
+typedef struct {
+    uint32_t op;
+    LaneSet lanes;
+} Waiting;
+
+/* Which bits of a value depend on something undefined. */
+typedef struct {
+    uint64_t bits;
+    Origin origin;
+} Doubt;
+
+typedef enum { REGISTER_DEFINED, REGISTER_MIXED, REGISTER_UNSET } Definedness;
+
+/* The part of a memory that a region is. */
+typedef struct {
+    Memory *memory;
+    uint64_t offset, size;
+    bool can_race; /* the pass writes to that memory */
+} Window;
+
+/* Accesses before these times are ordered before all that follows a barrier. */
+typedef struct {
+    uint32_t reads, shared_writes, buffer_writes;
+} Settled;
+
+/* What a lane has released by fences, has seen released through atomics, and has acquired. */
+typedef struct {
+    Horizon released, seen, acquired;
+} Knowledge;
+
+typedef struct {
+    uint32_t start;
+    uint64_t workgroup;
+} Turn;
+
+/* One pass as it runs. */
+typedef struct {
+    Arena arena;
+    Machine *machine;
+    uint32_t pass;
+    const Code *code;
+    uint32_t groups[3];
+    GroupOrder order;
+    uint16_t local_index[CODE_MOST_LANES]; /* by lane; a subgroup is consecutive lanes */
+    LIST_OF(Turn) turns;
+    uint32_t atomics_to_stall; /* 0 once a workgroup has, or if none will */
+    Memory push;
+    Error *err;
+} Dispatch;
+
+typedef struct {
+    Dispatch *dispatch;
+    const Code *code;
+    uint64_t index;
+    uint32_t id[3];
+    const Op *op; /* the one that runs */
+
+    uint64_t *values;     /* for each register, each lane's */
+    Doubt *doubts;        /* the same, but only of mixed registers */
+    uint8_t *definedness; /* by register */
+    Window *windows;      /* by region */
+    Memory *shared;       /* by region */
+
+    uint16_t active_lanes[CODE_MOST_LANES];
+    Lanes active;
+    LIST_OF(Waiting) waiting; /* the last goes on from the earliest operation */
+    LaneSet asleep;           /* subgroups that wait for others of the workgroup */
+    bool is_split;            /* some have slept since the last barrier */
+    LaneSet arrived;          /* at `barrier` */
+    uint32_t arrived_count;
+    const Op *barrier;
+
+    uint64_t steps;
+    uint64_t idle_polls; /* since it last changed memory */
+    uint64_t slept_at;   /* how many there were when subgroups last gave way */
+    const Op *poll;      /* the latest of them, and its address */
+    uint64_t polled;
+    bool stalls;
+
+    uint32_t started, stalled, resumed; /* times */
+    Settled fenced, settled, settled_in_subgroup[CODE_MOST_LANES / LEAST_SUBGROUP];
+    Knowledge knowledge[CODE_MOST_LANES];
+    bool has_knowledge;
+} Workgroup;
+
+static inline uint64_t *values_of(const Workgroup *w, Reg reg) {
+    return w->values + (size_t)reg * w->code->lanes;
+}
+
+static inline uint32_t op_index(const Workgroup *w) {
+    return (uint32_t)(w->op - w->code->ops.items);
+}
+
+static inline Origin origin_here(const Workgroup *w, uint64_t address) {
+    return (Origin){w->dispatch->pass + 1, op_index(w), (uint32_t)address};
+}
+
+static inline Doubt doubt_of(const Workgroup *w, Reg reg, uint32_t lane) {
+    if (w->definedness[reg] == REGISTER_MIXED)
+        return w->doubts[(size_t)reg * w->code->lanes + lane];
+    if (w->definedness[reg] == REGISTER_UNSET)
+        return (Doubt){UINT64_MAX, {w->dispatch->pass + 1, CODE_MOST_OPS, reg}};
+    return (Doubt){0};
+}
+
+/* machine.c */
+Range region_range(const Pass *pass, const Region *region);
+
+/* workgroup.c. A workgroup's memory serves one after another of a pass, and lies in its arena. */
+Workgroup *workgroup_create(Dispatch *dispatch);
+bool workgroup_start(Workgroup *w, uint64_t index);
+void workgroup_free(Workgroup *w);
+
+/* flow.c: runs it until it ends or `stalls`. This and all below are false after a finding. */
+bool workgroup_run(Workgroup *w);
+
+/* compute.c */
+void run_scalar(Workgroup *w);
+bool run_index(Workgroup *w);
+bool run_local(Workgroup *w);
+/* The first active lane in which a register is undefined, or `lanes`. */
+uint32_t first_doubt(const Workgroup *w, Reg reg);
+/* Makes the operation's result defined, for `doubt_set` to say where it is not. */
+void doubts_clear(Workgroup *w);
+void doubt_set(Workgroup *w, Reg reg, uint32_t lane, Doubt doubt);
+Doubt doubt_spread(const Op *op, const uint64_t values[3], const Doubt doubts[3]);
+
+/* subgroup.c */
+void run_subgroup(Workgroup *w);
+
+/* access.c */
+bool run_access(Workgroup *w);
+
+/* race.c */
+bool race_prepare(Workgroup *w, Memory *memory, AccessKind kind);
+/* Of one grain. A write that `repeats` what is there does not race with the write that put it. */
+bool race_check(Workgroup *w, Memory *memory, uint64_t address, uint32_t lane, AccessKind kind,
+                bool repeats);
+bool race_exchange(Workgroup *w, Memory *memory, uint64_t address, uint32_t lane, bool writes);
+void run_fence(Workgroup *w);
+void run_barrier(Workgroup *w);
+
+/* finding.c: each sets the error. */
+bool found_stray(const Workgroup *w, uint32_t lane, uint64_t offset);
+bool found_undefined(const Workgroup *w, uint32_t lane, Reg reg, const char *use);
+bool found_race(const Workgroup *w, const Memory *memory, uint64_t address, uint32_t lane,
+                AccessKind kind, Access earlier, AccessKind earlier_kind);
+bool found_divergence(const Workgroup *w);
+bool found_no_end(const Workgroup *w);
