@@ -1,7 +1,7 @@
 // Points of a class in the viewport, in the form that select/block.glsl takes.
 #ifndef FRAME_FEATURES_GLSL
 #define FRAME_FEATURES_GLSL
-#include "select/features.glsl"
+#include "select/query.glsl"
 
 layout(binding = 1) readonly buffer Points { vec2 points[]; };
 layout(binding = 2) readonly buffer Attrs { uint attrs[]; };

@@ -1,5 +1,5 @@
 -- The plan that the frame methods share: reset, filter, prepare, count, scan, scatter, centroids.
--- Each brings its own filter.comp, count.comp and scatter.comp.
+-- Each brings its own count.comp and scatter.comp, and filter.comp unless it names another shader.
 local dispatch = use("dispatch")
 local indirect = use("indirect")
 local scan = use("scan")

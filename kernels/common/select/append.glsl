@@ -36,7 +36,8 @@ void put_items(uint position, uint kept, uint places[ITEMS]) {
 
 shared uint run_start;
 
-// `kept` has a bit for each of `places` that survives. All invocations call this together.
+// `kept` has a bit for each of `places` that survives. All invocations call this together, and need no
+// barrier between two calls.
 void append(uint kept, uint places[ITEMS]) {
     uint count, rank = workgroup_scan(uint(bitCount(kept)), count);
     if (local_index() == 0u)

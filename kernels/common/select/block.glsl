@@ -1,4 +1,4 @@
-// A workgroup tests one block of features, ITEMS of them to an invocation.
+// A workgroup tests a block of features at a time, ITEMS of them to an invocation.
 #ifndef SELECT_BLOCK_GLSL
 #define SELECT_BLOCK_GLSL
 #include "workgroup_scan.glsl"
@@ -6,8 +6,11 @@
 
 const uint BLOCK = WORKGROUP * ITEMS;
 
-uint block_start() {
-    return group_index() * BLOCK;
+// A workgroup takes up to ROUNDS blocks, a whole dispatch apart. So a plan for very many features
+// starts no more workgroups than a small frame can afford, and that frame still spreads over them.
+uint block_start(uint round) {
+    uint groups = gl_NumWorkGroups.x * gl_NumWorkGroups.y * gl_NumWorkGroups.z;
+    return (round * groups + group_index()) * BLOCK;
 }
 
 // Neighbouring invocations take neighbouring features, so that each load is coalesced.
@@ -17,24 +20,34 @@ uint place_in_block(uint item) {
 
 // Where this invocation's items lie among `count`. Those past the end repeat the last, which lets
 // them be loaded without a branch.
-uint[ITEMS] item_places(uint count) {
+uint[ITEMS] item_places(uint start, uint count) {
     uint places[ITEMS];
     [[unroll]] for (uint item = 0u; item < ITEMS; item++)
-        places[item] = min(block_start() + place_in_block(item), count - 1u);
+        places[item] = min(start + place_in_block(item), count - 1u);
     return places;
 }
 
 // A bit for each item that lies among `count` and survives. Every load is issued before the first
 // test: it takes that many in flight to keep the memory busy.
-uint test_items(uint places[ITEMS], uint count) {
+uint test_items(uint places[ITEMS], uint start, uint count) {
     Feature features[ITEMS];
     [[unroll]] for (uint item = 0u; item < ITEMS; item++)
         features[item] = load(places[item]);
-    uint kept = 0u;
+    uint kept = 0u, doubts = 0u;
     [[unroll]] for (uint item = 0u; item < ITEMS; item++) {
-        bool exists = block_start() + place_in_block(item) < count;
+        bool exists = start + place_in_block(item) < count;
         kept |= uint(both(exists, keeps(features[item]))) << item;
+#ifdef HAS_DOUBTS
+        doubts |= uint(both(exists, in_doubt(features[item]))) << item;
+#endif
     }
+#ifdef HAS_DOUBTS
+    // Each invocation takes its own in turn, so that lanes do that rare work side by side.
+    for (; doubts != 0u; doubts &= doubts - 1u) {
+        uint item = uint(findLSB(doubts));
+        kept |= uint(settle(start + place_in_block(item))) << item;
+    }
+#endif
     return kept;
 }
 

@@ -8,8 +8,9 @@ layout(push_constant) uniform Chunk {
     uint room;  // the most features that it holds
 } chunk;
 
+// How many of this frame's features lie in the chunk.
 uint chunk_count() {
-    return count_within(chunk.first, chunk.room);
+    return min(max(feature_count(), chunk.first) - chunk.first, chunk.room);
 }
 
 #endif

@@ -6,6 +6,12 @@
 //   bool keeps(Feature)     the test
 //
 // Under FEATURES_OWN that file is predicate.glsl, in the method's own folder.
+//
+// A test that is slow for a few features can put those off, in the shaders that include block.glsl.
+// Its file then defines HAS_DOUBTS, has keeps() fail them, and also gives:
+//
+//   bool in_doubt(Feature)  whether this is one of them
+//   bool settle(uint at)    the slow test
 #ifndef SELECT_FEATURES_GLSL
 #define SELECT_FEATURES_GLSL
 #include "dispatch.glsl"
@@ -30,10 +36,5 @@
 #elif defined(FEATURES_POINTS_IN_POLYGON)
 #include "features/points_in_polygon.glsl"
 #endif
-
-// How many of the frame's features lie among the `room` that start at `first`.
-uint count_within(uint first, uint room) {
-    return min(max(feature_count(), first) - first, room);
-}
 
 #endif

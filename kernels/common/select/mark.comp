@@ -55,14 +55,11 @@ uint gather_word(uint word) {
 
 shared uint part_counts[PARTS];
 
-void main() {
-    uint count = chunk_count();
-    if (block_start() >= count)
-        return;
-    uint me = local_index(), block = chunk.first / BLOCK + group_index();
+void mark_block(uint start, uint count) {
+    uint me = local_index(), block = (chunk.first + start) / BLOCK;
     if (me < PARTS)
         part_counts[me] = 0u;
-    share_bits(test_items(item_places(count), count));
+    share_bits(test_items(item_places(start, count), start, count));
     barrier();
     if (me < WORDS) {
         uint bits = gather_word(me);
@@ -72,4 +69,10 @@ void main() {
     barrier();
     if (me < PARTS)
         counts[block * PARTS + me] = part_counts[me];
+}
+
+void main() {
+    uint count = chunk_count();
+    for (uint round = 0u; round < ROUNDS && block_start(round) < count; round++)
+        mark_block(block_start(round), count);
 }

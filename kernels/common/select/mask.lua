@@ -1,13 +1,13 @@
 -- Selection in order, through a bit mask. No workgroup waits for another, and nothing is reset.
 --
 --   ranks    how a workgroup shares its bits and counts: by ballots, or in shared memory
+--   rounds   as in private.lua
 --   offsets  where an expanding workgroup starts: it sums the earlier counts itself, or one pass
 --            does so for all, or the general scan does
 local dispatch = use("dispatch")
 local passes = use("select/passes")
 local private = use("select/private")
 local scan = use("scan")
-local start = use("select/start")
 local tuning = use("select/tuning")
 
 local mask = {}
@@ -39,7 +39,6 @@ local function later_pass(features, job, pass, shape, tune, device)
   local groups = dispatch.divide_up(job.n, shape.workgroup * shape.items)
   local defines = {
     WORKGROUP = shape.workgroup,
-    ITEMS = shape.items,
     SUBGROUP = subgroup,
     PART = part_size(tune, device),
   }
@@ -54,7 +53,7 @@ end
 
 function mask.defaults(features)
   return function(job, given, device)
-    local tune = private.defaults(features)(job, given, device)
+    local tune = dispatch.merge(private.defaults(features)(job, given, device), given)
     local parts = job.n // math.max(part_size(tune, device), 1)
     tune.offsets = parts <= MOST_SUMMED_PARTS and "summed"
       or parts <= MOST_ONE_PASS_PARTS and "pass"
@@ -113,7 +112,7 @@ end
 
 -- A plan with all but the expanding pass, or nil and the reason.
 function mask.mark(features, job, tune, device)
-  local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
+  local defines, why = private.block_defines(features, job, tune, device)
   why = why or objection(job, tune, device)
   if why then
     return nil, why
@@ -146,11 +145,10 @@ end
 function mask.plan(features)
   return function(job, tune, device)
     local plan, why = mask.mark(features, job, tune, device)
-    if not plan then
-      return nil, why
+    if plan then
+      table.insert(plan.passes, mask.expand(features, job, "survivors", tune, device))
     end
-    table.insert(plan.passes, mask.expand(features, job, "survivors", tune, device))
-    return start.add(plan, features, nil, tune, device)
+    return plan, why
   end
 end
 

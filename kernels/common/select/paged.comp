@@ -14,29 +14,31 @@ layout(binding = 4) buffer Runs { uint total; Run runs[]; };
 layout(binding = 4) readonly buffer Runs { uint total; Run runs[]; };
 #endif
 
-uint block_index() {
-    return chunk.first / BLOCK + group_index();
-}
+uint block; // the current one, among those of all chunks
 
 uint reserve(uint count) {
 #if FIRST_PAGE
     uint first_slot = atomicAdd(total, count);
-    runs[block_index()] = Run(first_slot, count);
+    runs[block] = Run(first_slot, count);
     return first_slot;
 #else
-    return runs[block_index()].first_slot;
+    return runs[block].first_slot;
 #endif
+}
+
+void select_block(uint start, uint count) {
+    block = (chunk.first + start) / BLOCK;
+#if !FIRST_PAGE
+    Run run = runs[block];
+    if (!touches_page(run.first_slot, run.count))
+        return;
+#endif
+    uint places[ITEMS] = item_places(start, count);
+    append(test_items(places, start, count), places);
 }
 
 void main() {
     uint count = chunk_count();
-    if (block_start() >= count)
-        return;
-#if !FIRST_PAGE
-    Run run = runs[block_index()];
-    if (!touches_page(run.first_slot, run.count))
-        return;
-#endif
-    uint places[ITEMS] = item_places(count);
-    append(test_items(places, count), places);
+    for (uint round = 0u; round < ROUNDS && block_start(round) < count; round++)
+        select_block(block_start(round), count);
 }

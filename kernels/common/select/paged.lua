@@ -4,7 +4,6 @@ local dispatch = use("dispatch")
 local mask = use("select/mask")
 local passes = use("select/passes")
 local private = use("select/private")
-local start = use("select/start")
 
 local paged = {}
 
@@ -44,10 +43,10 @@ function paged.private(features)
     if not (defines and chunks) then
       return nil, why or why_not
     end
-    local first, second = {}, {}
+    local first, second = { private.reset("runs") }, {}
     for i, chunk in ipairs(chunks) do
       local again = math.floor(chunk.count * overflow_share(job))
-      first[i] = passes.test(features, chunk, {
+      first[i + 1] = passes.test(features, chunk, {
         name = "select",
         shader = "select/paged.comp",
         defines = dispatch.merge(defines, { PAGED = true, FIRST_PAGE = true }),
@@ -65,12 +64,12 @@ function paged.private(features)
       }, device)
     end
     -- No chunk is larger than the first, so its groups serve them all.
-    table.insert(first, detect(job, "runs", first[1] and first[1].groups or 0))
-    return start.add({
+    table.insert(first, detect(job, "runs", first[2] and first[2].groups or 0))
+    return {
       scratch = { runs = 4 + 8 * dispatch.divide_up(job.n, block), groups = 16 },
       constants = pages(job),
       passes = dispatch.append(first, second),
-    }, features, "runs", tune, device)
+    }
   end
 end
 
@@ -98,7 +97,7 @@ function paged.mask(features)
     overflow.groups, overflow.indirect = nil, "groups"
     table.insert(plan.passes, overflow)
     plan.scratch.groups, plan.constants = 16, pages(job)
-    return start.add(plan, features, nil, tune, device)
+    return plan
   end
 end
 

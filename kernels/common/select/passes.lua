@@ -65,8 +65,8 @@ function passes.test(features, chunk, spec, device)
     local range = type(output) == "string" and { output } or output
     bind[#bind + 1] = dispatch.merge({ binding = FIRST_OUTPUT_BINDING + i - 1 }, range)
   end
-  local block = spec.defines.WORKGROUP * (spec.defines.ITEMS or 1)
-  local groups = dispatch.fold(dispatch.divide_up(chunk.count, block), device)
+  local taken = spec.defines.WORKGROUP * (spec.defines.ITEMS or 1) * (spec.defines.ROUNDS or 1)
+  local groups = dispatch.fold(dispatch.divide_up(chunk.count, taken), device)
   return {
     name = spec.name,
     shader = spec.shader,

@@ -8,10 +8,13 @@ uint reserve(uint count) {
     return count > 0u ? atomicAdd(total, count) : 0u;
 }
 
+void select_block(uint start, uint count) {
+    uint places[ITEMS] = item_places(start, count);
+    append(test_items(places, start, count), places);
+}
+
 void main() {
     uint count = chunk_count();
-    if (block_start() >= count)
-        return;
-    uint places[ITEMS] = item_places(count);
-    append(test_items(places, count), places);
+    for (uint round = 0u; round < ROUNDS && block_start(round) < count; round++)
+        select_block(block_start(round), count);
 }

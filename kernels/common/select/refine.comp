@@ -14,11 +14,11 @@ uint reserve(uint count) {
 }
 
 void main() {
-    uint count = candidate_count;
-    if (block_start() >= count)
+    uint start = block_start(0u), count = candidate_count;
+    if (start >= count)
         return;
-    uint places[ITEMS] = item_places(count);
+    uint places[ITEMS] = item_places(start, count);
     [[unroll]] for (uint item = 0u; item < ITEMS; item++)
         places[item] = candidates[places[item]] - chunk.first;
-    append(test_items(places, count), places);
+    append(test_items(places, start, count), places);
 }

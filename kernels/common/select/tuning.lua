@@ -1,26 +1,12 @@
 -- The tunables that the tuned selections share, and what they ask of a device.
 local dispatch = use("dispatch")
-local start = use("select/start")
 
 local tuning = {}
 
-local WORKGROUP = 256
 local MOST_ITEMS = 32 -- an invocation keeps a bit for each in one word
 
--- start.lua explains `launch`.
-function tuning.tunables(features)
-  return {
-    workgroup = dispatch.workgroups(WORKGROUP),
-    items = dispatch.default_first(features.items, { 1, 2, 4, 8, 16 }),
-    launch = start.LAUNCHES,
-  }
-end
-
--- The defaults of those tunables, together with all that the user gave.
-function tuning.defaults(features, job, given, device)
-  local workgroup = dispatch.workgroup_within(WORKGROUP, device.max_workgroup)
-  local tune = dispatch.merge({ workgroup = workgroup, items = features.items }, given)
-  return dispatch.merge({ launch = start.launch(job, tune) }, tune)
+function tuning.items(features)
+  return dispatch.default_first(features.items, { 1, 2, 4, 8, 16 })
 end
 
 -- The subgroup size for a workgroup that uses ballots, or nil and the reason why it cannot.

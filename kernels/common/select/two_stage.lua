@@ -4,7 +4,6 @@ local clear = use("clear")
 local dispatch = use("dispatch")
 local passes = use("select/passes")
 local private = use("select/private")
-local start = use("select/start")
 
 -- The candidates follow the survivors' count, at an offset that any device can bind. Until that
 -- count is copied there, `total` counts the candidates.
@@ -55,7 +54,6 @@ return function(first, second, candidate_share)
     end
     list[#list + 1] = { name = "total", copy = { from = SURVIVOR_COUNT, to = "total" } }
     local largest = chunks[1] and chunks[1].count or 0
-    local scratch = { candidates = HEADER_BYTES + 4 * largest, launch = 16 }
-    return start.add({ scratch = scratch, passes = list }, first, nil, tune, device)
+    return { scratch = { candidates = HEADER_BYTES + 4 * largest, launch = 16 }, passes = list }
   end
 end

@@ -5,7 +5,6 @@ local dispatch = use("dispatch")
 local features = use("select/features").boxes_and_attrs
 local lookback = use("lookback")
 local passes = use("select/passes")
-local start = use("select/start")
 local tuning = use("select/tuning")
 
 local WORKGROUP = 256
@@ -34,8 +33,7 @@ local function plan(job, tune, device)
       cost = { bytes = 4 * passes.survivors(job, chunk.count) },
     }, device)
   end
-  local scratch = { states = 4 * blocks }
-  return start.add({ scratch = scratch, passes = list }, features, nil, tune, device)
+  return { scratch = { states = 4 * blocks }, passes = list }
 end
 
 return {
@@ -43,10 +41,11 @@ return {
   atomics = "workgroup",
   ordered = true,
   dynamic = true,
-  tunables = dispatch.merge(tuning.tunables(features), { patience = lookback.PATIENCE }),
-  defaults = function(job, given, device)
-    local fitted = dispatch.fit_subgroups(WORKGROUP)(job, given, device)
-    return tuning.defaults(features, job, dispatch.merge(fitted, given), device)
-  end,
+  tunables = {
+    workgroup = dispatch.workgroups(WORKGROUP),
+    items = tuning.items(features),
+    patience = lookback.PATIENCE,
+  },
+  defaults = dispatch.fit_subgroups(WORKGROUP),
   plan = plan,
 }

@@ -14,24 +14,24 @@ local frame = use("frame/plan")
 local private = use("select/private")
 local tuning = use("select/tuning")
 
-local WORKGROUP, ITEMS, FILTER_WORKGROUP = 512, 8, 256
+local WORKGROUP, ITEMS = 512, 8
 local TALLY_BYTES = 12 -- a count and two sums
 local LONGEST_BLOCK = 32768 -- whose sums still fit 32 bits
 
 local function filter_pass(job, tune, device)
-  local workgroup, items = math.min(FILTER_WORKGROUP, device.max_workgroup), tune.filter_items
-  local shape = { workgroup = workgroup, items = items, ranks = tuning.ranks(workgroup, device) }
+  local shape = private.defaults({ items = tune.filter_items })(job, {}, device)
   local defines, why = private.defines({}, job, shape, device)
   if not defines then
     return nil, why
   end
   return {
-    defines = defines,
+    shader = "select/private.comp",
+    defines = dispatch.merge(defines, { FEATURES_OWN = true }),
     subgroup = defines.SUBGROUP,
     push = { 0, job.n },
     cost = {
       bytes = 12 * job.n + 4 * frame.survivors(job),
-      atomics = dispatch.divide_up(job.n, workgroup * items),
+      atomics = dispatch.divide_up(job.n, shape.workgroup * shape.items),
       addresses = 1,
     },
   }
@@ -80,7 +80,7 @@ return {
     local kept = frame.survivors(job)
     local runs = dispatch.divide_up(kept, block) * math.min(job.tiles, block)
     return frame.plan(job, {
-      filter_block = filter.defines.WORKGROUP * filter.defines.ITEMS,
+      filter_block = filter.defines.WORKGROUP * filter.defines.ITEMS * filter.defines.ROUNDS,
       block = block,
       scratch = { tiles = 4 * job.n },
       filter = filter,
