@@ -17,7 +17,7 @@ RECORD = np.dtype([("box", "<f4", 4), ("attr", "<u4"), ("rest", "<u4", 3)])
 def dump(tilesweep, tmp_path):
     """Runs one configuration, and returns a function that reads its buffers."""
 
-    def run(problem, method, limits, **axes):
+    def run(problem, method, limits, *options, **axes):
         arguments = (
             "run",
             problem,
@@ -27,7 +27,7 @@ def dump(tilesweep, tmp_path):
             limits,
             *sweeps.axes(**{"n": N, **axes}),
         )
-        tilesweep(*arguments, "--dump", tmp_path, code=0)
+        tilesweep(*arguments, *options, "--dump", tmp_path, code=0)
         return lambda name, dtype="<u4": np.fromfile(tmp_path / f"{name}.bin", dtype)
 
     return run
@@ -88,14 +88,23 @@ def test_records_past_one_binding(dump):
 
 @pytest.mark.parametrize("method", ["private", "mask"])
 def test_survivors_continue_in_the_overflow(dump, method):
-    read = dump("filter-paged", method, f"{ONE_OUTPUT},max_groups=4", capacity=0.1)
+    read = dump("filter-paged", method, f"{ONE_OUTPUT},max_groups=4", capacity=0.1, rounds=2)
     assert len(read("survivors")) == N // 10
     slots = np.concatenate([read("survivors"), read("overflow")])
     assert_lists(slots, read("total"), passing_boxes(read), method == "mask")
 
 
-def test_two_stages_find_the_points_in_the_polygon(dump):
-    read = dump("filter-polygon", "two-stage", f"vulkan-min,{ONE_OUTPUT},max_groups=4", vertices=17)
+@pytest.mark.parametrize(
+    ("method", "tunables"),
+    [
+        ("two-stage", {}),
+        ("cells", {}),
+        ("cells", {"side": 256, "slabs": 8, "rounds": 3}),  # most slabs have no room
+    ],
+)
+def test_the_points_in_the_polygon(dump, method, tunables):
+    limits = f"vulkan-min,{ONE_OUTPUT},max_groups=32"
+    read = dump("filter-polygon", method, limits, vertices=17, **tunables)
     points, corners = (read(name, "<c8").astype(complex) for name in ("points", "polygon"))
     # The angles that the edges subtend add up to a whole turn around a point inside.
     angles = np.angle((np.roll(corners, -1) - points[:, None]) / (corners - points[:, None]))
@@ -105,6 +114,44 @@ def test_two_stages_find_the_points_in_the_polygon(dump):
     assert on_an_edge.sum() < 20
     assert inside.sum() > N // 4
     np.testing.assert_array_equal(listed[~on_an_edge], inside[~on_an_edge])
+
+
+@pytest.mark.parametrize(
+    ("method", "tunables"),
+    [("private", {"rounds": 3}), ("mask", {"rounds": 3}), ("lookback", {}), ("two-pass", {})],
+)
+def test_a_frame_that_ends_before_the_last_chunk(dump, method, tunables):
+    read = dump("filter", method, "max_binding_bytes=320K", max_n=2 * N, **tunables)
+    expected = passing(read, read("boxes", "<f4").reshape(-1, 4)[:N], read("attrs")[:N])
+    assert_lists(read("survivors"), read("total"), expected, method in ("mask", "lookback"))
+
+
+OWN_PREDICATE = """
+layout(binding = 0) uniform Mine { vec4 view; uint class_mask, n; };
+layout(binding = 1) readonly buffer Points { vec2 points[]; };
+#define Feature vec2
+uint feature_count() { return n; }
+Feature load(uint at) { return points[at]; }
+bool keeps(Feature point) { return clamp(point, view.xy, view.zw) == point; }
+"""
+OWN_METHOD = """
+local selection = use("select/%s")
+local features =
+  { define = "FEATURES_OWN", block = "query", arrays = { { "points", 8 } }, items = 4 }
+return { summary = "Mine", dynamic = true, tunables = selection.tunables(features),
+  defaults = selection.defaults(features), plan = selection.plan(features) }
+"""
+
+
+@pytest.mark.parametrize("selection", ["private", "mask"])
+def test_a_predicate_of_ones_own(dump, tmp_path, selection):
+    folder = tmp_path / "kernels" / "compact" / "mine"
+    folder.mkdir(parents=True)
+    (folder / "predicate.glsl").write_text(OWN_PREDICATE)
+    (folder / "method.lua").write_text(OWN_METHOD % selection)
+    read = dump("compact", "mine", "native", "--kernels", tmp_path / "kernels")
+    expected = passing(read, np.tile(read("points", "<f4").reshape(-1, 2), 2))
+    assert_lists(read("survivors"), read("total"), expected, selection == "mask")
 
 
 def test_the_input_is_cut_only_where_it_must_be(planned):
@@ -126,8 +173,9 @@ def test_an_output_past_one_binding_is_declined(planned):
 
 
 def test_a_polygon_past_the_limit_on_loops_is_declined(planned):
-    rows = planned("filter-polygon", "exact,two-stage", "max_iterations=8K", n=N, vertices=4096)
-    assert [row["status"] for row in rows.values()] == ["unsupported"] * 2
+    methods = "exact,two-stage,cells"
+    rows = planned("filter-polygon", methods, "max_iterations=8K", n=N, vertices=4096)
+    assert [row["status"] for row in rows.values()] == ["unsupported"] * 3
     assert all("limit on loops" in row["detail"] for row in rows.values())
 
 

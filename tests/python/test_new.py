@@ -47,3 +47,27 @@ def test_nothing_is_overwritten(tilesweep, tmp_path):
 def test_bad_usage_is_named_and_writes_nothing(tilesweep, tmp_path, arguments, cause):
     assert cause in tilesweep("new", *arguments, cwd=tmp_path, code=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+PASTED = """#version 450
+layout(local_size_x = WORKGROUP) in;
+layout(binding = 0) uniform Query { vec4 view; uint class_mask, n; };
+layout(binding = 1) readonly buffer Points { vec2 points[]; };
+layout(binding = 2) writeonly buffer Survivors { uint survivors[]; };
+layout(binding = 3) buffer Total { uint total; };
+void main() {
+    uint id = gl_GlobalInvocationID.x;
+    if (id < min(n, points.length()) && clamp(points[id], view.xy, view.zw) == points[id])
+        survivors[atomicAdd(total, 1u)] = id;
+}
+"""
+
+
+def test_a_pasted_shader_is_right_until_one_axis_is_too_short(tilesweep, tmp_path):
+    tilesweep("new", "compact", "mine", "-o", tmp_path, code=0)
+    (tmp_path / "compact" / "mine" / "compact.comp").write_text(PASTED)
+    (tmp_path / "sweep.lua").write_text(
+        'return { { problem = "compact", methods = { "mine" }, axes = { n = { 1024, 1025 } } } }'
+    )
+    arguments = (tmp_path / "sweep.lua", "--kernels", tmp_path, "--limits", "max_groups=4")
+    assert "2 cases: 1 ok, 1 unsupported" in tilesweep("verify", *arguments, code=0).stdout
