@@ -1,6 +1,33 @@
 /* What WebGPU refuses and Vulkan allows. The rules are the specification's on compatible usage
  * lists, on aliasing a writable resource and on copyBufferToBuffer. */
-#include "plan/bundle.h"
+#include "plan/browser.h"
+
+enum { BINDINGS_IN_GROUP = 1000 };
+
+bool browser_bind_push(Bundle *bundle, Pass *pass, Error *err) {
+    const Shader *shader = pass->shader;
+    uint64_t bytes = divide_up(pass->push_words * sizeof(uint32_t), CONSTANT_STEP) * CONSTANT_STEP;
+    if (shader->language == LANGUAGE_WGSL)
+        return true;
+    pass->push_words = 0;
+    if (!bytes || !shader_binding(shader, 0, shader->push_binding))
+        return true;
+    if (bundle->buffer_count == BUNDLE_MOST_BUFFERS)
+        return FAIL(err, ERROR_UNSUPPORTED, "past the limit of %d buffers", BUNDLE_MOST_BUFFERS);
+    /* It comes first, and so hides any buffer that the plan put there and the shader ignores. */
+    Binding *bindings = arena_allocate(&bundle->arena, pass->binding_count + 1, sizeof *bindings);
+    bindings[0] = (Binding){0, shader->push_binding, {bundle->buffer_count, 0, bytes}};
+    for (uint32_t i = 0; i < pass->binding_count; i++)
+        bindings[i + 1] = pass->bindings[i];
+    pass->bindings = bindings;
+    pass->binding_count++;
+    bundle->buffers[bundle->buffer_count++] =
+        (BundleBuffer){.name = arena_format(&bundle->arena, "push.%td", pass - bundle->passes + 1),
+                       .role = ROLE_CONSTANT,
+                       .bytes = bytes,
+                       .words = pass->push};
+    return true;
+}
 
 static bool overlap(const Range *a, const Range *b) {
     return a->offset < b->offset + b->size && b->offset < a->offset + a->size;
@@ -35,15 +62,20 @@ static bool pass_fits_browser(const Bundle *bundle, const Pass *pass, Error *err
         return true;
     if (pass->push_words)
         return FAIL(err, ERROR_UNSUPPORTED, "WebGPU has no push constants; use constants");
+    if (pass->shader->browser_objection)
+        return FAIL(err, ERROR_UNSUPPORTED, "%s", pass->shader->browser_objection);
     for (uint32_t i = 0; i < pass->shader->binding_count; i++) {
         const ShaderBinding *binding = &pass->shader->bindings[i];
+        if (binding->binding >= BINDINGS_IN_GROUP)
+            return FAIL(err, ERROR_UNSUPPORTED, "WebGPU's bindings end at %d",
+                        BINDINGS_IN_GROUP - 1);
         if (binding->writable && !written_alone(bundle, pass, binding, err))
             return false;
     }
     return true;
 }
 
-bool bundle_fits_browser(const Bundle *bundle, Error *err) {
+bool browser_allows(const Bundle *bundle, Error *err) {
     for (const Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++)
         if (!pass_fits_browser(bundle, pass, err))
             return FAIL_IN(err, "pass '%s'", pass->name);

@@ -6,6 +6,7 @@
 #include "shader/shader.h"
 
 enum { BUNDLE_MOST_BUFFERS = 1024, BUNDLE_MOST_PASSES = 1024, BUNDLE_MOST_WORDS = 16384 };
+enum { CONSTANT_STEP = 16 }; /* words are followed by zeros up to a multiple of so many bytes */
 #define BUNDLE_MOST_BUFFER_BYTES (64 * GIB)
 
 typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_SCRATCH, ROLE_CONSTANT } BufferRole;
@@ -60,7 +61,8 @@ typedef struct {
 
 typedef struct {
     Arena arena;
-    BundleBuffer *buffers; /* the problem's first, in its order */
+    BundleBuffer
+        *buffers; /* the problem's first, in its order; has room for one more for each pass */
     uint32_t buffer_count;
     Pass *passes; /* without those that have nothing to do */
     uint32_t pass_count;
@@ -80,12 +82,18 @@ typedef struct {
 bool bundle_read(Bundle *bundle, const PlanSource *source, Error *err);
 void bundle_free(Bundle *bundle);
 
-/* Checks the plan against `limits` (ERROR_UNSUPPORTED), compiles its shaders, and checks that they
- * agree with the passes' bindings (ERROR_FAILED). */
+/* Has its own buffers and passes, and borrows all else. It too needs bundle_free. */
+Bundle bundle_copy(const Bundle *bundle);
+
+/* Compiles the shaders, checks that they agree with the passes' bindings (ERROR_FAILED), and checks
+ * all against `limits` (ERROR_UNSUPPORTED). Under a browser's limits every shader then has its
+ * WGSL, no pass has push words, and WebGPU allows the whole. */
 bool bundle_compile(Bundle *bundle, Compiler *compiler, const Limits *limits, Error *err);
 bool bundle_fits(const Bundle *bundle, const Limits *limits, Error *err);
-/* Whether WebGPU allows the way that a compiled plan uses its buffers (ERROR_UNSUPPORTED). */
-bool bundle_fits_browser(const Bundle *bundle, Error *err);
+/* Whether a compiled bundle, translated, runs within WebGPU's default limits; `err` says why not.
+ * Translations are cached on disk. */
+bool bundle_runs_in_browser(const Bundle *bundle, Compiler *compiler, const Limits *limits,
+                            Error *err);
 
 /* The pass's binding for one of its shader's; NULL where there is none. */
 const Binding *pass_binding(const Pass *pass, const ShaderBinding *wanted);

@@ -1,17 +1,10 @@
-/* Holds a plan against its shaders and a device's limits, before any Vulkan call. */
+/* Holds a plan against its shaders and a device's limits, before any device sees it. */
 #include "plan/bundle.h"
 
-#include "base/text.h"
+#include "plan/browser.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-const Binding *pass_binding(const Pass *pass, const ShaderBinding *wanted) {
-    for (uint32_t i = 0; i < pass->binding_count; i++)
-        if (pass->bindings[i].set == wanted->set && pass->bindings[i].binding == wanted->binding)
-            return &pass->bindings[i];
-    return NULL;
-}
 
 static bool check_interface(const Bundle *bundle, const Pass *pass, Error *err) {
     const Shader *shader = pass->shader;
@@ -69,11 +62,11 @@ static bool features_fit(const Pass *pass, uint64_t invocations, const Limits *l
     if (missing) {
         Arena arena = {0};
         error_set(err, ERROR_UNSUPPORTED, "needs %s, which the device or its limits lack",
-                  text_join(&arena, feature_names(&arena, missing), ", "));
+                  texts_join(&arena, feature_names(&arena, missing), ", "));
         arena_free(&arena);
         return false;
     }
-    if (pass->shader->spirv_version > limits->spirv_version)
+    if (!limits->browser && pass->shader->spirv_version > limits->spirv_version)
         return FAIL(err, ERROR_UNSUPPORTED, "its SPIR-V 1.%u is newer than the device takes",
                     pass->shader->spirv_version >> 8 & 0xff);
     uint64_t size = pass->subgroup;
@@ -82,6 +75,11 @@ static bool features_fit(const Pass *pass, uint64_t invocations, const Limits *l
     if (size < limits->min_subgroup || size > limits->max_subgroup || (size & (size - 1)))
         return FAIL(err, ERROR_UNSUPPORTED,
                     "needs subgroups of %" PRIu64 "; the device offers %" PRIu64 " to %" PRIu64,
+                    size, limits->min_subgroup, limits->max_subgroup);
+    if (limits->browser && limits->min_subgroup != limits->max_subgroup)
+        return FAIL(err, ERROR_UNSUPPORTED,
+                    "needs subgroups of %" PRIu64 ", and WebGPU may take any size from %" PRIu64
+                    " to %" PRIu64,
                     size, limits->min_subgroup, limits->max_subgroup);
     return within(divide_up(invocations, size), limits->max_subgroups, "subgroups in a workgroup",
                   err);
@@ -95,7 +93,9 @@ static bool pass_fits(const Bundle *bundle, const Pass *pass, const Limits *limi
            within(MAX(size[0], size[1]), limits->max_workgroup_x, "invocations along x or y",
                   err) &&
            within(size[2], limits->max_workgroup_z, "invocations along z", err) &&
-           within(shader->shared_bytes, limits->max_shared_bytes, "bytes of shared memory", err) &&
+           within(limits->browser && shader->wgsl ? shader->browser_shared_bytes
+                                                  : shader->shared_bytes,
+                  limits->max_shared_bytes, "bytes of shared memory", err) &&
            within(shader->push_bytes, limits->max_push_bytes, "bytes of push constants", err) &&
            within(pass->groups[0], limits->max_groups, "groups along x", err) &&
            within(MAX(pass->groups[1], pass->groups[2]), limits->max_groups_yz,
@@ -110,17 +110,18 @@ bool bundle_fits(const Bundle *bundle, const Limits *limits, Error *err) {
     for (uint32_t i = 0; i < bundle->buffer_count; i++)
         if (!within(bundle->buffers[i].bytes, limits->max_buffer_bytes, "bytes in one buffer", err))
             return FAIL_IN(err, "'%s'", bundle->buffers[i].name);
-    return !limits->browser || strcmp(bundle->language, "wgsl") != 0 ||
-           bundle_fits_browser(bundle, err);
+    return true;
 }
 
-bool bundle_compile(Bundle *bundle, Compiler *compiler, const Limits *limits, Error *err) {
+static bool compile_passes(Bundle *bundle, Compiler *compiler, Error *err) {
     bundle->language = "";
+    bundle->features = bundle->shared_bytes = 0;
     for (Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++) {
         if (pass->kind != PASS_SHADER)
             continue;
         pass->shader = compiler_get(compiler, &pass->source, err);
-        if (!pass->shader || !check_interface(bundle, pass, err))
+        if (!pass->shader || (pass->source.as_wgsl && !browser_bind_push(bundle, pass, err)) ||
+            !check_interface(bundle, pass, err))
             return FAIL_IN(err, "pass '%s'", pass->name);
         bundle->features |= pass->shader->features;
         bundle->shared_bytes = MAX(bundle->shared_bytes, pass->shader->shared_bytes);
@@ -128,5 +129,33 @@ bool bundle_compile(Bundle *bundle, Compiler *compiler, const Limits *limits, Er
         bool agrees = !*bundle->language || strcmp(bundle->language, language) == 0;
         bundle->language = agrees ? language : "mixed";
     }
-    return bundle_fits(bundle, limits, err);
+    return true;
+}
+
+/* Translating takes time, so it comes after the checks that the original allows. */
+static bool translate(Bundle *bundle, Compiler *compiler, const Limits *limits, Error *err) {
+    for (uint32_t i = 0; i < bundle->pass_count; i++)
+        bundle->passes[i].source.as_wgsl = true;
+    if (compile_passes(bundle, compiler, err) && bundle_fits(bundle, limits, err) &&
+        browser_allows(bundle, err))
+        return true;
+    err->kind = ERROR_UNSUPPORTED;
+    return false;
+}
+
+bool bundle_compile(Bundle *bundle, Compiler *compiler, const Limits *limits, Error *err) {
+    for (uint32_t i = 0; i < bundle->pass_count; i++)
+        bundle->passes[i].source.checked = limits->checks_shaders;
+    return compile_passes(bundle, compiler, err) && bundle_fits(bundle, limits, err) &&
+           (!limits->browser || translate(bundle, compiler, limits, err));
+}
+
+bool bundle_runs_in_browser(const Bundle *bundle, Compiler *compiler, const Limits *limits,
+                            Error *err) {
+    Limits defaults = *limits;
+    limits_narrow(&defaults, "webgpu", err);
+    Bundle copy = bundle_copy(bundle);
+    bool runs = bundle_fits(&copy, &defaults, err) && translate(&copy, compiler, &defaults, err);
+    bundle_free(&copy);
+    return runs;
 }

@@ -6,14 +6,6 @@
 
 #include <stdlib.h>
 
-uint64_t bundle_bytes(const Bundle *bundle, BufferRole role) {
-    uint64_t bytes = 0;
-    for (uint32_t i = 0; i < bundle->buffer_count; i++)
-        if (bundle->buffers[i].role == role)
-            bytes += bundle->buffers[i].bytes;
-    return bytes;
-}
-
 static json_t *describe_words(const uint32_t *words, uint64_t count) {
     json_t *list = json_array();
     for (uint64_t i = 0; i < count; i++)

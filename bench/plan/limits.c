@@ -62,7 +62,7 @@ static uint64_t *field(const Limits *limits, size_t index) {
     return (uint64_t *)((char *)limits + FIELDS[index].offset);
 }
 
-static void narrow_to_set(Limits *limits, bool webgpu) {
+static void narrow_to_set(Limits *limits, bool webgpu, uint64_t features) {
     for (size_t i = 0; i < COUNT_OF(FIELDS); i++) {
         uint64_t most = webgpu ? FIELDS[i].webgpu : FIELDS[i].vulkan_min;
         if (most)
@@ -70,20 +70,26 @@ static void narrow_to_set(Limits *limits, bool webgpu) {
     }
     limits->alignment = PORTABLE_ALIGNMENT;
     limits->browser |= webgpu;
-    limits->features &= webgpu ? 0 : FEATURE_SUBGROUP_BASIC;
+    limits->features &= features;
 }
 
 static bool narrow_one(Arena *arena, Limits *limits, const char *item, Error *err) {
-    if (strcmp(item, "webgpu") == 0 || strcmp(item, "vulkan-min") == 0) {
-        narrow_to_set(limits, strcmp(item, "webgpu") == 0);
-        return true;
+    if (strcmp(item, "webgpu") == 0)
+        narrow_to_set(limits, true, 0);
+    if (strcmp(item, "vulkan-min") == 0)
+        narrow_to_set(limits, false, FEATURE_SUBGROUP_BASIC);
+    if (strcmp(item, "webgpu-subgroups") == 0) {
+        /* A browser cannot choose a size, so a Vulkan device stands in with its own alone. */
+        if (!limits->browser)
+            limits->min_subgroup = limits->max_subgroup = limits->subgroup_size;
+        narrow_to_set(limits, true, FEATURES_SUBGROUP & ~(unsigned)FEATURE_SUBGROUP_CLUSTERED);
     }
-    if (strcmp(item, "native") == 0)
+    Texts known = texts_split(arena, "native webgpu webgpu-subgroups vulkan-min", ' ');
+    if (texts_has(known, item))
         return true;
-    json_t *known = text_split(arena, "native webgpu vulkan-min", ' ');
     for (size_t i = 0; i < COUNT_OF(FIELDS) && FIELDS[i].webgpu; i++) {
         const char *start = arena_format(arena, "%s=", FIELDS[i].name);
-        json_append_text(known, arena_format(arena, "%sN", start));
+        LIST_ADD(arena, known, arena_format(arena, "%sN", start));
         if (strncmp(item, start, strlen(start)) != 0)
             continue;
         uint64_t most;
@@ -94,15 +100,15 @@ static bool narrow_one(Arena *arena, Limits *limits, const char *item, Error *er
         *field(limits, i) = MIN(*field(limits, i), most);
         return true;
     }
-    return text_unknown("limits", item, known, err);
+    return texts_unknown("limits", item, known, err);
 }
 
 bool limits_narrow(Limits *limits, const char *description, Error *err) {
     Arena arena = {0};
-    const json_t *items = text_split(&arena, description, ',');
+    Texts items = texts_split(&arena, description, ',');
     bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(items); i++)
-        ok = narrow_one(&arena, limits, json_text_at(items, i), err);
+    for (size_t i = 0; ok && i < items.count; i++)
+        ok = narrow_one(&arena, limits, items.items[i], err);
     limits->max_groups_yz = MIN(limits->max_groups_yz, limits->max_groups);
     arena_free(&arena);
     return ok;
@@ -142,12 +148,17 @@ json_t *limits_to_json(const Limits *limits) {
         json_set_flag(features, FEATURE_NAMES[i], limits->features >> i & 1);
     json_set_flag(object, "subgroup_ops", (limits->features & SUBGROUP_OPS) == SUBGROUP_OPS);
     json_set_flag(object, "cpu", limits->cpu);
+    json_set_flag(object, "browser", limits->browser);
+    if (limits->checks_shaders)
+        json_set_flag(object, "checks_shaders", true);
     json_object_set_new(object, "features", features);
     return object;
 }
 
 Limits limits_from_json(const json_t *object) {
-    Limits limits = {.cpu = json_is_true(json_object_get(object, "cpu"))};
+    Limits limits = {.cpu = json_is_true(json_object_get(object, "cpu")),
+                     .browser = json_is_true(json_object_get(object, "browser")),
+                     .checks_shaders = json_is_true(json_object_get(object, "checks_shaders"))};
     for (size_t i = 0; i < COUNT_OF(FIELDS); i++)
         *field(&limits, i) = json_get_count(object, FIELDS[i].name);
     if (!limits.max_buffer_bytes)
@@ -158,10 +169,10 @@ Limits limits_from_json(const json_t *object) {
     return limits;
 }
 
-json_t *feature_names(Arena *arena, uint64_t features) {
-    json_t *names = arena_json(arena, json_array());
+Texts feature_names(Arena *arena, uint64_t features) {
+    Texts names = {0};
     for (size_t i = 0; i < COUNT_OF(FEATURE_NAMES); i++)
         if (features >> i & 1)
-            json_append_text(names, FEATURE_NAMES[i]);
+            LIST_ADD(arena, names, FEATURE_NAMES[i]);
     return names;
 }

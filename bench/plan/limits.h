@@ -1,7 +1,7 @@
 /* What a device can do, as plain data, and the narrower sets that --limits names. All pure. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/texts.h"
 #include "shader/features.h"
 
 #define NO_LIMIT (UINT64_C(1) << 52)
@@ -20,11 +20,13 @@ typedef struct {
     uint64_t subgroup_size, min_subgroup, max_subgroup;
     uint64_t spirv_version; /* the newest, as a module's header has it */
     uint64_t features;
-    bool cpu;     /* a CPU driver */
-    bool browser; /* a plan in WGSL is held to bundle_fits_browser */
+    bool cpu;            /* a CPU driver */
+    bool browser;        /* bundles are translated to WGSL, and held to WebGPU's rules */
+    bool checks_shaders; /* see ShaderSource.checked */
 } Limits;
 
-/* Narrows `limits` by a comma-separated list of `native`, `webgpu`, `vulkan-min` and NAME=VALUE. */
+/* Narrows `limits` by a comma-separated list of `native`, `webgpu`, `webgpu-subgroups`,
+ * `vulkan-min` and NAME=VALUE. */
 bool limits_narrow(Limits *limits, const char *description, Error *err);
 
 /* A typical desktop GPU, for plans made with no device. */
@@ -34,4 +36,4 @@ Limits limits_assumed(void);
 json_t *limits_to_json(const Limits *limits);
 Limits limits_from_json(const json_t *object);
 
-json_t *feature_names(Arena *arena, uint64_t features);
+Texts feature_names(Arena *arena, uint64_t features);

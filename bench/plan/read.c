@@ -1,4 +1,4 @@
-/* Turns the table that a plan function returns into a Plan, refusing anything malformed. */
+/* Turns the table that a plan function returns into a Bundle, refusing anything malformed. */
 #include "plan/bundle.h"
 
 #include "base/text.h"
@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { WORD = 4, UNIFORM_PADDING = 16, INDIRECT_BYTES = 12, MOST_PUSH_WORDS = 64 };
+enum { WORD = 4, INDIRECT_BYTES = 12, MOST_PUSH_WORDS = 64 };
 enum { MOST_SLOT = 1023, MOST_SUBGROUP = 128 };
 
 /* Leaves `value` alone where the field is missing. */
@@ -42,7 +42,7 @@ static bool read_words(Bundle *bundle, const json_t *list, size_t most, const ui
                        Error *err) {
     if (!json_is_array(list) || json_array_size(list) > most)
         return FAIL(err, ERROR_FAILED, "must be a list of at most %zu words", most);
-    uint32_t *words = arena_allocate(&bundle->arena, json_array_size(list) + UNIFORM_PADDING, WORD);
+    uint32_t *words = arena_allocate(&bundle->arena, json_array_size(list) + CONSTANT_STEP, WORD);
     for (size_t i = 0; i < json_array_size(list); i++)
         if (!read_word(json_array_get(list, i), &words[i], err))
             return false;
@@ -68,8 +68,8 @@ static bool read_buffer(Bundle *bundle, BundleBuffer buffer, const json_t *value
         return FAIL(err, ERROR_FAILED,
                     "must be a whole number of bytes, up to the limit of 64 GiB");
     }
-    uint64_t step = buffer.role == ROLE_CONSTANT ? UNIFORM_PADDING : WORD;
-    buffer.bytes = buffer.bytes ? divide_up(buffer.bytes, step) * step : UNIFORM_PADDING;
+    uint64_t step = buffer.role == ROLE_CONSTANT ? CONSTANT_STEP : WORD;
+    buffer.bytes = buffer.bytes ? divide_up(buffer.bytes, step) * step : CONSTANT_STEP;
     bundle->buffers[bundle->buffer_count++] = buffer;
     return true;
 }
@@ -96,10 +96,10 @@ static bool read_range(Bundle *bundle, const json_t *value, const char *fields, 
         return FAIL(err, ERROR_FAILED, "expected \"buffer\" or { \"buffer\", offset =, size = }");
     *range = (Range){.buffer = find_buffer(bundle, name)};
     if (range->buffer == bundle->buffer_count) {
-        json_t *known = arena_json(&bundle->arena, json_array());
+        Texts known = {0};
         for (uint32_t i = 0; i < bundle->buffer_count; i++)
-            json_append_text(known, bundle->buffers[i].name);
-        return text_unknown("buffer", name, known, err);
+            LIST_ADD(&bundle->arena, known, bundle->buffers[i].name);
+        return texts_unknown("buffer", name, known, err);
     }
     uint64_t bytes = bundle->buffers[range->buffer].bytes;
     if (!text_check_fields(value, fields, err) ||
@@ -299,8 +299,9 @@ bool bundle_read(Bundle *bundle, const PlanSource *source, Error *err) {
                  json_object_size(json_object_get(table, "constants"));
     if (source->buffer_count + own > BUNDLE_MOST_BUFFERS)
         return FAIL(err, ERROR_FAILED, "past the limit of %d buffers", BUNDLE_MOST_BUFFERS);
-    bundle->buffers =
-        arena_allocate(&bundle->arena, source->buffer_count + own, sizeof *bundle->buffers);
+    size_t passes = MIN(json_array_size(json_object_get(table, "passes")), BUNDLE_MOST_PASSES);
+    bundle->buffers = arena_allocate(&bundle->arena, source->buffer_count + own + passes,
+                                     sizeof *bundle->buffers);
     for (; bundle->buffer_count < source->buffer_count; bundle->buffer_count++)
         bundle->buffers[bundle->buffer_count] = source->buffers[bundle->buffer_count];
     bool ok = text_check_fields(table, "scratch constants passes", err) &&
@@ -310,9 +311,4 @@ bool bundle_read(Bundle *bundle, const PlanSource *source, Error *err) {
     if (!ok)
         err->kind = ERROR_FAILED;
     return ok;
-}
-
-void bundle_free(Bundle *bundle) {
-    arena_free(&bundle->arena);
-    *bundle = (Bundle){0};
 }

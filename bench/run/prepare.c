@@ -48,10 +48,9 @@ static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
          !config_check_effect(config, group->scene, compiler, &trial->bundle, err)))
         return false;
     *hash = bundle_hash(&trial->bundle);
-    Limits webgpu = config->limits;
     Error unused;
-    limits_narrow(&webgpu, "webgpu", &unused);
-    trial->in_browsers = bundle_fits(&trial->bundle, &webgpu, &unused);
+    trial->in_browsers = group->params->timed &&
+                         bundle_runs_in_browser(&trial->bundle, compiler, &config->limits, &unused);
     return true;
 }
 

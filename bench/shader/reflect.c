@@ -1,11 +1,11 @@
 /* A shader's entry point, workgroup, bindings, shared memory and features, by SPIRV-Cross. */
-#include "base/text.h"
+#include "base/hash.h"
 #include "shader/frontend.h"
 #include "shader/spirv.h"
 
 #include <string.h>
 
-enum { WORD_BYTES = 4 };
+enum { WORD_BYTES = 4, BROWSER_PADDING = 16 };
 
 static const struct {
     SpvCapability capability;
@@ -44,8 +44,8 @@ static bool read_features(Shader *shader, spvc_compiler cross, Error *err) {
             known++;
         if (known == COUNT_OF(CAPABILITIES))
             return FAIL(err, ERROR_UNSUPPORTED,
-                        "needs SPIR-V capability %u, which tilesweep does not enable",
-                        (unsigned)declared[i]);
+                        "needs SPIR-V capability %s, which tilesweep does not enable",
+                        spirv_capability_name(&shader->arena, declared[i]));
         shader->features |= CAPABILITIES[known].features;
     }
     return true;
@@ -54,11 +54,11 @@ static bool read_features(Shader *shader, spvc_compiler cross, Error *err) {
 static bool choose_entry(Shader *shader, spvc_compiler cross, const char *entry, Error *err) {
     const spvc_entry_point *points;
     size_t count = 0;
-    json_t *names = arena_json(&shader->arena, json_array());
+    Texts names = {0};
     spvc_compiler_get_entry_points(cross, &points, &count);
     for (size_t i = 0; i < count; i++)
         if (points[i].execution_model == SpvExecutionModelGLCompute)
-            json_append_text(names, points[i].name);
+            LIST_ADD(&shader->arena, names, points[i].name);
     if (!(entry = entry_choose(names, entry, err)))
         return false;
     shader->entry = arena_format(&shader->arena, "%s", entry);
@@ -121,13 +121,14 @@ static bool read_shared_bytes(Shader *shader, spvc_compiler cross, Error *err) {
             continue;
         uint64_t alignment, bytes = type_bytes(cross, at[1], &alignment);
         shader->shared_bytes = divide_up(shader->shared_bytes, alignment) * alignment + bytes;
+        shader->browser_shared_bytes += divide_up(bytes, BROWSER_PADDING) * BROWSER_PADDING;
         known = known && bytes;
     }
     arena_free(&arena);
     return known ||
            FAIL(err, ERROR_FAILED,
-                "a shared array's length is computed from specialization constants; fix "
-                "them with 'spirv-opt --freeze-spec-const --fold-spec-const-op-composite'");
+                "a shared array's length comes from specialization constants in a way that "
+                "tilesweep cannot follow");
 }
 
 /* 0 where the block does not end in an array of open length. */
@@ -138,6 +139,28 @@ static unsigned open_array_stride(spvc_compiler cross, spvc_type block) {
     if (dimensions && spvc_type_get_array_dimension(member, dimensions - 1) == 0)
         spvc_compiler_type_struct_member_array_stride(cross, block, last, &stride);
     return stride;
+}
+
+/* Folds in each offset and stride under `block`. Structs leave no trace, since naga adds some. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as a type is nested */
+static uint64_t hash_layout(spvc_compiler cross, spvc_type block, uint64_t start, uint64_t hash) {
+    for (unsigned i = 0; i < spvc_type_get_num_member_types(block); i++) {
+        spvc_type type = spvc_compiler_get_type_handle(cross, spvc_type_get_member_type(block, i));
+        spvc_type element = spvc_compiler_get_type_handle(cross, spvc_type_get_base_type_id(type));
+        unsigned offset = 0, stride = 0;
+        spvc_compiler_type_struct_member_offset(cross, block, i, &offset);
+        if (spvc_type_get_num_array_dimensions(type)) {
+            spvc_compiler_type_struct_member_array_stride(cross, block, i, &stride);
+            hash = hash_word(hash, stride);
+        }
+        spvc_type_id id = spvc_type_get_base_type_id(block);
+        stride = spvc_compiler_get_member_decoration(cross, id, i, SpvDecorationMatrixStride);
+        stride += spvc_compiler_has_member_decoration(cross, id, i, SpvDecorationRowMajor);
+        hash = spvc_type_get_basetype(type) == SPVC_BASETYPE_STRUCT
+                   ? hash_layout(cross, element, start + offset, hash)
+                   : hash_word(hash_word(hash, start + offset), stride);
+    }
+    return hash;
 }
 
 static bool is_writable(spvc_compiler cross, spvc_variable_id storage) {
@@ -164,10 +187,11 @@ static bool add_resource(Shader *shader, spvc_compiler cross, spvc_resource_type
     spvc_type block = spvc_compiler_get_type_handle(cross, resource->base_type_id);
     spvc_compiler_get_declared_struct_size(cross, block, &bytes);
     /* WebGPU wants room for one element of an open array, and naga's clamp counts on it. */
-    if (shader->language == LANGUAGE_WGSL)
+    if (shader->wgsl)
         bytes += open_array_stride(cross, block);
     if (push) {
         shader->push_bytes = bytes;
+        shader->push_layout = hash_layout(cross, block, 0, 0);
         return true;
     }
     if (shader->binding_count == SHADER_MOST_BINDINGS)
@@ -179,6 +203,7 @@ static bool add_resource(Shader *shader, spvc_compiler cross, spvc_resource_type
         .uniform = uniform,
         .writable = !uniform && is_writable(cross, resource->id),
         .least_bytes = bytes,
+        .layout = hash_layout(cross, block, 0, 0),
     };
     return true;
 }
@@ -208,23 +233,23 @@ static bool read_resources(Shader *shader, spvc_compiler cross, Error *err) {
 
 bool shader_reflect(Shader *shader, const char *entry, Error *err) {
     spvc_context context;
-    spvc_parsed_ir module;
     spvc_compiler cross;
-    if (spvc_context_create(&context) != SPVC_SUCCESS)
-        return FAIL(err, ERROR_FAILED, "cannot start SPIRV-Cross");
-    bool ok =
-        spvc_context_parse_spirv(context, shader->words, shader->bytes / WORD_BYTES, &module) ==
-            SPVC_SUCCESS &&
-        spvc_context_create_compiler(context, SPVC_BACKEND_NONE, module,
-                                     SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &cross) == SPVC_SUCCESS;
-    if (!ok)
-        error_set(err, ERROR_FAILED, "bad SPIR-V: %s", spvc_context_get_last_error_string(context));
-    ok = ok && choose_entry(shader, cross, entry, err) && read_features(shader, cross, err) &&
-         read_resources(shader, cross, err) && read_shared_bytes(shader, cross, err);
+    bool ok = spirv_open(shader, SPVC_BACKEND_NONE, &context, &cross, err) &&
+              choose_entry(shader, cross, entry, err) && read_features(shader, cross, err) &&
+              read_resources(shader, cross, err) && read_shared_bytes(shader, cross, err);
     if (ok) {
         read_workgroup(shader, cross);
         shader->spirv_version = shader->words[1];
+        shader->hash = hash_text(hash_bytes(0, shader->words, shader->bytes), shader->entry);
     }
     spvc_context_destroy(context);
-    return ok;
+    return ok && ((shader->workgroup[0] && shader->workgroup[1] && shader->workgroup[2]) ||
+                  FAIL(err, ERROR_FAILED, "its workgroup has no invocations"));
+}
+
+const ShaderBinding *shader_binding(const Shader *shader, uint32_t set, uint32_t binding) {
+    for (uint32_t i = 0; i < shader->binding_count; i++)
+        if (shader->bindings[i].set == set && shader->bindings[i].binding == binding)
+            return &shader->bindings[i];
+    return NULL;
 }

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "cache/memo.h"
-#include "shader/frontend.h"
+#include "shader/translate.h"
 
 #include <stdlib.h>
 
@@ -26,15 +26,21 @@ const char *language_name(Language language) {
     return FRONTENDS[language].name;
 }
 
-static void shader_free(void *value) {
-    Shader *shader = value;
-    arena_free(&shader->arena);
-    free(shader);
+/* Failures are remembered too: a sweep asks for one shader many times. */
+typedef struct {
+    Shader shader;
+    Error *failure;
+} Outcome;
+
+static void outcome_free(void *value) {
+    Outcome *outcome = value;
+    arena_free(&outcome->shader.arena);
+    free(outcome);
 }
 
 Compiler *compiler_create(void) {
     Compiler *compiler = allocate(1, sizeof *compiler);
-    compiler->shaders = memo_create(shader_free);
+    compiler->shaders = memo_create(outcome_free);
     return compiler;
 }
 
@@ -54,39 +60,56 @@ static bool compile(Shader *shader, const ShaderSource *source, Error *err) {
         if (!text_ends_with(source->path, FRONTENDS[i].ending))
             continue;
         shader->language = (Language)i;
-        if (!FRONTENDS[i].compile(shader, source, err))
-            return false;
-        if (!shader_reflect(shader, source->entry, err))
-            return FAIL_IN(err, "%s", source->path);
-        shader->hash = hash_text(hash_bytes(0, shader->words, shader->bytes), shader->entry);
-        return true;
+        return FRONTENDS[i].compile(shader, source, err) &&
+               (shader_reflect(shader, source->entry, err) || FAIL_IN(err, "%s", source->path));
     }
     return FAIL(err, ERROR_FAILED, "%s must end in .comp, .wgsl or .spv", source->path);
 }
 
 typedef struct {
     const ShaderSource *source;
-    Error *err;
+    const Shader *original; /* to translate */
 } Request;
 
 static void *make_shader(void *context) {
     const Request *request = context;
-    Shader *shader = allocate(1, sizeof *shader);
-    if (compile(shader, request->source, request->err))
-        return shader;
-    if (request->err->kind != ERROR_UNSUPPORTED)
-        request->err->kind = ERROR_FAILED;
-    shader_free(shader);
-    return NULL;
+    Outcome *outcome = allocate(1, sizeof *outcome);
+    Shader *shader = &outcome->shader;
+    Error err;
+    if (request->original ? shader_translate(shader, request->original, request->source, &err)
+                          : compile(shader, request->source, &err))
+        return outcome;
+    if (err.kind != ERROR_UNSUPPORTED)
+        err.kind = ERROR_FAILED;
+    outcome->failure = arena_allocate(&shader->arena, 1, sizeof err);
+    *outcome->failure = err;
+    return outcome;
+}
+
+static const Shader *get(Compiler *compiler, uint64_t key, Request request, Error *err) {
+    const Outcome *outcome = memo_get(compiler->shaders, hash_word(key, request.original != NULL),
+                                      make_shader, &request);
+    if (outcome->failure)
+        *err = *outcome->failure;
+    return outcome->failure ? NULL : &outcome->shader;
 }
 
 const Shader *compiler_get(Compiler *compiler, const ShaderSource *source, Error *err) {
     uint64_t key = hash_text(hash_text(0, source->path), source->entry ? source->entry : "");
+    key = hash_word(key, source->checked);
     const json_t *parts[] = {source->defines, source->folders};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         char *text = json_dumps(parts[i], JSON_SORT_KEYS);
         key = hash_text(key, text ? text : "");
         free(text);
     }
-    return memo_get(compiler->shaders, key, make_shader, &(Request){source, err});
+    const Shader *shader = get(compiler, key, (Request){source, NULL}, err);
+    if (!shader || shader->wgsl || !source->as_wgsl)
+        return shader;
+    return get(compiler, key, (Request){source, shader}, err);
+}
+
+const char *shader_text(Arena *arena, const Shader *shader, const ShaderSource *source,
+                        Error *err) {
+    return shader->wgsl ? shader->wgsl : glsl_standalone(arena, source, err);
 }

@@ -4,6 +4,7 @@
 #include "script/script.h"
 #include "shader/frontend.h"
 
+#include <float.h>
 #include <string.h>
 
 char *source_read(Arena *arena, const char *path, Error *err) {
@@ -26,18 +27,39 @@ const char *source_find(Arena *arena, const ShaderSource *source, const char *in
     return script_find(arena, folders, name);
 }
 
-const char *entry_choose(const json_t *names, const char *wanted, Error *err) {
-    if (!json_array_size(names)) {
+const char *source_tidy(Arena *arena, const char *text) {
+    char *tidy = arena_allocate(arena, strlen(text) + 2, 1), *end = tidy;
+    for (bool gap = false; *text;) {
+        size_t length = strcspn(text, "\n"), used = length;
+        while (used && strchr(" \t\r", text[used - 1]))
+            used--;
+        if (used && gap && end > tidy)
+            *end++ = '\n';
+        if (used)
+            end = stpcpy(stpncpy(end, text, used), "\n");
+        gap = !used;
+        text += length + (text[length] != '\0');
+    }
+    return tidy;
+}
+
+const char *entry_choose(Texts names, const char *wanted, Error *err) {
+    if (!names.count) {
         error_set(err, ERROR_FAILED, "it has no compute entry point");
         return NULL;
     }
-    const char *entry = wanted                        ? wanted
-                        : json_array_size(names) == 1 ? json_text_at(names, 0)
-                                                      : "main";
-    if (json_list_has(names, entry))
+    const char *entry = wanted ? wanted : names.count == 1 ? names.items[0] : "main";
+    if (texts_has(names, entry))
         return entry;
-    text_unknown("compute entry point", entry, names, err);
+    texts_unknown("compute entry point", entry, names, err);
     if (!wanted)
         error_prefix(err, "the pass needs entry = \"NAME\"");
     return NULL;
+}
+
+bool define_number(const json_t *define, double *value) {
+    Error ignored;
+    *value = json_is_boolean(define) ? json_is_true(define) : json_number_value(define);
+    return !json_is_string(define) ||
+           text_to_number(json_string_value(define), -DBL_MAX, DBL_MAX, value, &ignored);
 }

@@ -13,26 +13,72 @@ static spv_target_env oldest_vulkan(uint32_t version) {
     return version <= SPIRV_1(5) ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_3;
 }
 
-/* Reflection and drivers both take a module on trust, so a damaged one must stop here. */
-bool spirv_load(Shader *shader, const ShaderSource *source, Error *err) {
-    shader->words =
-        (void *)file_read(&shader->arena, source->path, SHADER_MOST_BYTES, &shader->bytes, err);
-    if (!shader->words)
-        return false;
-    if (!spirv_has_header(shader->words, shader->bytes))
-        return FAIL(err, ERROR_FAILED, "%s: not a SPIR-V module", source->path);
+static bool validate(const Shader *shader, Error *err) {
     spv_context context = spvContextCreate(oldest_vulkan(shader->words[1]));
     spv_diagnostic why = NULL;
     bool ok = spvValidateBinary(context, shader->words, shader->bytes / sizeof(uint32_t), &why) ==
               SPV_SUCCESS;
-    if (ok)
-        spirv_take_lines(shader);
-    else
-        error_set(err, ERROR_FAILED, "%s: not valid SPIR-V for Vulkan: %s", source->path,
+    if (!ok)
+        error_set(err, ERROR_FAILED, "not valid SPIR-V for Vulkan: %s",
                   why ? why->error : "the validator gave no reason");
     spvDiagnosticDestroy(why);
     spvContextDestroy(context);
     return ok;
+}
+
+/* Reflection and drivers both take a module on trust, so a damaged one must stop here. */
+bool spirv_load(Shader *shader, const ShaderSource *source, Error *err) {
+    uint32_t *words =
+        (void *)file_read(&shader->arena, source->path, SHADER_MOST_BYTES, &shader->bytes, err);
+    if (!words)
+        return false;
+    if (!spirv_has_header(words, shader->bytes))
+        return FAIL(err, ERROR_FAILED, "%s: not a SPIR-V module", source->path);
+    /* A validator refuses source languages that are newer than itself, such as Slang. */
+    SPIRV_EACH(at, words, shader->bytes)
+    if (spirv_op(at) == SpvOpSource && spirv_length(at) > 1)
+        words[at - words + 1] = SpvSourceLanguageUnknown;
+    shader->words = words;
+    if (!validate(shader, err) || !spirv_specialize(shader, source->defines, err) ||
+        !validate(shader, err))
+        return FAIL_IN(err, "%s", source->path);
+    spirv_take_lines(shader);
+    return true;
+}
+
+void spirv_append(Arena *arena, Words *module, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        LIST_ADD(arena, *module, words[i]);
+}
+
+bool spirv_open(const Shader *shader, spvc_backend backend, spvc_context *context,
+                spvc_compiler *cross, Error *err) {
+    spvc_parsed_ir module;
+    *context = NULL;
+    if (spvc_context_create(context) != SPVC_SUCCESS)
+        return FAIL(err, ERROR_FAILED, "cannot start SPIRV-Cross");
+    if (spvc_context_parse_spirv(*context, shader->words, shader->bytes / sizeof(uint32_t),
+                                 &module) != SPVC_SUCCESS ||
+        spvc_context_create_compiler(*context, backend, module, SPVC_CAPTURE_MODE_TAKE_OWNERSHIP,
+                                     cross) != SPVC_SUCCESS)
+        return FAIL(err, ERROR_FAILED, "bad SPIR-V: %s",
+                    spvc_context_get_last_error_string(*context));
+    return true;
+}
+
+const char *spirv_capability_name(Arena *arena, SpvCapability capability) {
+    const uint32_t module[] = {
+        SpvMagicNumber, SPIRV_1(6), 0, 1, 0, 2U << SpvWordCountShift | SpvOpCapability, capability};
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_text text = NULL;
+    spvBinaryToText(context, module, COUNT_OF(module), SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text,
+                    NULL);
+    const char *word = text ? strchr(text->str, ' ') : NULL;
+    const char *name = word ? arena_format(arena, "%.*s", (int)strcspn(word + 1, "\n"), word + 1)
+                            : arena_format(arena, "%u", (unsigned)capability);
+    spvTextDestroy(text);
+    spvContextDestroy(context);
+    return name;
 }
 
 /* Each function's references to ids, as runs of one list. */

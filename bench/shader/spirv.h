@@ -1,6 +1,7 @@
 /* Walking SPIR-V modules. */
 #pragma once
 
+#include "base/list.h"
 #include "shader/shader.h"
 
 #include <spirv_cross_c.h>
@@ -29,6 +30,27 @@ static inline bool spirv_is_whole(const uint32_t *instruction, const uint32_t *e
 #define SPIRV_EACH(at, words, bytes)                          \
     for (const uint32_t *(at) = (words) + SPIRV_HEADER_WORDS; \
          spirv_is_whole(at, (words) + (bytes) / sizeof(uint32_t)); (at) += spirv_length(at))
+
+typedef LIST_OF(uint32_t) Words;
+
+void spirv_append(Arena *arena, Words *module, const uint32_t *words, size_t count);
+
+/* Makes `module`, which lies in the shader's arena, its words. */
+static inline void spirv_adopt(Shader *shader, Words module) {
+    shader->words = module.items;
+    shader->bytes = module.count * sizeof(uint32_t);
+}
+
+/* Parses the module with SPIRV-Cross. The caller destroys `context`, after a failure too. */
+bool spirv_open(const Shader *shader, spvc_backend backend, spvc_context *context,
+                spvc_compiler *cross, Error *err);
+
+/* Such as "RayQueryKHR". */
+const char *spirv_capability_name(Arena *arena, SpvCapability capability);
+
+/* Gives specialization constants the values of `defines`, by id or name, and makes plain constants
+ * of them all. The module must be valid. */
+bool spirv_specialize(Shader *shader, const json_t *defines, Error *err);
 
 /* Moves the module's source lines to the shader's table, and drops its source text and paths. */
 void spirv_take_lines(Shader *shader);

@@ -1,129 +1,104 @@
-/* WGSL through the naga command. */
+/* WGSL through naga. */
 #include "shader/wgsl.h"
 
-#include "base/hash.h"
-#include "base/text.h"
-#include "cache/cache.h"
-#include "platform/file.h"
-#include "platform/process.h"
-#include "platform/system.h"
+#include "shader/naga.h"
 #include "shader/spirv.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-/* naga checks no index unless asked to; a browser clamps them all. -g is for variables' names. */
-#define NAGA_OPTIONS "--index-bounds-check-policy restrict --spirv-version 1.3 --compact -g"
+/* -g is for names and lines. naga checks no index unless asked to; a browser clamps them all. */
+#define NAGA_OPTIONS "--spirv-version 1.3 --compact -g --index-bounds-check-policy"
 
-static const char *find_naga(Arena *arena, Error *err) {
-    const char *chosen = getenv("TILESWEEP_NAGA");
-    bool is_chosen = chosen && *chosen;
-    const char *naga = system_find_program(arena, is_chosen ? chosen : "naga");
-    if (!naga && is_chosen)
-        error_set(err, ERROR_UNSUPPORTED,
-                  "WGSL needs naga, and TILESWEEP_NAGA names %s, which is not a program", chosen);
-    else if (!naga)
-        error_set(err, ERROR_UNSUPPORTED,
-                  "WGSL needs naga, which is not beside tilesweep or on PATH. Get it with 'make "
-                  "naga' in a checkout, or 'cargo install --locked naga-cli@30.0.1'");
-    return naga;
-}
-
-static json_t *make_command(Arena *arena, const char *naga, const WgslInterface *found,
-                            const char *entry) {
-    json_t *command = text_split(arena, NAGA_OPTIONS, ' ');
-    json_array_insert_new(command, 0, json_text(naga));
-    if (entry) {
-        json_append_text(command, "--entry-point");
-        json_append_text(command, entry);
+static Texts entry_points(Arena *arena, const char *code) {
+    Texts names = {0};
+    bool compute = false;
+    for (const WgslToken *token = wgsl_tokens(arena, code); *token->start; token++) {
+        compute |= token_is(token, "@") && token_is(token + 1, "compute");
+        if (compute && token_is(token, "fn")) {
+            LIST_ADD(arena, names, token_text(arena, token + 1));
+            compute = false;
+        }
     }
-    if (json_array_size(found->overrides)) {
-        json_append_text(command, "--override");
-        json_append_text(command, text_join(arena, found->overrides, ","));
-    }
-    return command;
+    return names;
 }
 
-/* The key covers naga itself, its options and the source, and no path. */
-static bool make_key(const json_t *command, const WgslText *wgsl, uint64_t *key, Error *err) {
-    Mapping naga;
-    if (!file_map(json_text_at(command, 0), &naga, err))
-        return false;
-    *key = hash_text(hash_bytes(0, naga.bytes, naga.size), wgsl->text);
-    file_unmap(&naga);
-    for (size_t i = 1; i < json_array_size(command); i++)
-        *key = hash_text(*key, json_text_at(command, i));
-    return true;
+static bool explain(const char *place, const char *cause, Error *err) {
+    if (strstr(cause, "no definition in scope for identifier: `subgroupElect`"))
+        return FAIL(err, ERROR_UNSUPPORTED,
+                    "%s: naga lacks the built-in subgroupElect; subgroupExclusiveAdd(1u) == 0u "
+                    "picks the same lane",
+                    place);
+    if (strstr(cause, "Missing value for pipeline-overridable constant") == cause)
+        return FAIL(err, ERROR_FAILED, "%s: override %s has no default, and defines do not set it",
+                    place, strrchr(cause, ' ') + 1);
+    return FAIL(err, ERROR_FAILED, "%s: %s", place, cause);
 }
 
-static const void *run_naga(Arena *arena, const json_t *command, const WgslText *wgsl, size_t *size,
-                            Error *err) {
-    const char *folder = system_temporary_folder(arena, err);
-    if (!folder)
-        return NULL;
-    size_t count = json_array_size(command);
-    const char **arguments = arena_allocate(arena, count + 3, sizeof *arguments);
-    for (size_t i = 0; i < count; i++)
-        arguments[i] = json_text_at(command, i);
-    const char *input = arguments[count] = arena_format(arena, "%s/shader.wgsl", folder);
-    const char *output = arguments[count + 1] = arena_format(arena, "%s/shader.spv", folder);
-    int code = 0;
-    const void *module = NULL;
-    char *report = file_replace(input, wgsl->text, strlen(wgsl->text), err)
-                       ? process_capture(arena, arguments, true, &code, err)
-                       : NULL;
-    if (report && code != 0)
-        wgsl_explain(arena, wgsl, report, err);
-    else if (report)
-        module = file_read(arena, output, SHADER_MOST_BYTES, size, err);
-    folder_remove(folder);
-    return module;
+/* Chrome wants subgroup operations in flow that is uniform for the workgroup, unless told not to.
+ */
+static const char *subgroup_directives(const Shader *shader, const char *code) {
+    SPIRV_EACH(at, shader->words, shader->bytes)
+    if (spirv_op(at) == SpvOpCapability && at[1] >= SpvCapabilityGroupNonUniform &&
+        at[1] <= SpvCapabilityGroupNonUniformQuad)
+        return strstr(code, "subgroup_uniformity")
+                   ? "enable subgroups;\n"
+                   : "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
+    return "";
 }
 
-static bool compile(Arena *arena, Shader *shader, const ShaderSource *source, Error *err) {
-    WgslText wgsl;
-    WgslInterface found;
-    const char *naga = find_naga(arena, err);
-    if (!naga || !wgsl_read(arena, source, &wgsl, err) ||
-        !wgsl_scan(arena, &wgsl, source->defines, &found, err))
-        return false;
+static bool build(Arena *arena, Shader *shader, const WgslText *wgsl, const ShaderSource *source,
+                  Error *err) {
+    const char *code = wgsl_code(arena, wgsl->text), *path = wgsl->files.items[0].path;
+    Texts entries = entry_points(arena, code);
     /* A syntax error may be what hides the entry points, so with none naga speaks first. */
-    const char *entry = entry_choose(found.entries, source->entry, err);
-    if (!entry && json_array_size(found.entries))
-        return FAIL_IN(err, "%s", source->path);
-
-    const json_t *command = make_command(arena, naga, &found, entry);
-    uint64_t key;
-    size_t bytes = 0;
-    if (!make_key(command, &wgsl, &key, err))
-        return false;
-    const void *module = cache_load(arena, "spirv", key, &bytes);
-    if (!module) {
-        if (!(module = run_naga(arena, command, &wgsl, &bytes, err)))
-            return false;
-        if (!spirv_has_header(module, bytes))
-            return FAIL(err, ERROR_FAILED, "%s wrote no SPIR-V module", naga);
-        cache_store("spirv", key, module, bytes);
+    const char *entry = entry_choose(entries, source->entry, err);
+    if (!entry && entries.count)
+        return FAIL_IN(err, "%s", path);
+    NagaCall call = {"wgsl", "spv", texts_split(arena, NAGA_OPTIONS, ' '), code, strlen(code)};
+    LIST_ADD(arena, call.options, source->checked ? "unchecked" : "restrict");
+    if (entry) {
+        LIST_ADD(arena, call.options, "--entry-point");
+        LIST_ADD(arena, call.options, entry);
     }
+    NagaAnswer answer;
+    if (!naga_run(arena, &call, &answer, err))
+        return false;
+    if (!answer.output)
+        return explain(wgsl_place(arena, wgsl, answer.line), answer.cause, err);
     if (!entry)
-        return FAIL_IN(err, "%s", source->path);
-    shader->words = module;
-    shader->bytes = bytes;
+        return FAIL_IN(err, "%s", path);
+
+    shader->words = answer.output;
+    shader->bytes = answer.bytes;
     wgsl_share_zeroing(shader);
     spirv_take_lines(shader);
     for (ShaderLine *line = shader->lines; line < shader->lines + shader->line_count; line++) {
         size_t number = line->line;
-        line->path = arena_format(&shader->arena, "%s", wgsl_file(&wgsl, &number));
+        line->path = arena_format(&shader->arena, "%s", wgsl_file(wgsl, &number));
         line->line = (uint32_t)number;
     }
+    shader->wgsl = source_tidy(
+        &shader->arena, arena_format(arena, "%s%s", subgroup_directives(shader, code), wgsl->text));
+    Uniformity uniformity = wgsl_uniformity(arena, code, false);
+    if (uniformity.problem)
+        shader->browser_objection = arena_format(
+            &shader->arena, "%s: %s", wgsl_place(arena, wgsl, uniformity.line), uniformity.problem);
     return true;
+}
+
+bool wgsl_build(Shader *shader, const WgslText *wgsl, const ShaderSource *source, Error *err) {
+    Arena arena = {0};
+    bool ok = build(&arena, shader, wgsl, source, err);
+    arena_free(&arena);
+    return ok;
 }
 
 bool wgsl_compile(Shader *shader, const ShaderSource *source, Error *err) {
     Arena arena = {0};
-    Error outcome = {0};
-    bool ok = compile(&arena, shader, source, &outcome);
-    if (!ok)
-        *err = outcome;
+    WgslText wgsl;
+    bool ok = wgsl_read(&arena, source, &wgsl, err) &&
+              wgsl_fix_overrides(&arena, &wgsl, source->defines, err) &&
+              wgsl_build(shader, &wgsl, source, err);
     arena_free(&arena);
     return ok;
 }

@@ -1,5 +1,4 @@
-/* Reads a WGSL file and its includes into the text that naga gets. */
-#include "base/json.h"
+/* Reads a WGSL file and its includes into one text. */
 #include "platform/file.h"
 #include "shader/wgsl.h"
 
@@ -21,8 +20,9 @@ static bool starts(const char *text, const char *start) {
 }
 
 /* Block comments nest. One that never ends is left for naga to report. */
-static void blank_comments(char *at) {
-    while ((at = strchr(at, '/'))) {
+char *wgsl_code(Arena *arena, const char *text) {
+    char *code = arena_format(arena, "%s", text);
+    for (char *at = code; (at = strchr(at, '/'));) {
         char *end = at + 1;
         if (*end == '/') {
             end += strcspn(end, "\r\n");
@@ -31,7 +31,7 @@ static void blank_comments(char *at) {
             end++;
             for (size_t depth = 1; depth;) {
                 if (!*end)
-                    return;
+                    return code;
                 bool opens = starts(end, "/*"), closes = starts(end, "*/");
                 depth = depth + opens - closes;
                 end += opens || closes ? 2 : 1;
@@ -40,14 +40,15 @@ static void blank_comments(char *at) {
         }
         at = end;
     }
+    return code;
 }
 
 static bool starts_directive(const char *text, const char *name) {
     return starts(text, name) && isspace((unsigned char)text[strlen(name)]);
 }
 
-/* Chrome needs `enable subgroups;`. naga refuses it, and has the built-ins without it. It refuses
- * some `requires` lines too, which only announce what is checked again where it is used. */
+/* naga refuses `enable subgroups;`, and has the built-ins without it; wgsl_build puts it back for
+ * browsers. It refuses some `requires` lines too, which only announce what is used anyway. */
 static void blank_directives(char *at) {
     static const char ENABLE[] = "enable", NAME[] = "subgroups";
     for (char *end; (end = strchr(at, ';')); at = end + 1) {
@@ -70,16 +71,16 @@ static void blank_directives(char *at) {
     }
 }
 
-static void add_file(Arena *arena, json_t *paths, const char *path) {
-    for (size_t i = 0; i < json_array_size(paths); i++)
-        if (strcmp(path_absolute(arena, json_text_at(paths, i)), path_absolute(arena, path)) == 0)
+static void add_file(Arena *arena, WgslText *wgsl, const char *path) {
+    LIST_EACH(file, wgsl->files)
+        if (strcmp(path_absolute(arena, file->path), path_absolute(arena, path)) == 0)
             return;
-    json_append_text(paths, path);
+    LIST_ADD(arena, wgsl->files, (WgslFile){.path = path});
 }
 
-/* Blanks the #include lines of one file, and adds what they name to `paths`. */
+/* Blanks the #include lines of one file, and adds what they name to the files. */
 static bool take_includes(Arena *arena, const ShaderSource *source, const char *path, char *text,
-                          json_t *paths, Error *err) {
+                          WgslText *wgsl, Error *err) {
     static const char INCLUDE[] = "#include";
     size_t line = 1;
     for (char *at = text, *end; *at; at = *end ? end + 1 : end, line++) {
@@ -95,8 +96,8 @@ static bool take_includes(Arena *arena, const ShaderSource *source, const char *
         const char *found = source_find(arena, source, path, name);
         if (!found)
             return FAIL(err, ERROR_FAILED, "%s:%zu: '%s' is " SOURCE_NOT_FOUND, path, line, name);
-        add_file(arena, paths, found);
-        if (json_array_size(paths) > MOST_FILES)
+        add_file(arena, wgsl, found);
+        if (wgsl->files.count > MOST_FILES)
             return FAIL(err, ERROR_FAILED, "%s:%zu: past the limit of %d included files", path,
                         line, MOST_FILES);
         blank(at, quote + length + 2);
@@ -104,50 +105,44 @@ static bool take_includes(Arena *arena, const ShaderSource *source, const char *
     return true;
 }
 
-static size_t count_lines(const char *from, const char *to) {
-    size_t lines = 0;
-    for (; from < to; from++)
-        lines += *from == '\n';
-    return lines;
+size_t wgsl_line_at(const char *text, const char *at) {
+    size_t line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
 }
 
 bool wgsl_read(Arena *arena, const ShaderSource *source, WgslText *wgsl, Error *err) {
-    json_t *paths = arena_json(arena, json_pack("[o]", json_text(source->path)));
-    const char *texts[MOST_FILES];
-    size_t count = 0, bytes = 1, first = 1;
-    wgsl->files = arena_json(arena, json_array());
-    do {
-        const char *path = count ? json_text_at(paths, count) : source->path;
+    *wgsl = (WgslText){0};
+    add_file(arena, wgsl, source->path);
+    Texts texts = {0};
+    for (size_t i = 0, line = 1; i < wgsl->files.count; i++) {
+        const char *path = wgsl->files.items[i].path;
         char *text = source_read(arena, path, err);
         if (!text)
             return false;
-        blank_comments(text);
-        if (!take_includes(arena, source, path, text, paths, err))
+        char *code = wgsl_code(arena, text), *kept = arena_format(arena, "%s", code);
+        if (!take_includes(arena, source, path, kept, wgsl, err))
             return false;
-        blank_directives(text);
-        json_array_append_new(wgsl->files, json_pack("{s:o, s:I}", "path", json_text(path), "first",
-                                                     (json_int_t)first));
-        first += count_lines(text, text + strlen(text)) + 1;
-        bytes += strlen(text) + 1;
-        texts[count++] = text;
-    } while (count < json_array_size(paths));
-    char *end = wgsl->text = arena_allocate(arena, bytes, 1);
-    for (size_t i = 0; i < count; i++)
-        end = stpcpy(stpcpy(end, i ? "\n" : ""), texts[i]);
+        blank_directives(kept);
+        size_t length = strlen(text);
+        for (size_t at = 0; at < length; at++)
+            if (kept[at] != code[at])
+                text[at] = ' ';
+        wgsl->files.items[i].first_line = line;
+        line += wgsl_line_at(text, text + length);
+        LIST_ADD(arena, texts, text);
+    }
+    wgsl->text = texts_join(arena, texts, "\n");
     return true;
 }
 
-size_t wgsl_line_at(const WgslText *wgsl, const char *at) {
-    return 1 + count_lines(wgsl->text, at);
-}
-
 const char *wgsl_file(const WgslText *wgsl, size_t *line) {
-    size_t index = json_array_size(wgsl->files) - 1;
-    while (index && json_get_count(json_array_get(wgsl->files, index), "first") > *line)
-        index--;
-    const json_t *file = json_array_get(wgsl->files, index);
-    *line -= (size_t)json_get_count(file, "first") - 1;
-    return json_get_text(file, "path");
+    const WgslFile *file = &wgsl->files.items[wgsl->files.count - 1];
+    while (file > wgsl->files.items && file->first_line > *line)
+        file--;
+    *line -= file->first_line - 1;
+    return file->path;
 }
 
 const char *wgsl_place(Arena *arena, const WgslText *wgsl, size_t line) {

@@ -9,17 +9,11 @@
 #include "shader/spirv.h"
 #include "shader/wgsl.h"
 
-#include <string.h>
-
 /* Past these the variable stays with invocation 0. No device has so much workgroup memory. */
 enum { DEEPEST_TYPE = 16, MOST_NEW_WORDS = 1 << 20 };
 
 typedef struct {
-    uint32_t *words;
-    size_t count;
-} Words;
-
-typedef struct {
+    Arena *arena;
     const uint32_t **declared; /* types, constants and variables, by id */
     uint32_t next_id, uint_type, bool_type;
     uint32_t index; /* the id of local_invocation_index */
@@ -41,9 +35,8 @@ static void append(Rewrite *rewrite, Words *to, SpvOp op, const uint32_t *operan
     rewrite->overflowed |= to->count + 1 + count > MOST_NEW_WORDS;
     if (rewrite->overflowed)
         return;
-    to->words[to->count] = (uint32_t)(count + 1) << SpvWordCountShift | (uint32_t)op;
-    memcpy(to->words + to->count + 1, operands, count * sizeof *operands);
-    to->count += 1 + count;
+    LIST_ADD(rewrite->arena, *to, (uint32_t)(count + 1) << SpvWordCountShift | (uint32_t)op);
+    spirv_append(rewrite->arena, to, operands, count);
 }
 
 #define EMIT(rewrite, section, op, ...)                                 \
@@ -175,37 +168,28 @@ static bool find_opening(Rewrite *rewrite, const Shader *shader, Opening *openin
     return false;
 }
 
-static uint32_t *copy_words(uint32_t *to, const uint32_t *from, const uint32_t *end) {
-    memcpy(to, from, (size_t)(end - from) * sizeof *from);
-    return to + (end - from);
-}
-
 static void splice(Shader *shader, const Rewrite *rewrite, const Opening *opening) {
-    const Words *declarations = &rewrite->declarations, *code = &rewrite->code;
-    size_t count = shader->bytes / sizeof(uint32_t);
-    uint32_t *words =
-        arena_allocate(&shader->arena, count + declarations->count + code->count, sizeof *words);
-    uint32_t *end = copy_words(words, shader->words, opening->functions);
-    end = copy_words(end, declarations->words, declarations->words + declarations->count);
-    end = copy_words(end, opening->functions, opening->test);
-    end = copy_words(end, code->words, code->words + code->count);
-    end = copy_words(end, next(opening->merge), shader->words + count);
-    words[SPIRV_BOUND_WORD] = rewrite->next_id;
-    shader->words = words;
-    shader->bytes = (size_t)(end - words) * sizeof *words;
+    Arena *arena = &shader->arena;
+    const uint32_t *rest = next(opening->merge);
+    Words out = {0};
+    spirv_append(arena, &out, shader->words, (size_t)(opening->functions - shader->words));
+    spirv_append(arena, &out, rewrite->declarations.items, rewrite->declarations.count);
+    spirv_append(arena, &out, opening->functions, (size_t)(opening->test - opening->functions));
+    spirv_append(arena, &out, rewrite->code.items, rewrite->code.count);
+    spirv_append(arena, &out, rest, shader->bytes / sizeof *rest - (size_t)(rest - shader->words));
+    out.items[SPIRV_BOUND_WORD] = rewrite->next_id;
+    spirv_adopt(shader, out);
 }
 
 void wgsl_share_zeroing(Shader *shader) {
     Arena arena = {0};
     Opening opening = {0};
-    Rewrite rewrite = {.next_id = shader->words[SPIRV_BOUND_WORD]};
+    Rewrite rewrite = {.arena = &arena, .next_id = shader->words[SPIRV_BOUND_WORD]};
     rewrite.declared = arena_allocate(&arena, rewrite.next_id, sizeof *rewrite.declared);
     if (find_opening(&rewrite, shader, &opening)) {
         rewrite.bool_type = opening.test[1];
         rewrite.index = opening.test[3];
         rewrite.uint_type = rewrite.declared[opening.test[4]][1];
-        rewrite.declarations.words = arena_allocate(&arena, MOST_NEW_WORDS, sizeof(uint32_t));
-        rewrite.code.words = arena_allocate(&arena, MOST_NEW_WORDS, sizeof(uint32_t));
         for (const uint32_t *at = opening.stores; spirv_op(at) == SpvOpStore; at = next(at))
             zero_type(&rewrite, (Path){.variable = at[1]}, rewrite.declared[at[2]][1], 1);
         if (!rewrite.overflowed)
