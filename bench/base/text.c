@@ -86,16 +86,6 @@ bool text_unknown(const char *what, const char *name, const json_t *known, Error
     return false;
 }
 
-bool text_check_members(const char *what, const json_t *names, const json_t *set, Error *err) {
-    Arena arena = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(names); i++)
-        ok = json_object_get(set, json_text_at(names, i)) ||
-             text_unknown(what, json_text_at(names, i), json_keys(&arena, set), err);
-    arena_free(&arena);
-    return ok;
-}
-
 bool text_check_fields(const json_t *object, const char *fields, Error *err) {
     Arena arena = {0};
     Texts known = texts_split(&arena, fields, ' '), keys = texts_of_keys(&arena, object);

@@ -24,8 +24,5 @@ const char *text_from_count(Arena *arena, uint64_t count);
  */
 bool text_unknown(const char *what, const char *name, const json_t *known, Error *err);
 
-/* Fails as text_unknown does unless each of `names` is a key of `set`. */
-bool text_check_members(const char *what, const json_t *names, const json_t *set, Error *err);
-
 /* Fails as text_unknown does unless every key of `object` is among the space-separated `fields`. */
 bool text_check_fields(const json_t *object, const char *fields, Error *err);

@@ -42,6 +42,12 @@ bool texts_has(Texts texts, const char *text) {
     return false;
 }
 
+void texts_merge(Arena *arena, Texts *texts, Texts more) {
+    LIST_EACH(text, more)
+        if (!texts_has(*texts, *text))
+            LIST_ADD(arena, *texts, *text);
+}
+
 static size_t edit_distance(const char *a, const char *b) {
     size_t width = strnlen(b, LONGEST_COMPARED), height = strnlen(a, LONGEST_COMPARED);
     size_t row[LONGEST_COMPARED + 1];
@@ -75,6 +81,13 @@ bool texts_unknown(const char *what, const char *name, Texts known, Error *err) 
               texts_join(&arena, known, ", "));
     arena_free(&arena);
     return false;
+}
+
+bool texts_check(const char *what, Texts names, Texts known, Error *err) {
+    LIST_EACH(name, names)
+        if (!texts_has(known, *name))
+            return texts_unknown(what, *name, known, err);
+    return true;
 }
 
 Texts texts_from_json(Arena *arena, const json_t *array) {

@@ -1,86 +1,103 @@
 /* tilesweep list */
-#include "base/text.h"
+#include "base/json.h"
 #include "cli/commands.h"
 #include "sweep/sweep.h"
 
-static json_t *describe_problem(Catalog *catalog, const Problem *problem, Error *err) {
-    json_t *axes = json_array(), *methods = json_array();
-    json_t *out = arena_json(catalog->arena,
-                             json_pack("{s:s, s:s, s:o, s:o}", "name", problem->name, "summary",
-                                       problem->summary, "axes", axes, "methods", methods));
-    for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
-        if ((problem->axes | AXES_OF_MEASURING) >> axis & 1)
-            json_append_text(axes, AXES[axis].name);
-    const json_t *names = catalog_names(catalog, problem);
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const Method *method = catalog_method(catalog, problem, json_text_at(names, i), err);
-        if (!method)
-            return NULL;
-        json_array_append_new(methods, method_to_json(method));
+/* Adds to `all` the axes that it lacks. */
+static void gather_axes(Arena *arena, const Problem *problem, Axes *all) {
+    Job job = job_create(arena, problem);
+    LIST_EACH(axis, job.axes) {
+        bool is_new = true;
+        LIST_EACH(known, *all)
+            is_new &= *known != *axis;
+        if (is_new)
+            LIST_ADD(arena, *all, *axis);
     }
-    return out;
 }
 
-static void print_method(Arena *arena, const json_t *method) {
-    printf("  %-14s %s%s%s%s\n", json_get_text(method, "name"), json_get_text(method, "summary"),
-           json_is_true(json_object_get(method, "ordered")) ? " [ordered]" : "",
-           json_is_true(json_object_get(method, "dynamic")) ? " [dynamic]" : "",
-           json_is_true(json_object_get(method, "available")) ? "" : " [not installed]");
-    json_t *settings = arena_json(arena, json_array()), *values;
+static const char *default_of(Arena *arena, const Axis *axis) {
+    return texts_split(arena, axis->initial, ',').items[0];
+}
+
+static json_t *describe_problem(const Catalog *catalog, const Problem *problem) {
+    json_t *axes = json_array(), *defaults = json_object(), *methods = json_array();
+    Job job = job_create(catalog->arena, problem);
+    LIST_EACH(axis, job.axes) {
+        json_array_append_new(axes, json_text((*axis)->name));
+        json_set_text(defaults, (*axis)->name, default_of(catalog->arena, *axis));
+    }
+    LIST_EACH(method, catalog->loaded)
+        if ((*method)->problem == problem)
+            json_array_append_new(methods, method_to_json(*method));
+    return json_pack("{s:s, s:s, s:o, s:o, s:o}", "name", problem->name, "summary",
+                     problem->summary, "axes", axes, "defaults", defaults, "methods", methods);
+}
+
+static void print_json(const Catalog *catalog, Axes all, Presets found) {
+    json_t *problems = json_array(), *axes = json_array(), *presets = json_array();
+    LIST_EACH(problem, catalog->problems)
+        json_array_append_new(problems, describe_problem(catalog, *problem));
+    LIST_EACH(axis, all)
+        json_array_append_new(axes, json_pack("{s:s, s:s, s:s}", "name", (*axis)->name, "values",
+                                              (*axis)->initial, "help", (*axis)->help));
+    LIST_EACH(preset, found)
+        json_array_append_new(presets, json_pack("{s:s, s:o}", "name", preset->name, "summary",
+                                                 json_text(preset->summary)));
+    json_print(arena_json(catalog->arena, json_pack("{s:o, s:o, s:o}", "problems", problems, "axes",
+                                                    axes, "presets", presets)));
+}
+
+static void print_method(Arena *arena, const Method *method) {
+    printf("  %-14s %s%s%s%s\n", method->name, method->summary, method->ordered ? " [ordered]" : "",
+           method->dynamic ? " [dynamic]" : "",
+           method_is_available(method) ? "" : " [not installed]");
+    Texts settings = {0};
     const char *name;
-    json_object_foreach(json_object_get(method, "tunables"), name, values) {
-        json_t *texts = arena_json(arena, json_array());
+    json_t *values;
+    json_object_foreach((json_t *)method->tunables, name, values) {
+        Texts texts = {0};
         for (size_t i = 0; i < json_array_size(values); i++)
-            json_append_text(texts, json_scalar_text(arena, json_array_get(values, i)));
-        json_append_text(settings,
-                         arena_format(arena, "%s=%s", name, text_join(arena, texts, ",")));
+            LIST_ADD(arena, texts, json_scalar_text(arena, json_array_get(values, i)));
+        LIST_ADD(arena, settings,
+                 arena_format(arena, "%s=%s", name, texts_join(arena, texts, ",")));
     }
-    if (json_array_size(settings))
-        printf("  %-14s   %s\n", "", text_join(arena, settings, "  "));
+    if (settings.count)
+        printf("  %-14s   %s\n", "", texts_join(arena, settings, "  "));
 }
 
-static void print_listing(Arena *arena, const json_t *listing) {
-    size_t i, k;
-    json_t *item, *method;
-    json_array_foreach(json_object_get(listing, "problems"), i, item) {
-        printf("%s: %s (%s)\n", json_get_text(item, "name"), json_get_text(item, "summary"),
-               text_join(arena, json_object_get(item, "axes"), ", "));
-        json_array_foreach(json_object_get(item, "methods"), k, method)
-            print_method(arena, method);
+static void print_text(const Catalog *catalog, Axes all, Presets presets) {
+    Arena *arena = catalog->arena;
+    LIST_EACH(problem, catalog->problems) {
+        Texts axes = method_axes(arena, &(Method){.problem = *problem});
+        printf("%s: %s (%s)\n", (*problem)->name, (*problem)->summary,
+               texts_join(arena, axes, ", "));
+        LIST_EACH(method, catalog->loaded)
+            if ((*method)->problem == *problem)
+                print_method(arena, *method);
         putchar('\n');
     }
     puts("Axes (the first value is the default):");
-    json_array_foreach(json_object_get(listing, "axes"), i, item)
-        printf("  %-32s %s\n",
-               arena_format(arena, "%s=%s", json_get_text(item, "name"),
-                            json_get_text(item, "values")),
-               json_get_text(item, "help"));
+    LIST_EACH(axis, all)
+        printf("  %-32s %s\n", arena_format(arena, "%s=%s", (*axis)->name, (*axis)->initial),
+               (*axis)->help);
     puts("\nPresets:");
-    json_array_foreach(json_object_get(listing, "presets"), i, item)
-        printf("  %-14s %s\n", json_get_text(item, "name"), json_get_text(item, "summary"));
+    LIST_EACH(preset, presets)
+        printf("  %-14s %s\n", preset->name, preset->summary);
 }
 
 bool command_list(const Options *options, Error *err) {
     Arena *arena = options->arena;
     Catalog catalog;
-    if (!catalog_open(&catalog, arena, options->kernels, err))
+    Axes axes = {0};
+    if (!catalog_open(&catalog, arena, texts_from_json(arena, options->kernels), err))
         return false;
-    json_t *problems = json_array(), *axes = json_array(), *presets = json_array(), *summary;
-    json_t *listing = arena_json(arena, json_pack("{s:o, s:o, s:o}", "problems", problems, "axes",
-                                                  axes, "presets", presets));
-    for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        if (json_array_append(problems, describe_problem(&catalog, PROBLEMS[i], err)) != 0)
-            return false;
-    for (const Axis *axis = AXES; axis < AXES + AXIS_COUNT; axis++)
-        json_array_append_new(axes, json_pack("{s:s, s:s, s:s}", "name", axis->name, "values",
-                                              axis->initial, "help", axis->help));
-    const char *name;
-    json_t *found = sweep_presets(&catalog);
-    json_object_foreach(found, name, summary)
-        json_array_append_new(presets, json_pack("{s:s, s:O}", "name", name, "summary", summary));
-    if (options->json)
-        json_print(listing);
-    else
-        print_listing(arena, listing);
+    LIST_EACH(problem, catalog.problems) {
+        gather_axes(arena, *problem, &axes);
+        Texts names = catalog_names(&catalog, *problem);
+        LIST_EACH(name, names)
+            if (!catalog_method(&catalog, *problem, *name, err))
+                return false;
+    }
+    (options->json ? print_json : print_text)(&catalog, axes, sweep_presets(&catalog));
     return true;
 }

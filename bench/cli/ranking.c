@@ -13,7 +13,7 @@ enum { MOST_JOBS = 6, MOST_METHODS = 12, MOST_METHODS_OF_MANY = 4 };
 static const char *title_of(Arena *arena, const Config *config) {
     bool native = strcmp(config->limits_name, "native") == 0;
     return arena_format(arena, "%s cache=%s%s%s", config->group,
-                        job_text(arena, &config->job, AXIS_CACHE),
+                        job_text(arena, &config->job, &AXIS_CACHE),
                         native ? "" : " limits=", native ? "" : config->limits_name);
 }
 
@@ -39,7 +39,7 @@ void ranking_add(json_t *ranking, const Config *config, json_t *row) {
     if (!best || median(row) < median(best)) {
         json_t *kept = json_copy(row);
         json_object_del(kept, "raw_us");
-        Texts tunables = texts_from_json(&arena, config_tunables(&arena, config));
+        Texts tunables = config_tunables(&arena, config);
         json_set_text(kept, "tunables", texts_join(&arena, tunables, " "));
         json_object_set_new(methods, config->method->name, kept);
     }

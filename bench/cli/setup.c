@@ -28,7 +28,7 @@ bool setup_start(Setup *setup, const Options *options, Error *err) {
     *setup = (Setup){
         .options = options,
         .sweep = {.catalog = &setup->catalog,
-                  .methods = options->methods,
+                  .methods = texts_from_json(options->arena, options->methods),
                   .axes = options->axes,
                   .limits = options->limits,
                   .datasets = datasets,
@@ -43,7 +43,8 @@ bool setup_start(Setup *setup, const Options *options, Error *err) {
                 .dump = options->dump},
         .assumed = true,
     };
-    if (!catalog_open(&setup->catalog, options->arena, options->kernels, err))
+    if (!catalog_open(&setup->catalog, options->arena,
+                      texts_from_json(options->arena, options->kernels), err))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!(datasets[i] = open_data(options->arena, json_text_at(options->data, i), err)))

@@ -3,241 +3,250 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/setup.h"
-#include "run/row.h"
 #include "script/script.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 typedef struct {
-    const Options *options;
-    Progress progress;
-    json_t *methods; /* by name: a count for each outcome, and `why` one was declined */
+    const Method *method;
+    size_t right, bad, declined;
+    bool ran;        /* on some features: with none, a plan may have no passes at all */
+    const char *why; /* it last declined */
 } Tally;
 
-static void add_option(Arena *arena, json_t *words, const char *option, const char *value) {
+typedef struct {
+    Setup setup;
+    Texts named; /* by -m */
+    Progress total, progress;
+    LIST_OF(Tally) tallies;
+} Verifier;
+
+static void add_option(Arena *arena, Texts *words, const char *option, const char *value) {
     if (value)
-        json_append_text(words, arena_format(arena, "%s %s", option, text_for_shell(arena, value)));
+        LIST_ADD(arena, *words, arena_format(arena, "%s %s", option, text_for_shell(arena, value)));
 }
 
-static void print_reproduction(const Options *options, const Config *config) {
+static void print_reproduction(const Setup *setup, const Config *config) {
+    const Options *options = setup->options;
     Arena arena = {0};
-    const Problem *problem = config->method->problem;
-    json_t *words = arena_json(&arena, json_array());
-    json_t *settings = job_settings(&arena, &config->job,
-                                    problem->axes | (config->job.repeats ? AXIS(REPEATS) : 0));
-    json_array_extend(settings, config_tunables(&arena, config));
-    add_option(&arena, words, "-m", config->method->name);
-    for (size_t i = 0; i < json_array_size(settings); i++)
-        add_option(&arena, words, "-a", json_text_at(settings, i));
-    for (size_t i = 0; i < json_array_size(options->kernels); i++)
-        add_option(&arena, words, "--kernels", json_text_at(options->kernels, i));
-    add_option(&arena, words, "--data", config->job.dataset->path);
-    add_option(&arena, words, "--limits",
+    Texts words = {0}, settings = config_settings(&arena, config), roots = setup->catalog.roots;
+    add_option(&arena, &words, "-m", config->method->name);
+    LIST_EACH(setting, settings)
+        add_option(&arena, &words, "-a", *setting);
+    for (size_t i = 0; i + 1 < roots.count; i++)
+        add_option(&arena, &words, "--kernels", roots.items[i]);
+    add_option(&arena, &words, "--data", config->job.dataset->path);
+    add_option(&arena, &words, "--limits",
                strcmp(config->limits_name, "native") ? config->limits_name : NULL);
-    add_option(&arena, words, "--device", options->device);
+    add_option(&arena, &words, "--device", options->device);
     if (options->validate)
-        json_append_text(words, "--validate");
+        LIST_ADD(&arena, words, "--validate");
     fprintf(stderr, "  to reproduce: tilesweep run %s %s --seed %" PRIu64 " --dump buffers\n",
-            problem->name, text_join(&arena, words, " "), options->seed);
+            config->method->problem->name, texts_join(&arena, words, " "), options->seed);
     arena_free(&arena);
+}
+
+static Tally *tally_of(Verifier *verifier, const Method *method) {
+    LIST_EACH(tally, verifier->tallies)
+        if (tally->method == method)
+            return tally;
+    LIST_ADD(verifier->setup.options->arena, verifier->tallies,
+             (Tally){.method = method, .why = "none has any features"});
+    return &verifier->tallies.items[verifier->tallies.count - 1];
 }
 
 static bool on_row(void *context, const Config *config, json_t *row, bool resumed, Error *err) {
     (void)err;
-    Tally *tally = context;
-    if (progress_row(&tally->progress, row, resumed)) {
-        progress_clear(&tally->progress);
-        print_reproduction(tally->options, config);
+    Verifier *verifier = context;
+    if (progress_row(&verifier->progress, row, resumed)) {
+        progress_clear(&verifier->progress);
+        print_reproduction(&verifier->setup, config);
     }
-    json_t *counts = json_object_get(tally->methods, config->method->name);
-    if (!counts)
+    Tally *tally = tally_of(verifier, config->method);
+    if (row_status(row) == STATUS_UNSUPPORTED) {
+        tally->declined++;
+        tally->why =
+            arena_format(verifier->setup.options->arena, "%s", json_get_text(row, "detail"));
         return true;
-    const char *kind = row_is_bad(row) ? "bad" : json_get_text(row, "status");
-    json_set_count(counts, kind, json_get_count(counts, kind) + 1);
-    if (row_has_status(row, "unsupported"))
-        json_set_text(counts, "why", json_get_text(row, "detail"));
+    }
+    ++*(row_is_bad(row) ? &tally->bad : &tally->right);
+    tally->ran |= row_is_bad(row) || (config->job.n && config->job.max_n) ||
+                  !job_axis(&config->job, AXIS_N.name);
     return true;
 }
 
-/* The defaults, and then each listed value of each tunable with the others at their defaults. */
-static json_t *tunings_of(const Setup *setup, const Method *method, const Limits *limits,
-                          Error *err) {
-    Arena *arena = setup->options->arena;
-    json_t *tunings = arena_json(arena, json_pack("[{}]")), *values, *value;
-    const char *name;
-    size_t i;
-    json_object_foreach((json_t *)(setup->options->quick ? NULL : method->tunables), name, values)
-        json_array_foreach(values, i, value)
-            json_array_append_new(tunings, json_pack("{s:O}", name, value));
-    Job usual = job_default();
-    json_array_foreach(tunings, i, value)
-        if (!method_complete(method, &usual, limits, value, err))
-            return NULL;
-    return tunings;
-}
-
-static bool add_cases(const Setup *setup, const Method *method, json_t *entries, Error *err) {
-    const Options *options = setup->options;
-    Arena *arena = options->arena;
-    Limits limits = setup->sweep.device;
-    if (!limits_narrow(&limits, options->limits ? options->limits : "", err))
-        return false;
-    json_t *tunings = tunings_of(setup, method, &limits, err);
-    if (!tunings)
-        return false;
-    json_t *axes = json_object();
-    for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
-        json_set_flag(axes, AXES[axis].name, method->problem->axes >> axis & 1);
-    json_t *subject = json_pack(
-        "{s:s, s:s, s:o, s:O, s:b, s:b, s:b, s:s*}", "problem", method->problem->name, "method",
-        method->name, "axes", axes, "tunings", tunings, "quick", options->quick, "dynamic",
-        method->dynamic, "planned", method->kind == METHOD_PLAN, "limits", options->limits);
-    ScriptCall call = {
-        .path = arena_format(arena, "%s/kernels/harness/edge_cases.lua", setup->catalog.home),
-        .function = "cases",
-        .arguments = arena_json(arena, json_pack("[o]", subject))};
-    return json_array_extend(entries, script_run(arena, &call, err)) == 0;
-}
-
-static void print_methods(const Problem *problem, const json_t *methods) {
-    const char *name;
-    json_t *counts;
-    json_object_foreach((json_t *)methods, name, counts) {
-        uint64_t right = json_get_count(counts, "ok"),
-                 declined = json_get_count(counts, "unsupported");
-        printf("%s/%s: %" PRIu64 " right, %" PRIu64 " wrong or failed, %" PRIu64
-               " unsupported%s%s\n",
-               problem->name, name, right, json_get_count(counts, "bad"), declined,
-               declined && !right ? ": " : "", right ? "" : json_get_text(counts, "why"));
+/* Proves the setup's sweep, and sums up each method. */
+static bool prove_all(Verifier *verifier, bool quiet, Error *err) {
+    RunParams *run = &verifier->setup.run;
+    size_t first = verifier->tallies.count;
+    for (size_t i = 0; i < run->sweep.count; i++)
+        tally_of(verifier, run->sweep.configs[i].method);
+    verifier->progress = progress_start(verifier->setup.options->arena, run->sweep.count, quiet);
+    verifier->progress.statuses = verifier->total.statuses;
+    sweep_shuffle(&run->sweep, 0);
+    run->on_row = on_row;
+    run->context = verifier;
+    bool ok = run_supervised(run, err);
+    progress_clear(&verifier->progress);
+    verifier->total.done += verifier->progress.done;
+    verifier->total.bad += verifier->progress.bad;
+    for (size_t i = first; i < verifier->tallies.count; i++) {
+        const Tally *tally = &verifier->tallies.items[i];
+        bool mostly = tally->declined > tally->right + tally->bad;
+        printf("%s/%s: %zu right, %zu wrong or failed, %zu unsupported%s%s\n",
+               tally->method->problem->name, tally->method->name, tally->right, tally->bad,
+               tally->declined, mostly ? ": " : "", mostly ? tally->why : "");
     }
     fflush(stdout);
+    return ok;
 }
 
-static bool is_chosen(const Options *options, const char *method) {
-    return !json_array_size(options->methods) || json_list_has(options->methods, method);
+/* The defaults, and then each listed value of each tunable with the others at their defaults. */
+static json_t *tunings_of(const Setup *setup, const Method *method, const Job *usual, Error *err) {
+    const Options *options = setup->options;
+    Limits limits = setup->sweep.device;
+    if (!limits_narrow(&limits, options->limits ? options->limits : "", err))
+        return NULL;
+    json_t *tunings = arena_json(options->arena, json_pack("[{}]")), *values, *value;
+    const char *name;
+    size_t i;
+    json_object_foreach((json_t *)(options->quick ? NULL : method->tunables), name, values)
+        json_array_foreach(values, i, value)
+            json_array_append_new(tunings, json_pack("{s:O}", name, value));
+    json_array_foreach(tunings, i, value)
+        if (!method_complete(method, usual, &limits, value, err))
+            return NULL;
+    return tunings;
 }
 
 /* One problem's part of the work. */
 typedef struct {
     json_t *entries;
-    json_t *methods; /* as a Tally's */
-    json_t *axes;    /* those of the command line that these methods have */
+    json_t *axes; /* those of the command line that its methods have */
 } Cases;
 
 /* `known` gathers the names of the methods' axes. */
-static bool gather_cases(Setup *setup, const Problem *problem, Cases *cases, json_t *known,
-                         Error *err) {
+static bool add_cases(const Setup *setup, const Method *method, Cases *cases, Texts *known,
+                      Error *err) {
     const Options *options = setup->options;
     Arena *arena = options->arena;
-    *cases = (Cases){arena_json(arena, json_array()), arena_json(arena, json_object()),
-                     arena_json(arena, json_object())};
-    const json_t *names = catalog_names(&setup->catalog, problem);
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        if (!is_chosen(options, json_text_at(names, i)))
-            continue;
-        const Method *method =
-            catalog_method(&setup->catalog, problem, json_text_at(names, i), err);
-        if (method && method->kind == METHOD_PEER && !json_array_size(options->methods))
-            continue;
-        if (!method || !add_cases(setup, method, cases->entries, err))
-            return false;
-        json_object_set_new(cases->methods, method->name, json_object());
-        const json_t *axes = method_axes(arena, method);
-        for (size_t k = 0; k < json_array_size(axes); k++) {
-            const char *axis = json_text_at(axes, k);
-            json_set_flag(known, axis, true);
-            json_object_set(cases->axes, axis, json_object_get(options->axes, axis));
-        }
+    Job usual = job_create(arena, method->problem);
+    json_t *tunings = tunings_of(setup, method, &usual, err);
+    if (!tunings)
+        return false;
+    json_t *has = json_object(), *edges = json_array();
+    Texts names = method_axes(arena, method);
+    texts_merge(arena, known, names);
+    LIST_EACH(name, names) {
+        json_set_flag(has, *name, true);
+        json_object_set(cases->axes, *name, json_object_get(options->axes, *name));
     }
-    return true;
+    LIST_EACH(axis, usual.axes)
+        if ((*axis)->edges)
+            json_array_append_new(
+                edges, json_pack("{s:o}", (*axis)->name,
+                                 texts_to_json(texts_split(arena, (*axis)->edges, ','))));
+    json_t *subject =
+        json_pack("{s:s, s:s, s:o, s:o, s:O, s:b, s:b, s:b, s:s*}", "problem",
+                  method->problem->name, "method", method->name, "axes", has, "edges", edges,
+                  "tunings", tunings, "quick", options->quick, "dynamic", method->dynamic,
+                  "planned", method->kind == METHOD_PLAN, "limits", options->limits);
+    ScriptCall call = {
+        .path = arena_format(arena, "%s/kernels/harness/edge_cases.lua", setup->catalog.home),
+        .function = "cases",
+        .arguments = arena_json(arena, json_pack("[o]", subject))};
+    return json_array_extend(cases->entries, script_run(arena, &call, err)) == 0;
 }
 
-/* Proves the setup's sweep. Without `methods` to count in, every row gets a line in a log. */
-static bool prove_all(Setup *setup, json_t *methods, Progress *total, Error *err) {
-    const Options *options = setup->options;
-    Tally tally = {.options = options,
-                   .progress =
-                       progress_start(options->arena, setup->run.sweep.count, methods != NULL),
-                   .methods = methods};
-    tally.progress.statuses = total->statuses;
-    sweep_shuffle(&setup->run.sweep, 0);
-    setup->run.on_row = on_row;
-    setup->run.context = &tally;
-    bool ok = run_supervised(&setup->run, err);
-    setup->run.context = NULL;
-    progress_clear(&tally.progress);
-    total->done += tally.progress.done;
-    total->bad += tally.progress.bad;
-    return ok;
+/* Peers run only when named. */
+static bool gather_cases(Verifier *verifier, const Problem *problem, Cases *cases, Texts *known,
+                         Error *err) {
+    Setup *setup = &verifier->setup;
+    Arena *arena = setup->options->arena;
+    *cases = (Cases){arena_json(arena, json_array()), arena_json(arena, json_object())};
+    Texts names = catalog_names(&setup->catalog, problem);
+    LIST_EACH(name, names) {
+        bool named = texts_has(verifier->named, *name);
+        if (verifier->named.count && !named)
+            continue;
+        const Method *method = catalog_method(&setup->catalog, problem, *name, err);
+        if (!method || ((named || method->kind != METHOD_PEER) &&
+                        !add_cases(setup, method, cases, known, err)))
+            return false;
+    }
+    return true;
 }
 
 /* One problem at a time, so that a worker holds only its pipelines. */
-static bool verify_problem(Setup *setup, const Problem *problem, const Cases *cases,
-                           Progress *total, Error *err) {
-    if (!json_array_size(cases->entries))
-        return true;
-    setup->sweep.axes = cases->axes;
-    if (!sweep_expand(&setup->sweep, cases->entries, &setup->run.sweep, err) ||
-        !setup_shard(setup, err))
+static bool verify_edge_cases(Verifier *verifier, Problems problems, Error *err) {
+    Setup *setup = &verifier->setup;
+    Arena *arena = setup->options->arena;
+    Texts methods = {0}, axes = {0};
+    LIST_EACH(problem, problems)
+        texts_merge(arena, &methods, catalog_names(&setup->catalog, *problem));
+    if (!texts_check("method", verifier->named, methods, err) || !setup_device(setup, err))
         return false;
-    bool ok = prove_all(setup, cases->methods, total, err);
-    print_methods(problem, cases->methods);
-    return ok;
-}
-
-static bool check_methods(const Setup *setup, const Problem *only, Error *err) {
-    json_t *known = arena_json(setup->options->arena, json_object());
-    for (size_t i = 0; i < PROBLEM_COUNT; i++) {
-        const json_t *names =
-            !only || only == PROBLEMS[i] ? catalog_names(&setup->catalog, PROBLEMS[i]) : NULL;
-        for (size_t k = 0; k < json_array_size(names); k++)
-            json_set_flag(known, json_text_at(names, k), true);
-    }
-    return text_check_members("method", setup->options->methods, known, err);
-}
-
-/* Of every problem, where `only` is NULL. */
-static bool verify_edge_cases(Setup *setup, const Problem *only, Progress *total, Error *err) {
-    const Options *options = setup->options;
-    if (!check_methods(setup, only, err) || !setup_device(setup, err))
-        return false;
-    setup->sweep.methods = NULL; /* the cases already have both */
+    setup->sweep.methods = (Texts){0}; /* the cases already have both */
     setup->sweep.limits = NULL;
-    Cases *cases = arena_allocate(options->arena, PROBLEM_COUNT, sizeof *cases);
-    json_t *axes = arena_json(options->arena, json_object());
-    for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        if ((!only || only == PROBLEMS[i]) &&
-            !gather_cases(setup, PROBLEMS[i], &cases[i], axes, err))
+    Cases *cases = arena_allocate(arena, problems.count, sizeof *cases);
+    for (size_t i = 0; i < problems.count; i++)
+        if (!gather_cases(verifier, problems.items[i], &cases[i], &axes, err))
             return false;
-    if (!text_check_members("axis", json_keys(options->arena, options->axes), axes, err))
+    if (!texts_check("axis", texts_of_keys(arena, setup->options->axes), axes, err))
         return false;
     setup_announce(setup);
-    for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        if (!verify_problem(setup, PROBLEMS[i], &cases[i], total, err))
+    for (size_t i = 0; i < problems.count; i++) {
+        setup->sweep.axes = cases[i].axes;
+        if (json_array_size(cases[i].entries) &&
+            !(sweep_expand(&setup->sweep, cases[i].entries, &setup->run.sweep, err) &&
+              setup_shard(setup, err) && prove_all(verifier, true, err)))
             return false;
+    }
     return true;
 }
 
-/* A preset's or a sweep file's own configurations. */
-static bool verify_sweep(Setup *setup, Progress *total, Error *err) {
-    if (!setup_sweep(setup, err))
+/* A preset's or a sweep file's own configurations, each with a line in a log. */
+static bool verify_sweep(Verifier *verifier, Error *err) {
+    if (!setup_sweep(&verifier->setup, err))
         return false;
-    if (setup->options->quick)
+    if (verifier->setup.options->quick)
         return FAIL(err, ERROR_USAGE, "--quick is for the edge cases, not for a sweep");
-    setup_announce(setup);
-    return prove_all(setup, NULL, total, err);
+    setup_announce(&verifier->setup);
+    return prove_all(verifier, false, err);
+}
+
+static bool check_ran(const Verifier *verifier, const char *name, Error *err) {
+    bool found = false;
+    LIST_EACH(tally, verifier->tallies) {
+        if (strcmp(tally->method->name, name) != 0)
+            continue;
+        found = true;
+        if (!tally->ran)
+            return FAIL(err, ERROR_FAILED, "%s/%s ran no case with features: %s",
+                        tally->method->problem->name, name, tally->why);
+    }
+    return found || FAIL(err, ERROR_FAILED, "%s has no case in this shard", name);
 }
 
 bool command_verify(const Options *options, Error *err) {
-    Setup setup;
-    bool named = json_array_size(options->operands) > 0;
-    const Problem *only = named ? problem_find(json_text_at(options->operands, 0), err) : NULL;
-    Progress total = progress_start(options->arena, 0, true);
-    if (!setup_start(&setup, options, err) ||
-        !(named && !only ? verify_sweep(&setup, &total, err)
-                         : verify_edge_cases(&setup, only, &total, err)))
+    Verifier verifier = {.total = progress_start(options->arena, 0, true)};
+    if (!setup_start(&verifier.setup, options, err))
         return false;
-    printf("%zu cases: %s\n", total.done, progress_tally(options->arena, &total));
-    return !total.bad || FAIL(err, ERROR_FAILED, "%zu cases were wrong or failed", total.bad);
+    verifier.named = verifier.setup.sweep.methods;
+    const Catalog *catalog = &verifier.setup.catalog;
+    const char *what = json_string_value(json_array_get(options->operands, 0));
+    const Problem *only = what ? catalog_problem(catalog, what, err) : NULL;
+    if (!(what && !only ? verify_sweep(&verifier, err)
+                        : verify_edge_cases(
+                              &verifier, only ? (Problems){&only, 1, 1} : catalog->problems, err)))
+        return false;
+    const Progress *total = &verifier.total;
+    printf("%zu cases: %s\n", total->done, progress_tally(options->arena, total));
+    if (total->bad)
+        return FAIL(err, ERROR_FAILED, "%zu cases were wrong or failed", total->bad);
+    LIST_EACH(name, verifier.named)
+        if (!check_ran(&verifier, *name, err))
+            return false;
+    return true;
 }

@@ -23,10 +23,10 @@ const Dataset *dataset_generator(const char *name) {
     return NULL;
 }
 
-json_t *dataset_generator_names(Arena *arena) {
-    json_t *names = arena_json(arena, json_array());
+Texts dataset_generator_names(Arena *arena) {
+    Texts names = {0};
     for (size_t i = 0; i < COUNT_OF(GENERATORS); i++)
-        json_append_text(names, GENERATORS[i].name);
+        LIST_ADD(arena, names, GENERATORS[i].name);
     return names;
 }
 

@@ -1,7 +1,7 @@
 /* A dataset: a generator, or a folder of raw arrays. Immutable once opened. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/texts.h"
 #include "data/geometry.h"
 
 #define MOST_FEATURES GIB
@@ -29,7 +29,7 @@ typedef struct {
 
 /* NULL where no generator has this name. */
 const Dataset *dataset_generator(const char *name);
-json_t *dataset_generator_names(Arena *arena);
+Texts dataset_generator_names(Arena *arena);
 
 /* Whether the folder is meant as a dataset, whole or not, and so is nothing to import. */
 bool dataset_is_folder(Arena *arena, const char *path);

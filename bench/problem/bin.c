@@ -82,7 +82,7 @@ static void sum_tiles(const Scene *scene, const Output *output, float *sums) {
 const Problem PROBLEM_BIN = {
     .name = "bin",
     .summary = "Group points by tile",
-    .axes = AXES_OF_FEATURES | AXIS(TILES) | AXIS(MAX_N) | AXIS(MAX_TILES),
+    .axes = AXES(&AXIS_N, &AXIS_TILES, &AXIS_DATASET, &AXIS_ORDER),
     .block = &GRID_BLOCK,
     .shape = shape,
     .fill = fill,

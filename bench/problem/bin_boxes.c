@@ -14,6 +14,20 @@ enum { GRID, BOXES, STARTS, COUNTS, BINNED };
 /* 4 GiB of indices, the most that a Vulkan binding can hold. */
 #define MOST_ENTRIES GIB
 
+static const Axis AXIS_BOX = {"box",
+                              AXIS_IS_NUMBER,
+                              "0.5",
+                              "the side of a box, in tiles",
+                              .most = MOST_TILES,
+                              .edges = "0,3,40"};
+static const Axis AXIS_MAX_ENTRIES = {
+    "max_entries",
+    AXIS_IS_COUNT,
+    "auto",
+    "the length of binned; by default what the data needs, times max_n / n",
+    .most = MOST_ENTRIES,
+    .traits = AXIS_UNPLANNED | AXIS_QUIET};
+
 typedef struct {
     Grid grid;
     Point half; /* of a box's sides, where it is made around a point */
@@ -23,8 +37,9 @@ typedef struct {
 
 static void aim_source(Source *source, const Job *job) {
     source->grid = grid_over(source->features.bounds, job->cols, job->rows, job->n);
-    source->half = (Point){(float)(job->box / 2 / source->grid.inv_size.x),
-                           (float)(job->box / 2 / source->grid.inv_size.y)};
+    double half = job_value(job, &AXIS_BOX) / 2;
+    source->half =
+        (Point){(float)(half / source->grid.inv_size.x), (float)(half / source->grid.inv_size.y)};
 }
 
 /* The caller frees both arrays. */
@@ -89,8 +104,9 @@ static bool take_census(const Scene *scene, Census *census, Error *err) {
 
 static uint64_t room_for(const Scene *scene, uint64_t needed) {
     Extent n = scene->features;
-    if (scene->job.max_entries != AUTOMATIC)
-        return scene->job.max_entries;
+    uint64_t given = (uint64_t)job_value(&scene->job, &AXIS_MAX_ENTRIES);
+    if (given != AUTOMATIC)
+        return given;
     return n.used ? MIN(divide_up(needed * n.room, n.used), MOST_ENTRIES) : n.room;
 }
 
@@ -186,8 +202,7 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 const Problem PROBLEM_BIN_BOXES = {
     .name = "bin-boxes",
     .summary = "List each box in every tile that it touches",
-    .axes = AXES_OF_FEATURES | AXIS(TILES) | AXIS(BOX) | AXIS(MAX_N) | AXIS(MAX_TILES) |
-            AXIS(MAX_ENTRIES),
+    .axes = AXES(&AXIS_N, &AXIS_TILES, &AXIS_DATASET, &AXIS_ORDER, &AXIS_BOX, &AXIS_MAX_ENTRIES),
     .block = &GRID_BLOCK,
     .shape = shape,
     .fill = fill,

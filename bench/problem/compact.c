@@ -25,7 +25,7 @@ static bool expect(Scene *scene, Error *err) {
 const Problem PROBLEM_COMPACT = {
     .name = "compact",
     .summary = "List the points in a viewport",
-    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(MAX_N),
+    .axes = AXES(&AXIS_N, &AXIS_SURVIVAL, &AXIS_DATASET, &AXIS_ORDER),
     .block = &QUERY_BLOCK,
     .shape = shape,
     .fill = fill,

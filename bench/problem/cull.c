@@ -35,13 +35,23 @@ typedef struct {
     float index_low, index_high;
 } Primitive;
 
+static const Axis AXIS_LAYERS = {
+    "layers",      AXIS_IS_COUNT,
+    "1",           "levels of detail or time steps, along the dispatch's z",
+    .least = 1,    .most = 1024,
+    .edges = "2,5"};
+
+static uint32_t layers_of(const Scene *scene) {
+    return (uint32_t)job_value(&scene->job, &AXIS_LAYERS);
+}
+
 /* Over all layers. */
 static uint64_t tile_count(const Scene *scene) {
-    return (uint64_t)scene->job.cols * scene->job.rows * scene->job.layers;
+    return (uint64_t)scene->job.cols * scene->job.rows * layers_of(scene);
 }
 
 static bool shape(Scene *scene, Error *err) {
-    Extent tiles = {tile_count(scene), scene->tiles.room * scene->job.layers};
+    Extent tiles = {tile_count(scene), scene->tiles.room * layers_of(scene)};
     if (tiles.room > MOST_TILES)
         return FAIL(err, ERROR_UNSUPPORTED,
                     "its layers hold %" PRIu64 " tiles; the limit is %" PRIu64, tiles.room,
@@ -58,22 +68,24 @@ typedef struct {
     const Scene *scene;
     const Point *points;
     Grid grid;
+    uint32_t layers;
 } Grouping;
 
 /* Features are dealt to the layers in turn, so that each layer covers the whole extent. */
 static uint32_t tile_of(const Grouping *grouping, uint32_t feature) {
     const Grid *grid = &grouping->grid;
-    uint32_t layer = feature % grouping->scene->job.layers;
+    uint32_t layer = feature % grouping->layers;
     return layer * grid->cols * grid->rows + grid_tile(grid, grouping->points[feature]);
 }
 
 static void group_by_tile(const Grouping *grouping) {
     TileRange *ranges = grouping->scene->buffers[TILE_RANGES].data;
     Primitive *primitives = grouping->scene->buffers[PRIMITIVES].data;
-    memset(ranges, 0, tile_count(grouping->scene) * sizeof *ranges);
+    uint64_t tiles = tile_count(grouping->scene);
+    memset(ranges, 0, tiles * sizeof *ranges);
     for (uint32_t i = 0; i < grouping->grid.n; i++)
         ranges[tile_of(grouping, i)].count++;
-    for (uint32_t tile = 0, start = 0; tile < tile_count(grouping->scene); tile++) {
+    for (uint32_t tile = 0, start = 0; tile < tiles; tile++) {
         ranges[tile].start = start;
         start += ranges[tile].count;
         ranges[tile].count = 0;
@@ -123,9 +135,10 @@ static bool fill(Scene *scene, Error *err) {
     if (ok) {
         View *view = scene->block;
         *view = (View){job->cols, job->rows, job->n,
-                       .viewport = viewport_fit(&features, job->n, job->survival)};
+                       .viewport = viewport_fit(&features, job->n, job_value(job, &AXIS_SURVIVAL))};
         Grouping grouping = {scene, features.points,
-                             grid_over(features.bounds, view->cols, view->rows, view->n)};
+                             grid_over(features.bounds, view->cols, view->rows, view->n),
+                             layers_of(scene)};
         group_by_tile(&grouping);
         parallel_for(tile_count(scene), bound_tiles, &grouping);
     }
@@ -145,15 +158,16 @@ static bool expect(Scene *scene, Error *err) {
     const Box *bounds = scene->buffers[TILE_BOUNDS].data;
     const TileRange *ranges = scene->buffers[TILE_RANGES].data;
     Selection *selection = selection_judge(&scene->arena, view->n, judge, scene, err);
-    uint32_t *counts = selection ? allocate_data(tile_count(scene), sizeof *counts, err) : NULL;
+    uint64_t tiles = tile_count(scene);
+    uint32_t *counts = selection ? allocate_data(tiles, sizeof *counts, err) : NULL;
     if (!counts)
         return false;
     uint64_t visible = 0;
-    for (uint32_t tile = 0; tile < tile_count(scene); tile++) {
+    for (uint32_t tile = 0; tile < tiles; tile++) {
         counts[tile] = ranges[tile].count;
         visible += boxes_meet(view->viewport, bounds[tile]) ? counts[tile] : 0;
     }
-    binning_note_occupancy(scene, counts, tile_count(scene));
+    binning_note_occupancy(scene, counts, tiles);
     free(counts);
     selection_note_survival(scene, selection->total, SURVIVORS, sizeof(Primitive));
     scene->buffers[PRIMITIVES].stream_bytes = visible * sizeof(Primitive);
@@ -240,8 +254,7 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 const Problem PROBLEM_CULL = {
     .name = "cull",
     .summary = "Copy the primitives in a viewport, from input grouped by tile",
-    .axes = AXIS(N) | AXIS(DATASET) | AXIS(TILES) | AXIS(SURVIVAL) | AXIS(LAYERS) | AXIS(MAX_N) |
-            AXIS(MAX_TILES),
+    .axes = AXES(&AXIS_N, &AXIS_TILES, &AXIS_SURVIVAL, &AXIS_DATASET, &AXIS_LAYERS),
     .block = &VIEW_BLOCK,
     .shape = shape,
     .fill = fill,

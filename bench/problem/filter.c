@@ -46,7 +46,7 @@ static void solve(const Scene *scene, const Output *output) {
 const Problem PROBLEM_FILTER = {
     .name = "filter",
     .summary = "List the boxes that meet a viewport and pass a class mask",
-    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(MAX_N),
+    .axes = AXES(&AXIS_N, &AXIS_SURVIVAL, &AXIS_DATASET, &AXIS_ORDER),
     .block = &QUERY_BLOCK,
     .shape = shape,
     .fill = filter_fill,

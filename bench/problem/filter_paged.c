@@ -3,8 +3,12 @@
 
 enum { SURVIVORS = FILTER_INPUTS, OVERFLOW, TOTAL };
 
+static const Axis AXIS_CAPACITY = {"capacity", AXIS_IS_NUMBER,
+                                   "0.25",     "room in the first output, as a share of n",
+                                   .most = 1,  .edges = "0,0.001,0.5,1"};
+
 static uint32_t room_of(const Scene *scene) {
-    return (uint32_t)(scene->job.capacity * (double)scene->features.room);
+    return (uint32_t)(job_value(&scene->job, &AXIS_CAPACITY) * (double)scene->features.room);
 }
 
 static bool shape(Scene *scene, Error *err) {
@@ -32,7 +36,7 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 const Problem PROBLEM_FILTER_PAGED = {
     .name = "filter-paged",
     .summary = "Filter into an output that may be too small, and continue in a second",
-    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(CAPACITY) | AXIS(MAX_N),
+    .axes = AXES(&AXIS_N, &AXIS_SURVIVAL, &AXIS_DATASET, &AXIS_ORDER, &AXIS_CAPACITY),
     .block = &QUERY_BLOCK,
     .shape = shape,
     .fill = filter_fill,

@@ -63,7 +63,7 @@ static bool expect(Scene *scene, Error *err) {
 const Problem PROBLEM_FILTER_RECORDS = {
     .name = "filter-records",
     .summary = "Filter 32-byte records that interleave box, attribute and other fields",
-    .axes = AXES_OF_FEATURES | AXIS(SURVIVAL) | AXIS(MAX_N),
+    .axes = AXES(&AXIS_N, &AXIS_SURVIVAL, &AXIS_DATASET, &AXIS_ORDER),
     .block = &QUERY_BLOCK,
     .shape = shape,
     .fill = fill,

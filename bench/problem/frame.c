@@ -201,7 +201,7 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 const Problem PROBLEM_FRAME = {
     .name = "frame",
     .summary = "Filter, bin and find each tile's centroid, as the viewport pans and zooms",
-    .axes = AXES_OF_FEATURES | AXIS(TILES) | AXIS(MAX_N) | AXIS(MAX_TILES),
+    .axes = AXES(&AXIS_N, &AXIS_TILES, &AXIS_DATASET, &AXIS_ORDER),
     .block = &CAMERA_BLOCK,
     .frames = FRAMES,
     .shape = shape,

@@ -5,152 +5,172 @@
 #include <math.h>
 #include <string.h>
 
-#define AT(field) offsetof(Job, field)
+#define AT(member) .field = offsetof(Job, member)
+#define AUTO "auto"
 
-const Axis AXES[AXIS_COUNT] = {
-    [AXIS_N] = {"n", AXIS_IS_COUNT, AT(n), 0, MOST_FEATURES, "4M",
-                "features; 256K on a CPU driver, and all of a real dataset"},
-    [AXIS_TILES] = {"tiles", AXIS_IS_GRID, AT(cols), 1, MOST_TILES, "1024",
-                    "WxH, or a count laid out as the squarest grid"},
-    [AXIS_SURVIVAL] = {"survival", AXIS_IS_NUMBER, AT(survival), 0, 1, "0.5",
-                       "the share that passes every predicate"},
-    [AXIS_DATASET] = {"dataset", AXIS_IS_DATASET, AT(dataset), 0, 0, "uniform",
-                      "uniform, clustered, hotspot, edges, or a real set's name or folder"},
-    [AXIS_ORDER] = {"order", AXIS_IS_CHOICE, AT(order), 0, 0, "given,shuffled,tiled",
-                    "the order of the input"},
-    [AXIS_KEYS] = {"keys", AXIS_IS_CHOICE, AT(keys), 0, 0, "data,equal,sorted,reversed",
-                   "sort keys; 'data' is each point's Morton code"},
-    [AXIS_BOX] = {"box", AXIS_IS_NUMBER, AT(box), 0, MOST_TILES, "0.5",
-                  "the side of a box, in tiles"},
-    [AXIS_VERTICES] = {"vertices", AXIS_IS_COUNT, AT(vertices), 3, 4096, "64",
-                       "corners of the query polygon"},
-    [AXIS_LAYERS] = {"layers", AXIS_IS_COUNT, AT(layers), 1, 1024, "1",
-                     "levels of detail or time steps, along the dispatch's z"},
-    [AXIS_CAPACITY] = {"capacity", AXIS_IS_NUMBER, AT(capacity), 0, 1, "0.25",
-                       "room in the first output, as a share of n"},
-    [AXIS_CHUNK] = {"chunk", AXIS_IS_COUNT, AT(chunk), 0, MOST_FEATURES, "64K",
-                    "features appended"},
-    [AXIS_MAX_N] = {"max_n", AXIS_IS_COUNT, AT(max_n), 0, MOST_FEATURES, "auto",
-                    "the largest count that the plan is for; by default n"},
-    [AXIS_MAX_TILES] = {"max_tiles", AXIS_IS_COUNT, AT(max_tiles), 1, MOST_TILES, "auto",
-                        "the most tiles that the plan is for; by default tiles"},
-    [AXIS_MAX_ENTRIES] = {"max_entries", AXIS_IS_COUNT, AT(max_entries), 0, GIB, "auto",
-                          "the length of binned; by default what the data needs, times max_n / n"},
-    [AXIS_CACHE] = {"cache", AXIS_IS_CHOICE, AT(cache), 0, 0, "cold,hot",
-                    "whether the cache is evicted before each sample"},
-    [AXIS_REPEATS] = {"repeats", AXIS_IS_COUNT, AT(repeats), 0, 10000, "0",
-                      "further verified runs, whose outputs are compared with each other"},
+enum { DATA = AXIS_HAS_COLUMN | AXIS_UNPLANNED, MEASURING = DATA | AXIS_MEASURES };
+
+/* clang-format off */
+const Axis
+    AXIS_N = {"n", AXIS_IS_COUNT, "4M", "features; 256K on a CPU driver, and all of a real dataset",
+              .most = MOST_FEATURES, .traits = AXIS_HAS_COLUMN, AT(n)},
+    AXIS_TILES = {"tiles", AXIS_IS_GRID, "1024", "WxH, or a count laid out as the squarest grid",
+                  .least = 1, .most = MOST_TILES, .traits = AXIS_HAS_COLUMN},
+    AXIS_SURVIVAL = {"survival", AXIS_IS_NUMBER, "0.5", "the share that passes every predicate",
+                     .most = 1, .traits = AXIS_HAS_COLUMN},
+    AXIS_DATASET = {"dataset", AXIS_IS_DATASET, "uniform",
+                    "uniform, clustered, hotspot, edges, or a real set's name or folder",
+                    .traits = DATA},
+    AXIS_ORDER = {"order", AXIS_IS_CHOICE, "given,shuffled,tiled", "the order of the input",
+                  .traits = DATA, AT(order)},
+    AXIS_MAX_N = {"max_n", AXIS_IS_COUNT, AUTO, "the largest count to plan for; by default n",
+                  .most = MOST_FEATURES, .traits = AXIS_UNPLANNED | AXIS_QUIET, AT(max_n)},
+    AXIS_MAX_TILES = {"max_tiles", AXIS_IS_COUNT, AUTO,
+                      "the most tiles to plan for; by default tiles", .least = 1,
+                      .most = MOST_TILES, .traits = AXIS_UNPLANNED | AXIS_QUIET, AT(max_tiles)},
+    AXIS_CACHE = {"cache", AXIS_IS_CHOICE, "cold,hot",
+                  "whether the cache is evicted before each sample",
+                  .traits = MEASURING, AT(cache)},
+    AXIS_REPEATS = {"repeats", AXIS_IS_COUNT, "0",
+                    "further verified runs, whose outputs are compared with each other",
+                    .most = 10000, .traits = MEASURING | AXIS_QUIET, AT(repeats)};
+/* clang-format on */
+
+/* A later one comes first, so copies of a job can share the rest. */
+struct Setting {
+    const struct Setting *next;
+    const Axis *axis;
+    double value;
 };
 
-AxisId axis_find(const char *name) {
-    AxisId axis = 0;
-    while (axis < AXIS_COUNT && strcmp(AXES[axis].name, name) != 0)
-        axis++;
-    return axis;
+static bool read_count(const Axis *axis, const char *text, double *value, Error *err) {
+    uint64_t count = AUTOMATIC;
+    bool automatic = strcmp(text, AUTO) == 0 && strcmp(axis->initial, AUTO) == 0;
+    if (!automatic && !text_to_count(text, (uint64_t)axis->most, &count, err))
+        return false;
+    *value = (double)count;
+    return *value >= axis->least ||
+           FAIL(err, ERROR_USAGE, "%s is below the least, %g", text, axis->least);
 }
 
-static void *field_of(const Job *job, AxisId axis) {
-    return (char *)job + AXES[axis].offset;
+static bool read_choice(const Axis *axis, const char *text, double *value, Error *err) {
+    Arena arena = {0};
+    Texts choices = texts_split(&arena, axis->initial, ',');
+    size_t index = 0;
+    while (index < choices.count && strcmp(choices.items[index], text) != 0)
+        index++;
+    *value = (double)index;
+    bool ok = index < choices.count || texts_unknown("value", text, choices, err);
+    arena_free(&arena);
+    return ok;
 }
 
-static bool is_automatic(const Job *job, AxisId axis) {
-    return AXES[axis].kind == AXIS_IS_COUNT && *(const uint32_t *)field_of(job, axis) == AUTOMATIC;
+static bool read_value(const Axis *axis, const char *text, double *value, Error *err) {
+    return axis->kind == AXIS_IS_CHOICE ? read_choice(axis, text, value, err)
+           : axis->kind == AXIS_IS_NUMBER
+               ? text_to_number(text, axis->least, axis->most, value, err)
+               : read_count(axis, text, value, err);
 }
 
-void job_set_tiles(Job *job, uint32_t tiles) {
+static double default_of(const Axis *axis) {
+    Error never;
+    double value = 0;
+    if (axis->kind != AXIS_IS_CHOICE)
+        read_value(axis, axis->initial, &value, &never);
+    return value;
+}
+
+Job job_over(Axes axes) {
+    Job job = {.axes = axes,
+               .max_n = AUTOMATIC,
+               .max_tiles = AUTOMATIC,
+               .dataset = dataset_generator(AXIS_DATASET.initial)};
+    job_put_tiles(&job, (uint32_t)default_of(&AXIS_TILES));
+    LIST_EACH(axis, axes)
+        if ((*axis)->field)
+            job_put(NULL, &job, *axis, default_of(*axis));
+    return job;
+}
+
+const Axis *job_axis(const Job *job, const char *name) {
+    LIST_EACH(axis, job->axes)
+        if (strcmp((*axis)->name, name) == 0)
+            return *axis;
+    return NULL;
+}
+
+double job_value(const Job *job, const Axis *axis) {
+    if (axis->field)
+        return *(const uint32_t *)((const char *)job + axis->field);
+    for (const struct Setting *setting = job->settings; setting; setting = setting->next)
+        if (setting->axis == axis)
+            return setting->value;
+    return default_of(axis);
+}
+
+void job_put(Arena *arena, Job *job, const Axis *axis, double value) {
+    if (axis->field) {
+        *(uint32_t *)((char *)job + axis->field) = (uint32_t)value;
+        return;
+    }
+    struct Setting *setting = arena_allocate(arena, 1, sizeof *setting);
+    *setting = (struct Setting){job->settings, axis, value};
+    job->settings = setting;
+}
+
+void job_put_tiles(Job *job, uint32_t tiles) {
     for (job->rows = (uint32_t)sqrt(tiles); tiles % job->rows; job->rows--)
         continue;
     job->cols = tiles / job->rows;
 }
 
-static bool read_count(const Axis *axis, const char *text, uint32_t *field, Error *err) {
-    uint64_t count;
-    if (strcmp(text, "auto") == 0 && strcmp(axis->initial, text) == 0) {
-        *field = AUTOMATIC;
-        return true;
-    }
-    if (!text_to_count(text, (uint64_t)axis->most, &count, err))
+static bool read_grid(Arena *arena, Job *job, const Axis *axis, const char *text, Error *err) {
+    size_t cross = strcspn(text, "xX");
+    double cols, rows = 1;
+    if (!read_count(axis, arena_format(arena, "%.*s", (int)cross, text), &cols, err) ||
+        (text[cross] && !read_count(axis, text + cross + 1, &rows, err)))
         return false;
-    *field = (uint32_t)count;
-    return (double)count >= axis->least ||
-           FAIL(err, ERROR_USAGE, "%s is below the least, %g", text, axis->least);
-}
-
-static bool read_grid(Arena *arena, const char *text, Job *job, Error *err) {
-    const Axis *axis = &AXES[AXIS_TILES];
-    const char *cross = strpbrk(text, "xX");
-    uint32_t cols, rows;
-    if (cross) {
-        if (!read_count(axis, arena_format(arena, "%.*s", (int)(cross - text), text), &cols, err) ||
-            !read_count(axis, cross + 1, &rows, err))
-            return false;
-        if ((uint64_t)cols * rows > MOST_TILES)
-            return FAIL(err, ERROR_USAGE, "%s is past the limit of %.0f", text, axis->most);
-    } else {
-        if (!read_count(axis, text, &cols, err))
-            return false;
-        job_set_tiles(job, cols);
-        return true;
-    }
-    job->cols = cols;
-    job->rows = rows;
+    if (cols * rows > axis->most)
+        return FAIL(err, ERROR_USAGE, "%s is past the limit of %.0f", text, axis->most);
+    job->cols = (uint32_t)cols;
+    job->rows = (uint32_t)rows;
+    if (!text[cross])
+        job_put_tiles(job, job->cols);
     return true;
 }
 
-static bool read_choice(Arena *arena, const Axis *axis, const char *text, uint32_t *field,
-                        Error *err) {
-    const json_t *choices = text_split(arena, axis->initial, ',');
-    for (*field = 0; *field < json_array_size(choices); ++*field)
-        if (strcmp(json_text_at(choices, *field), text) == 0)
-            return true;
-    return text_unknown("value", text, choices, err);
+bool job_read(Arena *arena, Job *job, const Axis *axis, const char *text, Error *err) {
+    double value;
+    if (axis->kind == AXIS_IS_GRID)
+        return read_grid(arena, job, axis, text, err) || FAIL_IN(err, "axis %s", axis->name);
+    if (!read_value(axis, text, &value, err))
+        return FAIL_IN(err, "axis %s", axis->name);
+    job_put(arena, job, axis, value);
+    return true;
 }
 
-bool job_set(Job *job, AxisId id, const char *text, Error *err) {
-    Arena arena = {0};
-    const Axis *axis = &AXES[id];
-    void *field = field_of(job, id);
-    bool ok = axis->kind == AXIS_IS_GRID     ? read_grid(&arena, text, job, err)
-              : axis->kind == AXIS_IS_CHOICE ? read_choice(&arena, axis, text, field, err)
-              : axis->kind == AXIS_IS_COUNT
-                  ? read_count(axis, text, field, err)
-                  : text_to_number(text, axis->least, axis->most, field, err);
-    arena_free(&arena);
-    return ok || FAIL_IN(err, "axis %s", axis->name);
-}
-
-Job job_default(void) {
-    Error never;
-    Job job = {.dataset = dataset_generator(AXES[AXIS_DATASET].initial)};
-    for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
-        if (AXES[axis].kind != AXIS_IS_CHOICE && AXES[axis].kind != AXIS_IS_DATASET)
-            job_set(&job, axis, AXES[axis].initial, &never);
-    return job;
-}
-
-const char *job_text(Arena *arena, const Job *job, AxisId axis) {
-    const void *field = field_of(job, axis);
-    switch (AXES[axis].kind) {
-    case AXIS_IS_COUNT:
-        return is_automatic(job, axis) ? "auto"
-                                       : arena_format(arena, "%u", *(const uint32_t *)field);
-    case AXIS_IS_NUMBER:
-        return arena_format(arena, "%.15g", *(const double *)field);
-    case AXIS_IS_CHOICE:
-        return json_text_at(text_split(arena, AXES[axis].initial, ','), *(const uint32_t *)field);
-    case AXIS_IS_GRID:
+const char *job_text(Arena *arena, const Job *job, const Axis *axis) {
+    if (axis->kind == AXIS_IS_GRID)
         return arena_format(arena, "%ux%u", job->cols, job->rows);
-    default:
+    if (axis->kind == AXIS_IS_DATASET)
         return job->dataset->name;
-    }
+    double value = job_value(job, axis);
+    if (axis->kind == AXIS_IS_CHOICE)
+        return texts_split(arena, axis->initial, ',').items[(size_t)value];
+    return value == AUTOMATIC && strcmp(axis->initial, AUTO) == 0
+               ? AUTO
+               : arena_format(arena, "%.15g", value);
 }
 
-json_t *job_settings(Arena *arena, const Job *job, unsigned axes) {
-    json_t *settings = arena_json(arena, json_array());
-    for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
-        if (axes >> axis & 1 && !is_automatic(job, axis))
-            json_append_text(settings, arena_format(arena, "%s=%s", AXES[axis].name,
-                                                    job_text(arena, job, axis)));
+Texts job_settings(Arena *arena, const Job *job, unsigned without) {
+    Texts settings = {0};
+    LIST_EACH(each, job->axes) {
+        const Axis *axis = *each;
+        bool unsaid = axis->traits & AXIS_QUIET && job_value(job, axis) == default_of(axis);
+        if (!unsaid && !(axis->traits & without))
+            LIST_ADD(arena, settings,
+                     arena_format(arena, "%s=%s", axis->name, job_text(arena, job, axis)));
+    }
     return settings;
 }
 
@@ -159,29 +179,29 @@ Job job_largest(const Job *job) {
     if (job->max_n != AUTOMATIC)
         largest.n = job->max_n;
     if (job->max_tiles != AUTOMATIC)
-        job_set_tiles(&largest, job->max_tiles);
+        job_put_tiles(&largest, job->max_tiles);
     return largest;
 }
 
-json_t *job_table(const Job *job, unsigned axes, bool dynamic) {
-    Job largest = job_largest(job);
-    job = dynamic ? &largest : job;
-    json_t *table = json_object();
-    axes &= ~(AXIS(MAX_N) | AXIS(MAX_TILES) | AXIS(MAX_ENTRIES));
-    for (AxisId axis = 0; axis < AXIS_COUNT; axis++) {
-        if (!(axes >> axis & 1))
+json_t *job_table(Arena *arena, const Job *real, bool dynamic) {
+    Job job = dynamic ? job_largest(real) : *real;
+    json_t *table = arena_json(arena, json_object());
+    LIST_EACH(each, job.axes) {
+        const Axis *axis = *each;
+        if (axis->traits & AXIS_UNPLANNED)
             continue;
-        const void *field = field_of(job, axis);
-        if (AXES[axis].kind == AXIS_IS_COUNT)
-            json_set_count(table, AXES[axis].name, *(const uint32_t *)field);
-        if (AXES[axis].kind == AXIS_IS_NUMBER)
-            json_set_number(table, AXES[axis].name, *(const double *)field);
-    }
-    if (axes & AXIS(TILES))
-        json_set_count(table, "tiles", (uint64_t)job->cols * job->rows);
-    if (axes & AXIS(TILES) && !dynamic) {
-        json_set_count(table, "cols", job->cols);
-        json_set_count(table, "rows", job->rows);
+        if (axis->kind == AXIS_IS_COUNT)
+            json_set_count(table, axis->name, (uint64_t)job_value(&job, axis));
+        else if (axis->kind == AXIS_IS_NUMBER)
+            json_set_number(table, axis->name, job_value(&job, axis));
+        else if (axis->kind == AXIS_IS_CHOICE)
+            json_set_text(table, axis->name, job_text(arena, &job, axis));
+        else
+            json_set_count(table, axis->name, (uint64_t)job.cols * job.rows);
+        if (axis->kind == AXIS_IS_GRID && !dynamic) {
+            json_set_count(table, "cols", job.cols);
+            json_set_count(table, "rows", job.rows);
+        }
     }
     return table;
 }

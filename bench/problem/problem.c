@@ -1,10 +1,6 @@
 /* The list of problems. */
 #include "problem/problem.h"
 
-#include "base/text.h"
-
-#include <string.h>
-
 extern const Problem PROBLEM_BIN, PROBLEM_BIN_BOXES, PROBLEM_FILTER, PROBLEM_COMPACT,
     PROBLEM_FILTER_RECORDS, PROBLEM_FILTER_POLYGON, PROBLEM_FILTER_PAGED, PROBLEM_CULL,
     PROBLEM_SORT, PROBLEM_FRAME, PROBLEM_UPLOAD, PROBLEM_APPEND, PROBLEM_READ_COUNT,
@@ -19,14 +15,15 @@ const Problem *const PROBLEMS[] = {
 };
 const size_t PROBLEM_COUNT = COUNT_OF(PROBLEMS);
 
-const Problem *problem_find(const char *name, Error *err) {
-    for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        if (strcmp(PROBLEMS[i]->name, name) == 0)
-            return PROBLEMS[i];
-    json_t *known = json_array();
-    for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        json_append_text(known, PROBLEMS[i]->name);
-    text_unknown("problem", name, known, err);
-    json_decref(known);
-    return NULL;
+Job job_create(Arena *arena, const Problem *problem) {
+    Axes axes = {0};
+    for (const Axis *const *axis = problem->axes; *axis; axis++)
+        LIST_ADD(arena, axes, *axis);
+    if (problem->block)
+        LIST_ADD(arena, axes, &AXIS_MAX_N);
+    if (problem->block && problem->block->has_dims)
+        LIST_ADD(arena, axes, &AXIS_MAX_TILES);
+    LIST_ADD(arena, axes, &AXIS_CACHE);
+    LIST_ADD(arena, axes, &AXIS_REPEATS);
+    return job_over(axes);
 }

@@ -5,8 +5,6 @@
 #include "plan/bundle.h"
 #include "problem/job.h"
 
-enum { SCENE_MOST_BUFFERS = 8, SCENE_MOST_FRAMES = 64 };
-
 /* What outputs and scratch hold before a proof. */
 #define POISON 0xdeadbeefU
 
@@ -60,8 +58,9 @@ typedef struct Scene {
     uint32_t stated_n;      /* what the block says, which may be more */
     Extent features, tiles; /* n and max_n; tiles and max_tiles */
     bool is_exact;          /* every maximum is the real value */
-    SceneBuffer buffers[SCENE_MOST_BUFFERS];
+    SceneBuffer *buffers;
     uint32_t buffer_count;
+    size_t buffer_room;
     uint32_t frames;  /* 1, unless the problem's block changes from sample to sample */
     uint32_t handled; /* features that one run deals with: n, unless `shape` says fewer or more */
     json_t *table, *dynamic_table; /* a plan function's `job` */
@@ -75,7 +74,7 @@ typedef struct Scene {
 
 /* One run's output: the content of each output buffer, at its index among the scene's buffers. */
 typedef struct {
-    void *buffers[SCENE_MOST_BUFFERS];
+    void **buffers;
     const Scene *input; /* what the run was on: the scene or a variant */
     uint32_t frame;
     bool ordered, dynamic; /* the method promises input order; to be right for any count */
@@ -83,7 +82,7 @@ typedef struct {
 
 struct Problem {
     const char *name, *summary;
-    unsigned axes;
+    const Axis *const *axes;  /* up to a NULL; job_create adds the maxima and how to measure */
     const BlockLayout *block; /* NULL where no method can be dynamic */
     uint32_t frames;          /* where the block changes from sample to sample */
 
@@ -103,10 +102,14 @@ struct Problem {
     void (*sum_tiles)(const Scene *scene, const Output *output, float *sums);
 };
 
+/* Those that are built in. A Catalog lists all. */
 extern const Problem *const PROBLEMS[];
 extern const size_t PROBLEM_COUNT;
 
-const Problem *problem_find(const char *name, Error *err);
+#define AXES(...) ((const Axis *const[]){__VA_ARGS__, NULL})
+
+/* Each of the problem's axes at its default. */
+Job job_create(Arena *arena, const Problem *problem);
 
 /* scene_create only shapes; scene_load then makes the data and the reference. */
 Scene *scene_create(const Problem *problem, const Job *job, Error *err);
@@ -127,7 +130,7 @@ bool scene_allocate_output(const Scene *scene, Arena *arena, Output *output, Err
 bool scene_read_plan(const Scene *scene, const json_t *table, const json_t *folders, Bundle *bundle,
                      Error *err);
 
-/* For problems. An array of no elements holds one dummy. */
+/* For problems. An array of no elements holds one dummy. The result is valid until the next. */
 SceneBuffer *scene_input(Scene *scene, const char *name, Extent count, size_t size);
 SceneBuffer *scene_output(Scene *scene, const char *name, Extent count, size_t size);
 /* Adds a buffer's length to every plan's `job`, or a fact from the data to all but dynamic ones. */

@@ -10,6 +10,8 @@
 
 static SceneBuffer *declare(Scene *scene, const char *name, BufferRole role, Extent count,
                             size_t size) {
+    scene->buffers = list_grow(&scene->arena, scene->buffers, scene->buffer_count,
+                               &scene->buffer_room, sizeof *scene->buffers);
     SceneBuffer *buffer = &scene->buffers[scene->buffer_count++];
     *buffer = (SceneBuffer){.name = name,
                             .role = role,
@@ -69,6 +71,7 @@ bool scene_is_host_timed(const Scene *scene) {
 }
 
 bool scene_allocate_output(const Scene *scene, Arena *arena, Output *output, Error *err) {
+    output->buffers = arena_allocate(arena, scene->buffer_count, sizeof *output->buffers);
     for (uint32_t i = 0; i < scene->buffer_count; i++)
         if (scene->buffers[i].role == ROLE_OUTPUT &&
             !(output->buffers[i] = arena_allocate_data(arena, scene->buffers[i].bytes, 1, err)))
@@ -78,9 +81,10 @@ bool scene_allocate_output(const Scene *scene, Arena *arena, Output *output, Err
 
 bool scene_read_plan(const Scene *scene, const json_t *table, const json_t *folders, Bundle *bundle,
                      Error *err) {
-    BundleBuffer buffers[SCENE_MOST_BUFFERS];
-    PlanSource source = {table, buffers, scene ? scene->buffer_count : 0, folders};
-    for (uint32_t i = 0; i < source.buffer_count; i++)
+    uint32_t count = scene ? scene->buffer_count : 0;
+    BundleBuffer *buffers = arena_allocate(&bundle->arena, count, sizeof *buffers);
+    PlanSource source = {table, buffers, count, folders};
+    for (uint32_t i = 0; i < count; i++)
         buffers[i] = (BundleBuffer){.name = scene->buffers[i].name,
                                     .role = scene->buffers[i].role,
                                     .bytes = scene->buffers[i].bytes};
@@ -92,13 +96,12 @@ static uint64_t tiles_of(const Job *job) {
 }
 
 static void take_job(Scene *scene, const Job *job) {
-    const Problem *problem = scene->problem;
     scene->job = *job;
     scene->stated_n = job->n;
     scene->handled = scene->job.n = (uint32_t)MIN(job->n, scene->features.room);
     scene->features.used = scene->job.n;
     scene->tiles.used = tiles_of(job);
-    scene->table = arena_json(&scene->arena, job_table(job, problem->axes, false));
+    scene->table = job_table(&scene->arena, job, false);
     scene->facts = arena_json(&scene->arena, json_object());
 }
 
@@ -115,7 +118,7 @@ Scene *scene_create(const Problem *problem, const Job *job, Error *err) {
                      .is_exact = job->n == largest.n,
                      .frames = MAX(problem->frames, 1)};
     scene->variants = arena_allocate(&scene->arena, VARIANT_COUNT, sizeof(Scene *));
-    scene->dynamic_table = arena_json(&scene->arena, job_table(job, problem->axes, true));
+    scene->dynamic_table = job_table(&scene->arena, job, true);
     take_job(scene, job);
     if (problem->block) {
         SceneBuffer *block =
@@ -193,7 +196,7 @@ static void resize(const Scene *scene, Job *job) {
     if (!scene->problem->block->has_dims)
         return;
     if (scene->tiles.used < scene->tiles.room) {
-        job_set_tiles(job, (uint32_t)scene->tiles.room);
+        job_put_tiles(job, (uint32_t)scene->tiles.room);
     } else {
         job->cols = MAX(scene->job.rows * 3 / 4, 1);
         job->rows = MAX(scene->job.cols * 2 / 3, 1);
@@ -205,8 +208,7 @@ static bool fill_other(Scene *other, const Scene *scene, bool resized, Error *er
     job.dataset = dataset_generator("clustered");
     job.seed = random_at(job.seed, 0);
     job.order = ORDER_GIVEN;
-    job.keys = KEYS_DATA;
-    job.survival = job.survival > 0.5 ? 0.3 : 0.8;
+    job_put(&other->arena, &job, &AXIS_SURVIVAL, job_value(&job, &AXIS_SURVIVAL) > 0.5 ? 0.3 : 0.8);
     if (resized)
         resize(scene, &job);
     take_job(other, &job);
@@ -244,6 +246,9 @@ const Scene *scene_variant(const Scene *scene, Variant variant, Error *err) {
     **other = *scene;
     (*other)->arena = (Arena){0};
     (*other)->is_variant = true;
+    (*other)->buffers = arena_allocate(&(*other)->arena, scene->buffer_count, sizeof(SceneBuffer));
+    for (uint32_t i = 0; i < scene->buffer_count; i++)
+        (*other)->buffers[i] = scene->buffers[i];
     if (variant == VARIANT_HOSTILE)
         make_hostile(*other);
     else if (!fill_other(*other, scene, variant == VARIANT_EARLIER, err))

@@ -15,9 +15,9 @@ const BlockLayout QUERY_BLOCK = {
 
 bool query_fit(const Scene *scene, Features *features, Query *query, Error *err) {
     const Job *job = &scene->job;
-    if (!scene_features(scene, sqrt(job->survival), features, err))
+    if (!scene_features(scene, sqrt(job_value(job, &AXIS_SURVIVAL)), features, err))
         return false;
-    *query = (Query){.viewport = viewport_fit(features, job->n, job->survival),
+    *query = (Query){.viewport = viewport_fit(features, job->n, job_value(job, &AXIS_SURVIVAL)),
                      .class_mask = CLASS_MASK,
                      .n = job->n};
     return true;

@@ -13,6 +13,12 @@ enum { MORTON_SIDE = 1 << 16, PREFETCH_AHEAD = 16 };
 #define VALUE_FACTOR 0x9e3779b1U
 #define VALUE_FACTOR_INVERSE 0x0e8b2f51U
 
+typedef enum { KEYS_DATA, KEYS_EQUAL, KEYS_SORTED, KEYS_REVERSED } Keys;
+
+static const Axis AXIS_KEYS = {"keys", AXIS_IS_CHOICE, "data,equal,sorted,reversed",
+                               "sort keys; 'data' is each point's Morton code",
+                               .traits = AXIS_UNPLANNED};
+
 static const BlockLayout COUNT_BLOCK = {.name = "count", .size = 32, .dynamic_only = true};
 
 static bool shape(Scene *scene, Error *err) {
@@ -35,17 +41,17 @@ typedef struct {
     Scene *scene;
     const Point *points;
     Grid grid;
+    Keys keys;
 } Filling;
 
 static uint32_t key_at(const Filling *filling, uint32_t i) {
-    const Job *job = &filling->scene->job;
-    switch (job->keys) {
+    switch (filling->keys) {
     case KEYS_EQUAL:
         return UINT32_MAX; /* which is also what kernels tend to pad with */
     case KEYS_SORTED:
         return i;
     case KEYS_REVERSED:
-        return job->n - 1 - i;
+        return filling->grid.n - 1 - i;
     default:
         return spread_bits(grid_column(&filling->grid, filling->points[i].x)) |
                spread_bits(grid_row(&filling->grid, filling->points[i].y)) << 1;
@@ -66,10 +72,11 @@ static bool fill(Scene *scene, Error *err) {
     uint32_t n = scene->job.n;
     Features features = {.points = allocate_data(n, sizeof(Point), err)};
     bool ok = features.points && scene_features(scene, 1, &features, err);
+    Keys keys = scene->is_variant ? KEYS_DATA : (Keys)job_value(&scene->job, &AXIS_KEYS);
     if (ok)
         parallel_for(n, fill_slice,
                      &(Filling){scene, features.points,
-                                grid_over(features.bounds, MORTON_SIDE, MORTON_SIDE, n)});
+                                grid_over(features.bounds, MORTON_SIDE, MORTON_SIDE, n), keys});
     free(features.points);
     return ok;
 }
@@ -145,7 +152,7 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
 const Problem PROBLEM_SORT = {
     .name = "sort",
     .summary = "Sort 32-bit pairs, keeping equal keys in order",
-    .axes = AXES_OF_FEATURES | AXIS(KEYS) | AXIS(MAX_N),
+    .axes = AXES(&AXIS_N, &AXIS_DATASET, &AXIS_ORDER, &AXIS_KEYS),
     .block = &COUNT_BLOCK,
     .shape = shape,
     .fill = fill,

@@ -11,6 +11,13 @@
 enum { HOST_BOXES, HOST_ATTRS, BOXES, ATTRS };
 enum { ON_DEVICE, ON_HOST };
 
+static const Axis AXIS_CHUNK = {
+    "chunk", AXIS_IS_COUNT, "64K", "features appended", .most = MOST_FEATURES, .edges = "0,1,257"};
+
+static uint32_t chunk_of(const Scene *scene) {
+    return (uint32_t)job_value(&scene->job, &AXIS_CHUNK);
+}
+
 /* The output holds the first `words` of the input, from word `first` on. */
 static bool check_copy(const Scene *scene, const Output *output, uint32_t from, uint32_t to,
                        uint64_t first, uint64_t words, Error *err) {
@@ -86,20 +93,20 @@ static bool check_upload(const Scene *scene, const Output *output, Error *err) {
 
 static bool shape_append(Scene *scene, Error *err) {
     (void)err;
-    declare_features(scene, scene->job.n, scene->job.chunk);
+    declare_features(scene, scene->job.n, chunk_of(scene));
     return true;
 }
 
 static bool fill_append(Scene *scene, Error *err) {
-    return fill_features(scene, scene->job.chunk, err);
+    return fill_features(scene, chunk_of(scene), err);
 }
 
 static bool check_append(const Scene *scene, const Output *output, Error *err) {
-    return check_features(scene, output, scene->job.n, scene->job.chunk, err);
+    return check_features(scene, output, scene->job.n, chunk_of(scene), err);
 }
 
 static uint32_t survivor_count(const Job *job) {
-    return (uint32_t)llround(job->survival * job->n);
+    return (uint32_t)llround(job_value(job, &AXIS_SURVIVAL) * job->n);
 }
 
 static bool shape_count(Scene *scene, Error *err) {
@@ -152,7 +159,7 @@ static bool check_survivors(const Scene *scene, const Output *output, Error *err
 const Problem PROBLEM_UPLOAD = {
     .name = "upload",
     .summary = "Copy boxes and attributes from the host to the device",
-    .axes = AXIS(N) | AXIS(DATASET),
+    .axes = AXES(&AXIS_N, &AXIS_DATASET),
     .shape = shape_upload,
     .fill = fill_upload,
     .check = check_upload,
@@ -161,7 +168,7 @@ const Problem PROBLEM_UPLOAD = {
 const Problem PROBLEM_APPEND = {
     .name = "append",
     .summary = "Upload a chunk of features behind the n that are on the device",
-    .axes = AXIS(N) | AXIS(DATASET) | AXIS(CHUNK),
+    .axes = AXES(&AXIS_N, &AXIS_DATASET, &AXIS_CHUNK),
     .shape = shape_append,
     .fill = fill_append,
     .check = check_append,
@@ -170,7 +177,7 @@ const Problem PROBLEM_APPEND = {
 const Problem PROBLEM_READ_COUNT = {
     .name = "read-count",
     .summary = "Read a filter's total back to the host",
-    .axes = AXIS(N) | AXIS(SURVIVAL),
+    .axes = AXES(&AXIS_N, &AXIS_SURVIVAL),
     .shape = shape_count,
     .fill = fill_count,
     .check = check_count,
@@ -179,7 +186,7 @@ const Problem PROBLEM_READ_COUNT = {
 const Problem PROBLEM_READ_SURVIVORS = {
     .name = "read-survivors",
     .summary = "Read a filter's survivors back to the host",
-    .axes = AXIS(N) | AXIS(SURVIVAL),
+    .axes = AXES(&AXIS_N, &AXIS_SURVIVAL),
     .shape = shape_survivors,
     .fill = fill_survivors,
     .check = check_survivors,

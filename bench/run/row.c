@@ -28,30 +28,28 @@ static Status status_of(ErrorKind kind) {
 
 static void add_job(Arena *arena, json_t *row, const Config *config) {
     const Job *job = &config->job;
-    unsigned axes = config->method->problem->axes;
     json_set_text(row, "dataset", job->dataset->name);
     if (job->dataset->kind == DATASET_FOLDER)
         json_set_text(row, "dataset_hash", arena_format(arena, "%016" PRIx64, job->dataset->hash));
-    json_set_text(row, "order", job_text(arena, job, AXIS_ORDER));
-    json_set_text(row, "cache", job_text(arena, job, AXIS_CACHE));
+    json_set_text(row, "order", job_text(arena, job, &AXIS_ORDER));
+    json_set_text(row, "cache", job_text(arena, job, &AXIS_CACHE));
     json_set_count(row, "n", job->n);
     json_set_count(row, "seed", job->seed);
     json_set_count(row, "repeats", job->repeats);
-    if (axes & AXIS(TILES)) {
+    if (job_axis(job, "tiles") == &AXIS_TILES) {
         json_set_count(row, "tiles", (uint64_t)job->cols * job->rows);
         json_set_count(row, "cols", job->cols);
         json_set_count(row, "rows", job->rows);
     }
-    if (axes & AXIS(SURVIVAL))
-        json_set_number(row, "survival", job->survival);
-    axes &= ~(AXES_OF_FEATURES | AXIS(TILES) | AXIS(SURVIVAL));
+    if (job_axis(job, "survival") == &AXIS_SURVIVAL)
+        json_set_number(row, "survival", job_value(job, &AXIS_SURVIVAL));
     json_set_text(row, "workload",
-                  texts_join(arena, texts_from_json(arena, job_settings(arena, job, axes)), " "));
+                  texts_join(arena, job_settings(arena, job, AXIS_HAS_COLUMN), " "));
 }
 
 static void add_tunables(Arena *arena, json_t *row, const Config *config) {
     Texts names = texts_of_keys(arena, config->method->tunables), others = {0};
-    Texts settings = texts_from_json(arena, config_tunables(arena, config));
+    Texts settings = config_tunables(arena, config);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         json_t *value = json_object_get(config->tune, name);

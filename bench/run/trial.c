@@ -15,12 +15,12 @@ static Runner *create_runner(Trial *trial, Error *err) {
     const Group *group = trial->group;
     Arena *arena = &trial->arena;
     Device *device = group->runs[trial->config->method->kind];
-    RunnerParams params = {
-        .scene = group->scene,
-        .bundle = trial->config->method->kind == METHOD_PLAN ? &trial->bundle : NULL,
-        .robust = group->params->robust || !group->params->timed,
-        .program = trial->program,
-        .settings = texts_from_json(arena, config_tunables(arena, trial->config))};
+    RunnerParams params = {.scene = group->scene,
+                           .bundle =
+                               trial->config->method->kind == METHOD_PLAN ? &trial->bundle : NULL,
+                           .robust = group->params->robust || !group->params->timed,
+                           .program = trial->program,
+                           .settings = config_tunables(arena, trial->config)};
     LIST_ADD(arena, params.settings,
              arena_format(arena, "device=%s", json_get_text(group->params->device, "uuid")));
     LIST_ADD(arena, params.settings,

@@ -38,13 +38,15 @@ static const json_t *passes_at_other_size(Arena *arena, const Config *config, co
 }
 
 /* Some pass must have that size, in all or along x, and not by chance: where passes follow the
- * tunable, it is one of those. A bundle that left out idle passes may have lost the one. */
+ * tunable, it is one of those. A bundle for no features, or without its idle passes, may lack it.
+ */
 static bool check_workgroup(const Config *config, const Scene *scene, const json_t *table,
                             Bundle *bundle, Error *err) {
     const json_t *passes = json_object_get(table, "passes");
     uint64_t size;
     if (!json_whole(json_object_get(config->tune, "workgroup"), UINT32_MAX, &size) ||
-        json_array_size(passes) != bundle->pass_count)
+        json_array_size(passes) != bundle->pass_count ||
+        (job_axis(&scene->job, AXIS_N.name) && !scene->features.room))
         return true;
     const json_t *others = passes_at_other_size(&bundle->arena, config, scene);
     bool any_follows = json_array_size(others) == bundle->pass_count && !json_equal(passes, others);

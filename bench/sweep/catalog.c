@@ -10,54 +10,78 @@
 
 #define HOST_METHOD "cpu"
 
-struct Loaded {
-    struct Loaded *next;
-    Method method;
-};
-
-static const char *method_folder(const Catalog *catalog, const char *root, const Problem *problem,
-                                 const char *name) {
-    const char *folder = arena_format(catalog->arena, "%s/%s/%s", root, problem->name, name);
-    return file_exists(arena_format(catalog->arena, "%s/method.lua", folder)) ? folder : NULL;
+static bool holds_method(Arena *arena, const char *folder) {
+    return file_exists(arena_format(arena, "%s/method.lua", folder));
 }
 
-static void add_names(const Catalog *catalog, const char *root, const Problem *problem,
-                      json_t *names) {
-    const json_t *entries =
-        folder_list(catalog->arena, arena_format(catalog->arena, "%s/%s", root, problem->name));
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const char *name = json_text_at(entries, i);
-        if (method_folder(catalog, root, problem, name) && !json_list_has(names, name))
-            json_append_text(names, name);
+static Texts methods_in(Arena *arena, const char *root, const char *problem) {
+    const char *folder = arena_format(arena, "%s/%s", root, problem);
+    Texts names = {0}, entries = texts_from_json(arena, folder_list(arena, folder));
+    LIST_EACH(entry, entries)
+        if (holds_method(arena, arena_format(arena, "%s/%s", folder, *entry)))
+            LIST_ADD(arena, names, *entry);
+    return names;
+}
+
+/* A method that lies where none is looked for gets a note. */
+static bool check_root(const Catalog *catalog, const char *root, Error *err) {
+    Arena *arena = catalog->arena;
+    Texts entries = texts_from_json(arena, folder_list(arena, root));
+    bool has_any = false;
+    LIST_EACH(entry, entries) {
+        const char *folder = arena_format(arena, "%s/%s", root, *entry);
+        Error unknown;
+        if (holds_method(arena, folder))
+            note("%s/method.lua is left out: it belongs in %s/PROBLEM/METHOD/", folder, root);
+        if (!methods_in(arena, root, *entry).count)
+            continue;
+        if (catalog_problem(catalog, *entry, &unknown))
+            has_any = true;
+        else
+            note("%s is left out: %s", folder, unknown.text);
     }
+    return has_any ||
+           FAIL(err, ERROR_USAGE, "--kernels %s: %s", root,
+                folder_exists(root) ? "it holds no PROBLEM/METHOD/method.lua" : "no such folder");
 }
 
-bool catalog_open(Catalog *catalog, Arena *arena, const json_t *extra, Error *err) {
+bool catalog_open(Catalog *catalog, Arena *arena, Texts extra, Error *err) {
     *catalog = (Catalog){.arena = arena, .home = system_home(arena, err)};
     if (!catalog->home)
         return false;
-    catalog->roots = arena_json(arena, json_array());
-    for (size_t i = 0; i < json_array_size(extra); i++) {
-        const char *root = json_text_at(extra, i);
-        json_t *names = arena_json(arena, json_array());
-        for (size_t p = 0; p < PROBLEM_COUNT; p++)
-            add_names(catalog, root, PROBLEMS[p], names);
-        if (!json_array_size(names))
-            return FAIL(err, ERROR_USAGE, "--kernels %s: %s", root,
-                        folder_exists(root) ? "it holds no PROBLEM/METHOD/method.lua"
-                                            : "no such folder");
-        json_append_text(catalog->roots, root);
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        LIST_ADD(arena, catalog->problems, PROBLEMS[i]);
+    LIST_EACH(root, extra) {
+        if (!check_root(catalog, *root, err))
+            return false;
+        LIST_ADD(arena, catalog->roots, *root);
     }
-    json_append_text(catalog->roots, arena_format(arena, "%s/kernels", catalog->home));
+    LIST_ADD(arena, catalog->roots, arena_format(arena, "%s/kernels", catalog->home));
     return true;
 }
 
-json_t *catalog_names(const Catalog *catalog, const Problem *problem) {
-    json_t *names = arena_json(catalog->arena, json_array());
-    for (size_t i = json_array_size(catalog->roots); i-- > 0;)
-        add_names(catalog, json_text_at(catalog->roots, i), problem, names);
-    if (problem->solve && !json_list_has(names, HOST_METHOD))
-        json_append_text(names, HOST_METHOD);
+Texts catalog_problem_names(const Catalog *catalog) {
+    Texts names = {0};
+    LIST_EACH(problem, catalog->problems)
+        LIST_ADD(catalog->arena, names, (*problem)->name);
+    return names;
+}
+
+const Problem *catalog_problem(const Catalog *catalog, const char *name, Error *err) {
+    LIST_EACH(problem, catalog->problems)
+        if (strcmp((*problem)->name, name) == 0)
+            return *problem;
+    texts_unknown("problem", name, catalog_problem_names(catalog), err);
+    return NULL;
+}
+
+Texts catalog_names(const Catalog *catalog, const Problem *problem) {
+    Arena *arena = catalog->arena;
+    Texts names = {0};
+    for (size_t i = catalog->roots.count; i-- > 0;)
+        texts_merge(arena, &names, methods_in(arena, catalog->roots.items[i], problem->name));
+    if (problem->solve && !texts_has(names, HOST_METHOD))
+        LIST_ADD(arena, names, HOST_METHOD);
     return names;
 }
 
@@ -65,9 +89,10 @@ static bool is_function(const json_t *table, const char *field) {
     return strcmp(json_get_text(table, field), SCRIPT_FUNCTION) == 0;
 }
 
-static bool check_tunable(Arena *arena, const char *name, const json_t *values, Error *err) {
+static bool check_tunable(Arena *arena, const Job *job, const char *name, const json_t *values,
+                          Error *err) {
     static const char SEPARATORS[] = " ,;=\r\n";
-    if (axis_find(name) != AXIS_COUNT || !*name || strpbrk(name, SEPARATORS))
+    if (job_axis(job, name) || !*name || strpbrk(name, SEPARATORS))
         return FAIL(err, ERROR_USAGE, "a tunable cannot be called '%s'", name);
     bool ok = json_array_size(values) > 0;
     for (size_t i = 0; ok && i < json_array_size(values); i++) {
@@ -86,7 +111,7 @@ static bool read_flag(const json_t *table, const char *field, bool *flag, Error 
 }
 
 static bool read_description(Arena *arena, const json_t *table, Method *method, Error *err) {
-    const json_t *kinds = text_split(arena, "global subgroup workgroup none", ' ');
+    Texts kinds = texts_split(arena, "global subgroup workgroup none", ' ');
     json_t *tunables = json_object_get(table, "tunables"), *values;
     const char *name;
     method->summary = json_get_text(table, "summary");
@@ -100,8 +125,8 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
         return false;
     if (!method->program && !is_function(table, "plan"))
         return FAIL(err, ERROR_USAGE, "a method needs a plan function");
-    if (!json_list_has(kinds, method->atomics))
-        return text_unknown("atomics", method->atomics, kinds, err);
+    if (!texts_has(kinds, method->atomics))
+        return texts_unknown("atomics", method->atomics, kinds, err);
     if (!read_flag(table, "ordered", &method->ordered, err) ||
         !read_flag(table, "dynamic", &method->dynamic, err))
         return false;
@@ -113,8 +138,9 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
     if (tunables && !json_is_object(tunables) &&
         (!json_is_array(tunables) || json_array_size(tunables)))
         return FAIL(err, ERROR_USAGE, "tunables must be a table of names and lists");
+    Job job = job_create(arena, method->problem);
     json_object_foreach(tunables, name, values)
-        if (!check_tunable(arena, name, values, err))
+        if (!check_tunable(arena, &job, name, values, err))
             return false;
     return true;
 }
@@ -123,16 +149,14 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
 static bool load_method(const Catalog *catalog, const char *folder, bool shipped, Method *method,
                         Error *err) {
     Arena *arena = catalog->arena;
-    json_t *folders = arena_json(arena, json_array());
-    json_append_text(folders, folder);
-    size_t roots = json_array_size(catalog->roots);
-    for (size_t i = shipped ? roots - 1 : 0; i < roots; i++)
-        json_append_text(folders,
-                         arena_format(arena, "%s/common", json_text_at(catalog->roots, i)));
-    method->folders = folders;
+    Texts folders = {0}, roots = catalog->roots;
+    LIST_ADD(arena, folders, folder);
+    for (size_t i = shipped ? roots.count - 1 : 0; i < roots.count; i++)
+        LIST_ADD(arena, folders, arena_format(arena, "%s/common", roots.items[i]));
+    method->folders = arena_json(arena, texts_to_json(folders));
     method->path = arena_format(arena, "%s/method.lua", folder);
     const json_t *table =
-        script_run(arena, &(ScriptCall){.path = method->path, .folders = folders}, err);
+        script_run(arena, &(ScriptCall){.path = method->path, .folders = method->folders}, err);
     bool ok =
         table && (read_description(arena, table, method, err) || FAIL_IN(err, "%s", method->path));
     if (!ok)
@@ -145,17 +169,15 @@ static bool load_method(const Catalog *catalog, const char *folder, bool shipped
 }
 
 static bool find_method(const Catalog *catalog, Method *method, Error *err) {
-    const Problem *problem = method->problem;
-    const json_t *names = catalog_names(catalog, problem);
-    if (!json_list_has(names, method->name))
-        return text_unknown(arena_format(catalog->arena, "%s method", problem->name), method->name,
-                            names, err);
-    for (size_t i = 0; i < json_array_size(catalog->roots); i++) {
-        const char *folder =
-            method_folder(catalog, json_text_at(catalog->roots, i), problem, method->name);
-        if (folder)
-            return load_method(catalog, folder, i + 1 == json_array_size(catalog->roots), method,
-                               err);
+    Arena *arena = catalog->arena;
+    const char *problem = method->problem->name;
+    Texts names = catalog_names(catalog, method->problem), roots = catalog->roots;
+    if (!texts_has(names, method->name))
+        return texts_unknown(arena_format(arena, "%s method", problem), method->name, names, err);
+    for (size_t i = 0; i < roots.count; i++) {
+        const char *folder = arena_format(arena, "%s/%s/%s", roots.items[i], problem, method->name);
+        if (holds_method(arena, folder))
+            return load_method(catalog, folder, i + 1 == roots.count, method, err);
     }
     method->kind = METHOD_HOST;
     method->summary = "A plain C loop on one core, timed on the host";
@@ -167,23 +189,22 @@ static bool find_method(const Catalog *catalog, Method *method, Error *err) {
 
 const Method *catalog_method(Catalog *catalog, const Problem *problem, const char *name,
                              Error *err) {
-    for (struct Loaded *known = catalog->loaded; known; known = known->next)
-        if (known->method.problem == problem && strcmp(known->method.name, name) == 0)
-            return &known->method;
-    struct Loaded *loaded = arena_allocate(catalog->arena, 1, sizeof *loaded);
-    loaded->method = (Method){.problem = problem, .name = arena_format(catalog->arena, "%s", name)};
-    if (!find_method(catalog, &loaded->method, err))
+    LIST_EACH(known, catalog->loaded)
+        if ((*known)->problem == problem && strcmp((*known)->name, name) == 0)
+            return *known;
+    Method *method = arena_allocate(catalog->arena, 1, sizeof *method);
+    *method = (Method){.problem = problem, .name = arena_format(catalog->arena, "%s", name)};
+    if (!find_method(catalog, method, err))
         return NULL;
-    loaded->next = catalog->loaded;
-    catalog->loaded = loaded;
-    return &loaded->method;
+    LIST_ADD(catalog->arena, catalog->loaded, method);
+    return method;
 }
 
-json_t *method_axes(Arena *arena, const Method *method) {
-    json_t *names = json_keys(arena, method->tunables);
-    for (AxisId axis = 0; axis < AXIS_COUNT; axis++)
-        if ((method->problem->axes | AXES_OF_MEASURING) >> axis & 1)
-            json_append_text(names, AXES[axis].name);
+Texts method_axes(Arena *arena, const Method *method) {
+    Texts names = texts_of_keys(arena, method->tunables);
+    Job job = job_create(arena, method->problem);
+    LIST_EACH(axis, job.axes)
+        LIST_ADD(arena, names, (*axis)->name);
     return names;
 }
 

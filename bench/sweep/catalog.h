@@ -1,4 +1,5 @@
-/* The methods on disk, shipped and users'. Looking up is for one thread; a Method is immutable. */
+/* The problems, and their methods on disk, shipped and users'. Looking up is for one thread; a
+ * Method is immutable. */
 #pragma once
 
 #include "problem/problem.h"
@@ -21,21 +22,26 @@ typedef struct {
     const char *program;    /* a peer's: a file in its folder, or else a command's name */
 } Method;
 
+typedef LIST_OF(const Problem *) Problems;
+
 typedef struct {
     Arena *arena;
     const char *home;
-    json_t *roots; /* users' folders first: their methods replace shipped ones of the same name */
-    struct Loaded *loaded;
+    Texts roots; /* users' folders first: their methods replace shipped ones of the same name */
+    Problems problems;
+    LIST_OF(const Method *) loaded;
 } Catalog;
 
 /* `extra` lists users' folders. Everything lives in `arena`. Failures are ERROR_USAGE. */
-bool catalog_open(Catalog *catalog, Arena *arena, const json_t *extra, Error *err);
-json_t *catalog_names(const Catalog *catalog, const Problem *problem);
+bool catalog_open(Catalog *catalog, Arena *arena, Texts extra, Error *err);
+Texts catalog_problem_names(const Catalog *catalog);
+const Problem *catalog_problem(const Catalog *catalog, const char *name, Error *err);
+Texts catalog_names(const Catalog *catalog, const Problem *problem);
 const Method *catalog_method(Catalog *catalog, const Problem *problem, const char *name,
                              Error *err);
 
 /* The names of its tunables and of its problem's axes. */
-json_t *method_axes(Arena *arena, const Method *method);
+Texts method_axes(Arena *arena, const Method *method);
 /* False for a peer whose program is not installed, which runs only when asked for by name. */
 bool method_is_available(const Method *method);
 /* As `list --json` shows it. The caller owns it. */

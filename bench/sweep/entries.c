@@ -11,22 +11,22 @@ static const char *preset_folder(const Catalog *catalog) {
     return arena_format(catalog->arena, "%s/scripts/presets", catalog->home);
 }
 
-json_t *sweep_presets(const Catalog *catalog) {
+Presets sweep_presets(const Catalog *catalog) {
     Arena *arena = catalog->arena;
     const char *folder = preset_folder(catalog);
-    const json_t *files = folder_list(arena, folder);
-    json_t *presets = arena_json(arena, json_object());
-    for (size_t i = 0; i < json_array_size(files); i++) {
+    Texts files = texts_from_json(arena, folder_list(arena, folder));
+    Presets presets = {0};
+    LIST_EACH(each, files) {
         Error ignored;
-        const char *file = json_text_at(files, i);
+        const char *file = *each;
         const char *text =
             file_read(arena, arena_format(arena, "%s/%s", folder, file), MIB, NULL, &ignored);
         if (!text || !text_ends_with(file, ".lua"))
             continue;
         text += strspn(text, "- "); /* the first line is a comment that sums it up */
-        json_set_text(presets,
-                      arena_format(arena, "%.*s", (int)(strlen(file) - strlen(".lua")), file),
-                      arena_format(arena, "%.*s", (int)strcspn(text, "\n"), text));
+        LIST_ADD(arena, presets,
+                 (Preset){arena_format(arena, "%.*s", (int)(strlen(file) - strlen(".lua")), file),
+                          arena_format(arena, "%.*s", (int)strcspn(text, "\n"), text)});
     }
     return presets;
 }
@@ -35,10 +35,10 @@ static const json_t *run_sweep_file(const SweepParams *params, const char *path,
     Arena *arena = params->catalog->arena;
     json_t *data = json_array(), *device = limits_to_json(&params->device);
     for (size_t i = 0; i < params->dataset_count; i++)
-        json_append_text(data, params->datasets[i]->name);
-    json_t *folders = arena_json(arena, json_array());
-    json_append_text(folders, path_folder(arena, path));
-    json_append_text(folders, preset_folder(params->catalog));
+        json_array_append_new(data, json_text(params->datasets[i]->name));
+    const json_t *folders =
+        arena_json(arena, json_pack("[o, o]", json_text(path_folder(arena, path)),
+                                    json_text(preset_folder(params->catalog))));
     const json_t *globals =
         arena_json(arena, json_pack("{s:o, s:o}", "data", data, "device", device));
     const json_t *entries =
@@ -54,20 +54,21 @@ static const json_t *run_sweep_file(const SweepParams *params, const char *path,
 
 const json_t *sweep_entries(const SweepParams *params, const char *what, Error *err) {
     Arena *arena = params->catalog->arena;
-    json_t *known = json_keys(arena, sweep_presets(params->catalog));
-    if (json_list_has(known, what))
+    Presets presets = sweep_presets(params->catalog);
+    Texts known = {0};
+    LIST_EACH(preset, presets)
+        LIST_ADD(arena, known, preset->name);
+    if (texts_has(known, what))
         return run_sweep_file(
             params, arena_format(arena, "%s/%s.lua", preset_folder(params->catalog), what), err);
-    for (size_t i = 0; i < PROBLEM_COUNT; i++) {
-        if (strcmp(PROBLEMS[i]->name, what) == 0)
-            return arena_json(arena, json_pack("[{s:s}]", "problem", what));
-        json_append_text(known, PROBLEMS[i]->name);
-    }
+    texts_merge(arena, &known, catalog_problem_names(params->catalog));
+    if (texts_has(known, what))
+        return arena_json(arena, json_pack("[{s:s}]", "problem", what));
     if (file_exists(what))
         return run_sweep_file(params, what, err);
     if (strpbrk(what, "/."))
         error_set(err, ERROR_USAGE, "no sweep file %s", what);
     else
-        text_unknown("problem or preset", what, known, err);
+        texts_unknown("problem or preset", what, known, err);
     return NULL;
 }

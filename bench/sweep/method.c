@@ -21,8 +21,7 @@ bool method_complete(const Method *method, const Job *job, const Limits *limits,
     if (json_object_size(tune) == json_object_size(method->tunables))
         return true;
     Arena arena = {0};
-    const json_t *table =
-        arena_json(&arena, job_table(job, method->problem->axes, method->dynamic));
+    const json_t *table = job_table(&arena, job, method->dynamic);
     const json_t *chosen = method->has_defaults
                                ? method_call(&arena, method, "defaults", table, tune, limits, err)
                                : NULL;

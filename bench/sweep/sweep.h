@@ -23,9 +23,9 @@ typedef struct {
 /* What the command line adds to a sweep's entries, or overrides in them. */
 typedef struct {
     Catalog *catalog;
-    const json_t *methods; /* empty for the entries' own */
-    const json_t *axes;    /* names to lists of texts */
-    const char *limits;    /* NULL for the entries' own */
+    Texts methods;      /* empty for the entries' own */
+    const json_t *axes; /* as an entry's: names to lists of texts */
+    const char *limits; /* NULL for the entries' own */
     const Dataset *const *datasets;
     size_t dataset_count;
     uint64_t seed;
@@ -35,8 +35,13 @@ typedef struct {
 /* The entries of a problem, a preset or a sweep file. All failures here are ERROR_USAGE, and all
  * results live in the catalog's arena. */
 const json_t *sweep_entries(const SweepParams *params, const char *what, Error *err);
-/* Preset names to their summaries. */
-json_t *sweep_presets(const Catalog *catalog);
+
+typedef struct {
+    const char *name, *summary;
+} Preset;
+typedef LIST_OF(Preset) Presets;
+
+Presets sweep_presets(const Catalog *catalog);
 
 /* In the entries' order, without repeats. */
 bool sweep_expand(const SweepParams *params, const json_t *entries, Sweep *sweep, Error *err);
@@ -47,7 +52,9 @@ void sweep_shard(Sweep *sweep, uint64_t index, uint64_t count);
 void sweep_shuffle(Sweep *sweep, uint64_t seed);
 
 /* "name=value" for each tunable. */
-json_t *config_tunables(Arena *arena, const Config *config);
+Texts config_tunables(Arena *arena, const Config *config);
+/* The same for each axis, and then each tunable. */
+Texts config_settings(Arena *arena, const Config *config);
 
 /* Plans and compiles; see bundle_read and bundle_compile. A `workgroup` that no pass has is
  * ERROR_UNSUPPORTED. Thread-safe, as is config_check_effect. */

@@ -36,7 +36,7 @@ local function add_tuning_cases(add, tuning, dynamic)
   end
   add(merged(tuning, { n = several, dataset = { "edges", "hotspot" }, survival = 1 }))
   add(merged(tuning, { n = several, dataset = "clustered", survival = 0.02, keys = "equal" }))
-  add(merged(tuning, { n = 30 * block + 7 }), "max_groups=4", "tiles", "3x4")
+  add(merged(tuning, { n = 30 * block + 7, tiles = "3x4" }), "max_groups=4")
 end
 
 -- What the defaults run, which may differ from case to case.
@@ -72,17 +72,9 @@ local function add_job_cases(add, subject)
   if has.keys then
     add({ n = { 65, 256, 257, n }, keys = { "equal", "sorted", "reversed" } })
   end
-  local extremes = {
-    box = { 0, 3, 40 },
-    vertices = { 3, 257 },
-    layers = { 2, 5 },
-    capacity = { 0, 0.001, 0.5, 1 },
-    chunk = { 0, 1, 257 },
-  }
-  for _, axis in ipairs({ "box", "vertices", "layers", "capacity", "chunk" }) do
-    if has[axis] then
-      add({ n = 1009, dataset = { "uniform", "edges" }, [axis] = extremes[axis] })
-    end
+  -- The values that the problem's own axes ask for.
+  for _, edges in ipairs(subject.edges) do
+    add(merged(edges, { n = 1009, dataset = { "uniform", "edges" } }))
   end
 end
 
@@ -110,11 +102,11 @@ end
 
 local function cases(subject)
   local has, entries = subject.axes, {}
-  -- Axes that the problem lacks are dropped. `axis` and `value` add one more.
-  local function add(axes, limits, axis, value)
+  -- Axes that the problem lacks are dropped.
+  local function add(axes, limits)
     local own = {}
-    for name, values in pairs(merged(axes, axis and { [axis] = value } or {})) do
-      if has[name] ~= false then
+    for name, values in pairs(axes) do
+      if has[name] then
         own[name] = values
       end
     end

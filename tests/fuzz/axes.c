@@ -28,8 +28,9 @@ static const SweepParams *prepare(const json_t **entries) {
             json_array_append_new(
                 list, json_pack("{s:s, s:s}", "problem", PROBLEMS[i]->name, "methods", "it"));
         }
-        REQUIRE(catalog_open(&catalog, &lasting,
-                             arena_json(&lasting, json_pack("[s]", fuzz_folder(&lasting))), &err));
+        Texts roots = {0};
+        LIST_ADD(&lasting, roots, fuzz_folder(&lasting));
+        REQUIRE(catalog_open(&catalog, &lasting, roots, &err));
         for (size_t i = 0; i < PROBLEM_COUNT; i++)
             REQUIRE(catalog_method(&catalog, PROBLEMS[i], "it", &err));
         params = (SweepParams){.catalog = &catalog, .device = limits_assumed()};
@@ -41,10 +42,11 @@ static const SweepParams *prepare(const json_t **entries) {
 static void require_reads_back(Arena *arena, const Config *config) {
     Error err;
     REQUIRE(strcmp(config->name, text_printable(arena, config->name)) == 0);
-    for (AxisId axis = 0; axis < AXIS_COUNT; axis++) {
+    LIST_EACH(each, config->job.axes) {
+        const Axis *axis = *each;
         Job again = config->job;
         const char *text = job_text(arena, &config->job, axis);
-        REQUIRE(axis == AXIS_DATASET || job_set(&again, axis, text, &err));
+        REQUIRE(axis == &AXIS_DATASET || job_read(arena, &again, axis, text, &err));
         REQUIRE(strcmp(text, job_text(arena, &again, axis)) == 0);
     }
 }
@@ -60,7 +62,7 @@ static bool expand(Arena *arena, int count, char **arguments, Error *err) {
         return false;
     catalog.arena = arena;
     params.catalog = &catalog;
-    params.methods = options.methods;
+    params.methods = texts_from_json(arena, options.methods);
     params.axes = options.axes;
     params.limits = options.limits;
     if (!sweep_expand(&params, entries, &sweep, err))

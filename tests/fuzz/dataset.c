@@ -51,15 +51,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Problem *problem = PROBLEMS[take_byte(&input) % PROBLEM_COUNT];
     unsigned flags = take_byte(&input);
     put_dataset(&arena, input, flags);
-    Job job = job_default();
+    Job job = job_create(&arena, problem);
     job.dataset = dataset_open(&arena, fuzz_folder(&arena), &err);
     if (job.dataset) {
         job.n = (uint32_t)job.dataset->count / (flags & HALF_OF_IT ? 2 : 1);
         job.order = (flags >> ORDER_SHIFT & 3) % (ORDER_TILED + 1);
-        job.survival = (flags >> SURVIVAL_SHIFT) / 7.0;
+        job_put(&arena, &job, &AXIS_SURVIVAL, (flags >> SURVIVAL_SHIFT) / 7.0);
         job.cols = 5;
         job.rows = 3;
-        job.chunk = 2;
+        if (job_axis(&job, "chunk"))
+            job_put(&arena, &job, job_axis(&job, "chunk"), 2);
         require_usable(&arena, problem, &job);
     } else {
         REQUIRE(err.kind == ERROR_USAGE && *err.text);

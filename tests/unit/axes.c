@@ -4,8 +4,9 @@
 #include "sweep/sweep.h"
 
 static const char *grid_of(const char *text) {
-    Job job = job_default();
-    return job_set(&job, AXIS_TILES, text, &err) ? job_text(&arena, &job, AXIS_TILES) : NULL;
+    Job job = {0};
+    return job_read(&arena, &job, &AXIS_TILES, text, &err) ? job_text(&arena, &job, &AXIS_TILES)
+                                                           : NULL;
 }
 
 TEST(a_tile_count_becomes_the_squarest_grid) {
@@ -25,14 +26,41 @@ TEST(impossible_grids_are_refused) {
 }
 
 TEST(every_default_reads_back) {
-    const Job usual = job_default();
-    for (AxisId axis = 0; axis < AXIS_COUNT; axis++) {
-        Job read = {.dataset = usual.dataset};
-        const char *text = job_text(&arena, &usual, axis);
-        assert_int_equal(axis_find(AXES[axis].name), axis);
-        assert_ok(axis == AXIS_DATASET || job_set(&read, axis, text, &err));
-        assert_string_equal(job_text(&arena, &read, axis), text);
+    for (size_t i = 0; i < PROBLEM_COUNT; i++) {
+        const Job usual = job_create(&arena, PROBLEMS[i]);
+        LIST_EACH(axis, usual.axes) {
+            Job read = {.dataset = usual.dataset};
+            const char *text = job_text(&arena, &usual, *axis);
+            assert_ptr_equal(job_axis(&usual, (*axis)->name), *axis);
+            assert_ok(*axis == &AXIS_DATASET || job_read(&arena, &read, *axis, text, &err));
+            assert_string_equal(job_text(&arena, &read, *axis), text);
+        }
     }
+}
+
+static const Axis AXIS_PLANES = {"planes", AXIS_IS_COUNT, "3", "", .most = 99};
+static const Axis AXIS_TYPE = {"type", AXIS_IS_CHOICE, "u32,f32", "", .traits = AXIS_QUIET};
+
+static bool shape_planes(Scene *scene, Error *failure) {
+    (void)failure;
+    for (unsigned i = 0; i < job_value(&scene->job, &AXIS_PLANES); i++)
+        scene_output(scene, "plane", exactly(i + 1), 1);
+    return true;
+}
+
+TEST(a_problem_has_any_axes_and_any_number_of_buffers) {
+    const Problem problem = {.axes = AXES(&AXIS_PLANES, &AXIS_TYPE), .shape = shape_planes};
+    Job usual = job_create(&arena, &problem), job = usual;
+    assert_ok(job_read(&arena, &job, job_axis(&job, "planes"), "40", &err));
+    assert_ok(job_read(&arena, &job, job_axis(&job, "type"), "f32", &err));
+    assert_string_equal(texts_join(&arena, job_settings(&arena, &usual, 0), " "),
+                        "planes=3 cache=cold");
+    assert_string_equal(texts_join(&arena, job_settings(&arena, &job, AXIS_MEASURES), " "),
+                        "planes=40 type=f32");
+    Scene *scene = scene_create(&problem, &job, &err);
+    assert_int_equal(scene_bytes(scene, ROLE_OUTPUT), 40 * 41 / 2);
+    assert_string_equal(json_string_value(json_object_get(scene->table, "type")), "f32");
+    scene_destroy(&scene);
 }
 
 TEST(named_limits_are_the_specifications) {
@@ -104,6 +132,7 @@ TEST(shuffling_follows_the_seed_and_keeps_groups_together) {
 }
 
 SUITE(axes, CASE(a_tile_count_becomes_the_squarest_grid), CASE(impossible_grids_are_refused),
-      CASE(every_default_reads_back), CASE(named_limits_are_the_specifications),
-      CASE(limits_only_narrow), CASE(shards_are_even_and_cover_the_sweep_once),
+      CASE(every_default_reads_back), CASE(a_problem_has_any_axes_and_any_number_of_buffers),
+      CASE(named_limits_are_the_specifications), CASE(limits_only_narrow),
+      CASE(shards_are_even_and_cover_the_sweep_once),
       CASE(shuffling_follows_the_seed_and_keeps_groups_together))

@@ -29,7 +29,7 @@ static bool make_nothing(Scene *scene, Error *failure) {
 /* A peer takes seconds to receive a large input, and a run of seconds would be refused a time. */
 TEST(loading_the_input_is_no_part_of_a_runs_cost) {
     Problem problem = {.shape = make_nothing, .fill = make_nothing, .check = accept_any};
-    Job job = job_default();
+    Job job = job_over((Axes){0});
     Scene *scene = scene_create(&problem, &job, &err);
     Runner runner = {.scene = scene, .poison = succeed, .load = load_slowly, .run = succeed};
     ProofCosts costs;
