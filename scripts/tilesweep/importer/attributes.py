@@ -25,7 +25,7 @@ _WHOLE_NUMBER = re.compile(r"\+?(\d+)([.,](0{0,2}|0{4,}))?")
 
 
 def _is_numeric(text: str) -> bool:
-    return text.lower() in _BOOLEANS or numerals.is_number(text)
+    return text.isdecimal() or text.lower() in _BOOLEANS or numerals.is_number(text)
 
 
 def _class_name(text: str) -> str:

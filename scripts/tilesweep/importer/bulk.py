@@ -16,11 +16,10 @@ _ODD_CONSTANT = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _keys(x: Floats, y: Floats) -> NDArray[np.uint64]:
-    """A hash of each position, cheaper than `sampling`'s. Adding 0 turns -0 into 0."""
-    keys = (x + 0.0).view(np.uint64)
-    keys *= _ODD_CONSTANT
+    """A hash of each position, cheaper than `sampling`'s."""
+    keys = x.view(np.uint64) * _ODD_CONSTANT
     keys ^= keys >> np.uint64(32)
-    keys ^= (y + 0.0).view(np.uint64)
+    keys ^= y.view(np.uint64)
     keys *= _ODD_CONSTANT
     return keys
 
@@ -45,7 +44,7 @@ class Bulk:
         self._positions = np.hstack([self._positions, [x, y]])[:, first[:_POSITIONS]]
 
     def _ranked(self, rank: int) -> Floats:
-        return np.sort(self._positions)[:, rank] + 0.0
+        return np.sort(self._positions)[:, rank] + 0.0  # -0 and 0 sort as equals
 
     def median(self) -> Floats:
         return self._ranked((len(self._keys) - 1) // 2)

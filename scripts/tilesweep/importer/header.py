@@ -17,7 +17,7 @@ _HEAD_LINES = 200
 _HEAD_CHARACTERS = 1 << 18
 # A spreadsheet's limit. A wider row is WKT, split at the wrong separator.
 _MOST_COLUMNS = 1 << 14
-_SEPARATORS = ",;\t| "
+_SEPARATORS = ",;\t|"
 _SCORED_CHARACTERS = 200
 _GEOMETRY_START = re.compile(
     r"\s*(SRID=|0[01][0-9A-F]{8}|(MULTI)?(POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)",
@@ -49,11 +49,11 @@ def _head(lines: Iterator[str]) -> Iterator[str]:
 
 
 def _separators(head: list[str]) -> list[str]:
-    """From the likeliest down. The space is last, since names and WKT are full of them."""
+    """From the likeliest down. The space is not among them: names and WKT are full of it."""
     text = "\n".join(line.rstrip("\r\n")[:_SCORED_CHARACTERS] for line in head)
     dialects = [SimpleDialect(separator, '"', "") for separator in _SEPARATORS]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(text, dialects)
-    dialects.sort(key=lambda each: (each.delimiter == " ", -(scores[each].Q or 0)))
+    dialects.sort(key=lambda each: -(scores[each].Q or 0))
     return [str(each.delimiter) for each in dialects]
 
 
@@ -80,11 +80,14 @@ def _holds_data(row: list[str], columns: list[int]) -> bool:
     return all(numerals.is_number(row[i]) for i in columns)
 
 
+def _by_position(wanted: Sequence[str]) -> bool:
+    return bool(wanted) and all(name.isdecimal() for name in wanted)
+
+
 def _candidates(head: list[str], separator: str, wanted: Sequence[str]) -> Iterator[Header]:
     rows = _rows(head, separator)
-    by_position = bool(wanted) and all(name.isdecimal() for name in wanted)
     for index, (start, end, row) in enumerate(rows):
-        if by_position and _holds_data(row, columns := [int(name) for name in wanted]):
+        if _by_position(wanted) and _holds_data(row, columns := [int(name) for name in wanted]):
             positions = [str(i) for i in range(len(row))]
             if len(row) > 1 and row in (positions, ["", *positions[:-1]]):
                 raise UsageError(
@@ -106,15 +109,14 @@ def find(lines: Iterator[str], wanted: Sequence[str]) -> Header:
     """
     head = list(_head(lines))
     separators = _separators(head)
-    unconfirmed = []
-    for header in (each for mark in separators for each in _candidates(head, mark, wanted)):
-        if header.confirmed:
-            return header
-        if header.separator != " ":
-            unconfirmed.append(header)
-    if unconfirmed:
-        return min(unconfirmed, key=lambda each: (each.lines, -len(each.fields)))
-    rows = [row for mark in separators[:-1] for _, _, row in _rows(head, mark)]
+    found = [header for mark in separators for header in _candidates(head, mark, wanted)]
+    if not any(header.confirmed for header in found):
+        found += [header for header in _candidates(head, " ", wanted) if header.confirmed]
+    if found:
+        # A position exists under any separator, and means the most under the one that splits most.
+        widest = _by_position(wanted)
+        return min(found, key=lambda h: (not h.confirmed, h.lines, -len(h.fields) * widest))
+    rows = [row for mark in separators for _, _, row in _rows(head, mark)]
     if not rows:
         raise UsageError("it is empty")
     # No row will do. Explain why with the one that looks most like a header.

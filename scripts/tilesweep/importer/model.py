@@ -112,7 +112,8 @@ class Features:
         if self.are_points:
             return self.edges
         west, south, east, north = self.edges
-        return west + (east - west) / 2, south + (north - south) / 2
+        # In this form a point stays itself to the bit, even at -0.
+        return west - (west - east) / 2, south - (south - north) / 2
 
     def select(self, keep: Mask) -> "Features":
         if keep.all():

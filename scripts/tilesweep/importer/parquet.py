@@ -123,7 +123,7 @@ def _inspect(path: Path, root: Path, options: Options) -> _Part:
             columns=[fields[i] for i in chosen],
             height=None if height is None else fields[height],
             attribute=attribute if attribute in fields else None,
-            partition_value=keys.get(attribute),
+            partition_value=keys.get(attribute or ""),
             crs=description.get("crs"),
             planar=description.get("edges", "planar") == "planar",
         )

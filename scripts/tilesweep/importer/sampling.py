@@ -63,7 +63,9 @@ def choose(batches: Iterable[Keys], size: int, scratch: Path) -> Indices:
                 spool.add([hashes[within], start + within])
             start += len(hashes)
         for more_keys, more_rows in map(_keyed, spools):
-            keys, rows = np.concatenate([keys, more_keys]), np.concatenate([rows, more_rows])
+            hopeful = more_keys < keys.max() if len(keys) == size else slice(None)
+            keys = np.concatenate([keys, more_keys[hopeful]])
+            rows = np.concatenate([rows, more_rows[hopeful]])
             if len(keys) > size:
                 least = np.argpartition(keys, size - 1)[:size]
                 keys, rows = keys[least], rows[least]

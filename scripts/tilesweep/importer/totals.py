@@ -31,7 +31,7 @@ def _is_rounded(value: float, exact: float) -> bool:
 def find(chunks: Iterable[tuple[list[int], list[list[str]], Floats]]) -> set[int]:
     """The lines that say that they are totals, and are. A chunk is lines, rows and coordinates."""
     labelled: dict[int, Floats] = {}
-    sums: Floats | float = 0.0
+    sums = np.zeros(1)
     count = 0
     for lines, rows, numbers in chunks:
         whole = np.flatnonzero(usable(*numbers))

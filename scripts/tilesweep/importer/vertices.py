@@ -15,9 +15,9 @@ _NO_DATA = 9.99e29
 
 def usable(*columns: Floats) -> Mask:
     """The rows with no NaN, infinity or no-data value."""
-    keep = np.abs(columns[0]) < _NO_DATA
-    for column in columns[1:]:
-        keep &= np.abs(column) < _NO_DATA
+    keep = np.ones(len(columns[0]), np.bool_)
+    for column in columns:
+        keep &= (column > -_NO_DATA) & (column < _NO_DATA)
     return keep
 
 
