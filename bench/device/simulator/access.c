@@ -1,148 +1,194 @@
-/* Runs loads, stores and atomics. */
+/* Runs loads, stores and atomics: finds each lane's address, moves the data, and checks for races.
+ */
 #include "device/simulator/workgroup.h"
 
 #include <string.h>
 
-/* Sizes that the compiler knows make these single moves. */
+/* A size that the compiler knows makes each of these a single move. */
 static inline uint64_t get(const uint8_t *at, uint32_t size) {
     uint32_t word;
+    if (size == sizeof word) {
+        memcpy(&word, at, sizeof word);
+        return word;
+    }
     uint64_t value = 0;
-    if (size == sizeof word)
-        return memcpy(&word, at, sizeof word), word;
-    return memcpy(&value, at, size), value;
+    for (uint32_t i = 0; i < size; i++)
+        value |= (uint64_t)at[i] << 8 * i;
+    return value;
 }
 
 static inline void put(uint8_t *at, uint32_t size, uint64_t value) {
-    if (size == sizeof(uint32_t))
-        memcpy(at, &(uint32_t){(uint32_t)value}, sizeof(uint32_t));
+    uint32_t word = (uint32_t)value;
+    if (size == sizeof word)
+        memcpy(at, &word, sizeof word);
     else
-        memcpy(at, &value, size);
+        for (uint32_t i = 0; i < size; i++)
+            at[i] = (uint8_t)(value >> 8 * i);
 }
 
-/* One lane's access. */
-typedef struct {
-    Workgroup *w;
-    const Window *window;
-    Memory *memory;
-    uint32_t size, lane;
-    uint64_t kept; /* the value's bits */
-    uint64_t address;
-} Touch;
-
-static inline bool is_ordered(const Touch *t, AccessKind kind, bool repeats) {
-    Memory *memory = t->memory;
-    if (!t->window->can_race)
-        return true;
-    if (!(memory->kinds >> kind & 1) && !race_prepare(t->w, memory, kind))
-        return false;
-    for (uint32_t at = 0; at < t->size; at += 1U << memory->grain)
-        if (!race_check(t->w, memory, t->address + at, t->lane, kind, repeats))
-            return false;
-    return true;
+static inline uint64_t undefined_bits(const Touches *t, uint64_t address) {
+    const uint8_t *defined = t->memory->defined;
+    return defined ? ~get(defined + address, t->size) & t->bits : 0;
 }
 
-static inline Doubt doubt_in_memory(const Touch *t) {
-    const Memory *memory = t->memory;
-    uint64_t bits = memory->defined ? ~get(memory->defined + t->address, t->size) & t->kept : 0;
-    if (!bits)
-        return (Doubt){0};
-    uint64_t word = t->address / sizeof(uint32_t);
-    return (Doubt){bits, memory->origins && memory->origins[word].pass ? memory->origins[word]
-                                                                       : origin_here(t->w, word)};
+static Doubt doubt_at(const Workgroup *w, const Touches *t, uint64_t address) {
+    const Origin *origins = t->memory->origins;
+    uint64_t word = address / sizeof(uint32_t);
+    return (Doubt){undefined_bits(t, address),
+                   origins && origins[word].pass ? origins[word] : origin_here(w, word)};
 }
 
-static inline bool write_value(const Touch *t, uint64_t value, Doubt doubt) {
-    Memory *memory = t->memory;
-    put(memory->bytes + t->address, t->size, value);
-    put(memory->defined + t->address, t->size, ~doubt.bits);
+static bool write_doubt(const Workgroup *w, const Touches *t, uint64_t address, Doubt doubt) {
+    put(t->memory->defined + address, t->size, ~doubt.bits);
     if (!doubt.bits)
         return true;
-    if (!memory_need_origins(memory, t->w->dispatch->err))
+    if (!memory_need_origins(t->memory, w->dispatch->err))
         return false;
     for (uint32_t at = 0; at < t->size; at += sizeof(uint32_t))
-        memory->origins[(t->address + at) / sizeof(uint32_t)] = doubt.origin;
+        t->memory->origins[(address + at) / sizeof(uint32_t)] = doubt.origin;
     return true;
 }
 
-static inline bool load(const Touch *t) {
-    Reg out = t->w->op->out;
-    Doubt doubt = doubt_in_memory(t);
-    values_of(t->w, out)[t->lane] = get(t->memory->bytes + t->address, t->size);
-    if (doubt.bits)
-        doubt_set(t->w, out, t->lane, doubt);
-    return is_ordered(t, ACCESS_READ, false);
+static bool locate(Workgroup *w, Touches *t, bool uniform, AccessKind kind) {
+    const Window window = w->windows[w->op->region];
+    const uint64_t *offsets = register_read(&w->registers, w->op->a, uniform);
+    Lanes lanes = lanes_for(&w->registers, uniform);
+    uint64_t fixed = w->op->offset, size = t->size;
+    Touch *next = t->at;
+    LANES_EACH(lane, lanes) {
+        if (offsets[lane] + fixed + size > window.size)
+            return found_stray(w, lane, offsets[lane]);
+        *next++ =
+            (Touch){window.offset + fixed + offsets[lane], (uint16_t)lane, (uint8_t)kind, false};
+    }
+    t->count = lanes.count;
+    t->kind = kind;
+    return true;
 }
 
-static inline bool store(const Touch *t) {
-    Reg from = t->w->op->b;
-    uint64_t value = values_of(t->w, from)[t->lane];
-    bool repeats = value == get(t->memory->bytes + t->address, t->size);
-    return is_ordered(t, ACCESS_WRITE, repeats) &&
-           write_value(t, value, doubt_of(t->w, from, t->lane));
-}
-
-static bool atomic(const Touch *t, bool *changed) {
-    Workgroup *w = t->w;
-    const Op *op = w->op;
-    const uint64_t values[] = {get(t->memory->bytes + t->address, t->size),
-                               values_of(w, op->b)[t->lane], values_of(w, op->c)[t->lane]};
-    const Doubt doubts[] = {doubt_in_memory(t), doubt_of(w, op->b, t->lane),
-                            doubt_of(w, op->c, t->lane)};
-    values_of(w, op->out)[t->lane] = values[0];
-    doubt_set(w, op->out, t->lane, doubts[0]);
-    bool writes = op->scalar || (op->kind == OP_EXCHANGE_IF && values[0] == values[2]);
-    if (!is_ordered(t, writes ? ACCESS_ATOMIC_WRITE : ACCESS_ATOMIC_READ, false) ||
-        !race_exchange(w, t->memory, t->address, t->lane, writes))
+static bool load(Workgroup *w, Touches *t) {
+    Registers *r = &w->registers;
+    bool uniform = is_uniform(r, w->op->a);
+    if (!locate(w, t, uniform, ACCESS_READ))
         return false;
-    if (!writes)
-        return true;
-    uint64_t value = op->scalar ? scalar_value(op->scalar, op->widths, values) : values[1];
-    *changed |= value != values[0];
-    if (op->scalar)
-        return write_value(t, value, doubt_spread(op, values, doubts));
-    const Doubt *compared = doubts[0].bits ? &doubts[0] : &doubts[2];
-    return write_value(t, value, compared->bits ? (Doubt){t->kept, compared->origin} : doubts[1]);
+    if (uniform && undefined_bits(t, t->at->address) && !locate(w, t, uniform = false, ACCESS_READ))
+        return false;
+    uint64_t *out = result_of(w, uniform), undefined = 0;
+    const Touches own = *t;
+    const uint8_t *bytes = own.memory->bytes;
+    for (const Touch *touch = own.at; touch < own.at + own.count; touch++) {
+        out[touch->lane] = get(bytes + touch->address, own.size);
+        undefined |= undefined_bits(&own, touch->address);
+    }
+    for (const Touch *touch = t->at; undefined && touch < t->at + t->count; touch++)
+        doubt_set(r, w->op->out, touch->lane, doubt_at(w, t, touch->address));
+    /* Of all the lanes that read one word, the first and the last are the farthest apart. */
+    if (uniform)
+        t->at[t->count++] =
+            (Touch){t->at->address, r->active.at[r->active.count - 1], ACCESS_READ, false};
+    return true;
 }
 
-static void note_progress(const Touch *t, bool changed) {
-    Workgroup *w = t->w;
-    if (!changed && w->op->polls) {
+static bool store(Workgroup *w, Touches *t) {
+    Registers *r = &w->registers;
+    if (!locate(w, t, false, ACCESS_WRITE))
+        return false;
+    const uint64_t *values = register_read(r, w->op->b, false);
+    const Touches own = *t;
+    uint8_t *bytes = own.memory->bytes, *defined = own.memory->defined;
+    bool doubtful = has_doubt(r, w->op->b);
+    for (Touch *touch = own.at; touch < own.at + own.count; touch++) {
+        uint64_t address = touch->address, value = values[touch->lane];
+        touch->repeats = value == get(bytes + address, own.size);
+        put(bytes + address, own.size, value);
+        put(defined + address, own.size, UINT64_MAX);
+        if (doubtful && !write_doubt(w, t, address, doubt_of(r, w->op->b, touch->lane)))
+            return false;
+    }
+    return true;
+}
+
+static bool update_doubts(Workgroup *w, const Touches *t, const Touch *touch,
+                          const uint64_t values[3]) {
+    Registers *r = &w->registers;
+    const Op *op = w->op;
+    const Doubt doubts[] = {doubt_at(w, t, touch->address), doubt_of(r, op->b, touch->lane),
+                            doubt_of(r, op->c, touch->lane)};
+    doubt_set(r, op->out, touch->lane, doubts[0]);
+    if (op->scalar)
+        return write_doubt(w, t, touch->address, doubt_spread(op, values, doubts));
+    const Doubt *compared = doubts[0].bits ? &doubts[0] : &doubts[2];
+    if (op->kind == OP_EXCHANGE_IF && compared->bits)
+        return write_doubt(w, t, touch->address, (Doubt){t->bits, compared->origin});
+    return touch->kind == ACCESS_ATOMIC_READ || write_doubt(w, t, touch->address, doubts[1]);
+}
+
+static void note_progress(Workgroup *w, const Touches *t, bool changed) {
+    if (changed) {
+        w->idle_polls = w->slept_at = 0;
+        if (!t->memory->is_shared && w->dispatch->atomics_to_stall)
+            w->stalls = --w->dispatch->atomics_to_stall == 0;
+    } else if (w->op->polls) {
         w->idle_polls++;
         w->poll = w->op;
-        w->polled = t->address;
+        w->polled = t->at->address;
     }
-    if (!changed)
-        return;
-    w->idle_polls = w->slept_at = 0;
-    if (!t->memory->is_shared && w->dispatch->atomics_to_stall)
-        w->stalls = --w->dispatch->atomics_to_stall == 0;
+}
+
+static bool atomic(Workgroup *w, Touches *t) {
+    Registers *r = &w->registers;
+    const Op *op = w->op;
+    if (!locate(w, t, false, op->scalar ? ACCESS_ATOMIC_WRITE : ACCESS_ATOMIC_READ))
+        return false;
+    const uint64_t *b = register_read(r, op->b, false), *c = register_read(r, op->c, false);
+    bool doubtful = has_doubt(r, op->b) || has_doubt(r, op->c), changed = false;
+    uint64_t *out = result_of(w, false);
+    for (uint32_t i = 0; i < t->count; i++) {
+        /* Lanes take their turns in no set order. */
+        Touch *touch = &t->at[w->dispatch->order == GROUPS_FALLING ? t->count - 1 - i : i];
+        uint8_t *word = t->memory->bytes + touch->address;
+        const uint64_t values[] = {get(word, t->size), b[touch->lane], c[touch->lane]};
+        out[touch->lane] = values[0];
+        if (op->scalar || (op->kind == OP_EXCHANGE_IF && values[0] == values[2])) {
+            uint64_t value = op->scalar ? scalar_value(op->scalar, op->widths, values) : values[1];
+            put(word, t->size, value);
+            changed |= value != values[0];
+            touch->kind = ACCESS_ATOMIC_WRITE;
+        }
+        if (((doubtful || undefined_bits(t, touch->address)) &&
+             !update_doubts(w, t, touch, values)) ||
+            ((w->has_knowledge || t->memory->released) && !race_exchange(w, t->memory, touch)))
+            return false;
+    }
+    note_progress(w, t, changed);
+    return true;
+}
+
+static bool check_races(Workgroup *w, Touches t) {
+    if (w->op->kind != OP_EXCHANGE_IF)
+        return race_check(w, &t);
+    for (t.count = 1; t.at < w->touches + w->registers.active.count; t.at++) {
+        t.kind = t.at->kind;
+        if (!race_check(w, &t))
+            return false;
+    }
+    return true;
 }
 
 bool run_access(Workgroup *w) {
     const Op *op = w->op;
     const Window *window = &w->windows[op->region];
-    if (op->kind != OP_STORE)
-        doubts_clear(w);
     if (op->kind == OP_LENGTH) {
-        LANES_EACH(lane, w->active)
-        values_of(w, op->out)[lane] = (window->size - MIN(op->offset, window->size)) / op->stride;
+        result_of(w, true)[w->registers.active.at[0]] =
+            (window->size - MIN(op->offset, window->size)) / op->stride;
         return true;
     }
-    Touch t = {w, window, window->memory, (op->widths.in + 7) / 8, .kept = low_bits(op->widths.in)};
-    const uint64_t *offsets = values_of(w, op->a);
-    /* Lanes take their turns at an atomic in no set order. */
-    bool backwards = op->kind >= OP_ATOMIC && w->dispatch->order == GROUPS_FALLING, changed = false;
-    for (uint32_t i = 0, count = w->active.count; i < count; i++) {
-        t.lane = w->active.at[backwards ? count - 1 - i : i];
-        uint64_t offset = offsets[t.lane] + op->offset;
-        if (offset + t.size > window->size)
-            return found_stray(w, t.lane, offsets[t.lane]);
-        t.address = window->offset + offset;
-        if (!(op->kind == OP_LOAD    ? load(&t)
-              : op->kind == OP_STORE ? store(&t)
-                                     : atomic(&t, &changed)))
-            return false;
-    }
-    note_progress(&t, changed);
-    return true;
+    Touches t = {window->memory, (op->widths.in + 7) / 8, low_bits(op->widths.in),
+                 .at = w->touches};
+    if (op->kind == OP_STORE)
+        w->idle_polls = w->slept_at = 0;
+    return (op->kind == OP_LOAD    ? load
+            : op->kind == OP_STORE ? store
+                                   : atomic)(w, &t) &&
+           (!window->can_race || check_races(w, t));
 }

@@ -100,7 +100,7 @@ static void decode(Decoder *d) {
                    NULL);
     spvContextDestroy(context);
     lower_entry(d, d->ids[entry].at);
-    registers_assign(d);
+    optimise(d);
 }
 
 static bool try_decode(Decoder *d) {

@@ -150,6 +150,6 @@ Reg subgroup_lane(Decoder *d);
 /* lower_geometry.c: sums of products. `in` are the operands' ids. */
 bool lower_geometry(Decoder *d, const uint32_t *at, uint32_t code, const uint32_t *in);
 
-/* registers.c: drops needless copies, lets short-lived results share registers, resolves labels,
+/* optimise.c: drops needless copies, lets short-lived results share registers, resolves labels,
  * and leaves the operations in the code. */
-void registers_assign(Decoder *d);
+void optimise(Decoder *d);

@@ -67,16 +67,18 @@ const char *machine_origin(Arena *arena, const Machine *machine, Origin origin) 
         pass->name, place);
 }
 
-bool found_undefined(const Workgroup *w, uint32_t lane, Reg reg, const char *use) {
+bool found_undefined(Workgroup *w, Reg reg, const char *use) {
+    uint32_t lane = first_doubt(&w->registers, reg);
     Dispatch *dispatch = w->dispatch;
     return FAIL(dispatch->err, ERROR_WRONG,
                 "an undefined value decides %s at %s: %s has it from %s", use, place_of(w, w->op),
                 invocation(w, w->index, lane),
-                machine_origin(&dispatch->arena, dispatch->machine, doubt_of(w, reg, lane).origin));
+                machine_origin(&dispatch->arena, dispatch->machine,
+                               doubt_of(&w->registers, reg, lane).origin));
 }
 
-bool found_race(const Workgroup *w, const Memory *memory, uint64_t address, uint32_t lane,
-                AccessKind kind, Access earlier, AccessKind earlier_kind) {
+bool found_race(const Workgroup *w, const Memory *memory, const Touch *touch, Access earlier,
+                AccessKind earlier_kind) {
     static const char *const VERBS[] = {"reads", "writes", "reads atomically", "writes atomically"};
     const Turn *turn = &w->dispatch->turns.items[w->dispatch->turns.count - 1];
     while (turn->start > earlier.time)
@@ -90,10 +92,11 @@ bool found_race(const Workgroup *w, const Memory *memory, uint64_t address, uint
                                    : "the barrier between them does not cover buffers";
     return FAIL(w->dispatch->err, ERROR_WRONG,
                 "a race on word %" PRIu64 " of %s '%s': %s %s at %s, %s %s at %s, and %s",
-                address / 4, memory->is_shared ? "shared" : "the buffer", memory->name,
-                invocation(w, turn->workgroup, earlier.lane), VERBS[earlier_kind],
-                place_of(w, &w->code->ops.items[earlier.op]), invocation(w, w->index, lane),
-                VERBS[kind], place_of(w, w->op), remedy);
+                touch->address / 4, memory->is_shared ? "shared" : "the buffer", memory->name,
+                invocation(w, turn->workgroup, earlier.who % CODE_MOST_LANES), VERBS[earlier_kind],
+                place_of(w, &w->code->ops.items[earlier.who / CODE_MOST_LANES]),
+                invocation(w, w->index, touch->lane), VERBS[touch->kind], place_of(w, w->op),
+                remedy);
 }
 
 bool found_divergence(const Workgroup *w) {
@@ -109,7 +112,7 @@ bool found_divergence(const Workgroup *w) {
 
 bool found_no_end(const Workgroup *w) {
     const Dispatch *dispatch = w->dispatch;
-    const char *who = invocation(w, w->index, w->active.at[0]);
+    const char *who = invocation(w, w->index, w->registers.active.at[0]);
     if (w->idle_polls < POLLS_BEFORE_SLEEP)
         return FAIL(dispatch->err, ERROR_WRONG,
                     "no end to the loop at %s: %s is still in it after the budget of %" PRIu64

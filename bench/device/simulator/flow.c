@@ -37,11 +37,12 @@ static bool take_awake(Workgroup *w) {
         for (uint32_t i = 0; i < lane_words(w); i++) {
             for (uint64_t bits = entry->lanes.words[i] & ~w->asleep.words[i]; bits;
                  bits &= bits - 1)
-                w->active_lanes[count++] = (uint16_t)(64 * i + (uint32_t)__builtin_ctzll(bits));
+                w->registers.active_lanes[count++] =
+                    (uint16_t)(64 * i + (uint32_t)__builtin_ctzll(bits));
             left |= entry->lanes.words[i] &= w->asleep.words[i];
         }
         w->op = &w->code->ops.items[entry->op];
-        w->active.count = count;
+        w->registers.active.count = count;
         if (!left)
             memmove(entry, entry + 1, (--w->waiting.count - place) * sizeof *entry);
         if (count)
@@ -52,7 +53,8 @@ static bool take_awake(Workgroup *w) {
 
 /* Leaves no lane active when none is left. */
 static void take_next(Workgroup *w) {
-    w->active.count = 0;
+    registers_flush(&w->registers, true);
+    w->registers.active.count = 0;
     if (take_awake(w))
         return;
     w->asleep = (LaneSet){0};
@@ -63,7 +65,7 @@ static void take_next(Workgroup *w) {
  * for. Lanes of one subgroup do not give way to each other. */
 static void give_way(Workgroup *w) {
     uint32_t subgroup = w->code->subgroup;
-    LANES_EACH(lane, w->active)
+    LANES_EACH(lane, w->registers.active)
     w->asleep.words[lane / 64] |= low_bits(subgroup) << (lane & ~(subgroup - 1)) % 64;
     for (uint32_t i = 0; subgroup > 64 && i < LANE_WORDS; i++)
         w->asleep.words[i] |= w->asleep.words[i ^ 1];
@@ -73,17 +75,20 @@ static void give_way(Workgroup *w) {
 
 static bool run_jump(Workgroup *w) {
     const Op *op = w->op;
-    const uint64_t *condition = values_of(w, op->a);
-    uint32_t doubtful = first_doubt(w, op->a), taken = 0;
-    if (doubtful < w->code->lanes)
-        return found_undefined(w, doubtful, op->a, "a branch");
-    LANES_EACH(lane, w->active)
+    Registers *r = &w->registers;
+    if (has_doubt(r, op->a))
+        return found_undefined(w, op->a, "a branch");
+    bool uniform = is_uniform(r, op->a);
+    const uint64_t *condition = register_read(r, op->a, uniform);
+    Lanes deciding = lanes_for(r, uniform), active = r->active;
+    uint32_t taken = 0;
+    LANES_EACH(lane, deciding)
     taken += (uint32_t)condition[lane];
     if (!taken) {
         w->op++;
         return true;
     }
-    bool all = taken == w->active.count, loops = op->target <= op_index(w);
+    bool all = taken == deciding.count, loops = op->target <= op_index(w);
     const Machine *machine = w->dispatch->machine;
     if (loops && (w->steps > machine->budget || w->idle_polls > machine->budget / STEPS_PER_POLL))
         return found_no_end(w);
@@ -94,15 +99,16 @@ static bool run_jump(Workgroup *w) {
         w->op = &w->code->ops.items[op->target];
         return true;
     }
+    registers_flush(r, false);
     LaneSet *leaving = waiting_at(w, op->target);
     uint32_t staying = 0;
-    LANES_EACH(lane, w->active) {
+    LANES_EACH(lane, active) {
         if (condition[lane])
             add_lane(leaving, lane);
         else
-            w->active_lanes[staying++] = (uint16_t)lane;
+            r->active_lanes[staying++] = (uint16_t)lane;
     }
-    w->active.count = staying;
+    r->active.count = staying;
     w->op++;
     if (all)
         take_next(w);
@@ -112,12 +118,12 @@ static bool run_jump(Workgroup *w) {
 /* Unless subgroups have slept, all lanes that reach a barrier together do so at once. */
 static bool arrive(Workgroup *w) {
     uint32_t lanes = w->code->lanes;
-    if (w->op->scope != SpvScopeSubgroup && w->active.count < lanes) {
+    if (w->op->scope != SpvScopeSubgroup && w->registers.active.count < lanes) {
         if (w->arrived_count && w->barrier != w->op)
             return found_divergence(w);
         w->barrier = w->op;
-        w->arrived_count += w->active.count;
-        LANES_EACH(lane, w->active)
+        w->arrived_count += w->registers.active.count;
+        LANES_EACH(lane, w->registers.active)
         add_lane(&w->arrived, lane);
         if (!w->is_split)
             return found_divergence(w);
@@ -176,8 +182,8 @@ bool workgroup_run(Workgroup *w) {
     w->resumed = ++dispatch->machine->now;
     w->stalls = false;
     LIST_ADD(&dispatch->arena, dispatch->turns, (Turn){w->resumed, w->index});
-    while (w->active.count && !w->stalls) {
-        w->steps += w->active.count + STEPS_PER_OP;
+    while (w->registers.active.count && !w->stalls) {
+        w->steps += w->registers.active.count + STEPS_PER_OP;
         if (!step(w))
             return false;
     }

@@ -55,7 +55,7 @@ static Reg cofactor(Decoder *d, const Reg *matrix, size_t size, size_t column, s
 static Reg determinant(Decoder *d, const Reg *matrix, size_t size) {
     if (size <= 1)
         return *matrix;
-    Reg cofactors[MOST_ROWS];
+    Reg cofactors[MOST_ROWS] = {0};
     for (size_t row = 0; row < size; row++)
         cofactors[row] = cofactor(d, matrix, size, 0, row);
     return dot(d, matrix, 1, cofactors, size);

@@ -23,7 +23,7 @@ typedef enum {
 /* The time also tells the pass and the workgroup. */
 typedef struct {
     uint32_t time;
-    uint32_t op : CODE_OP_BITS, lane : CODE_LANE_BITS;
+    uint32_t who; /* the operation, above CODE_LANE_BITS of the lane */
 } Access;
 
 /* Of the accesses of one kind to one word: the latest, and of those not ordered before it the one

@@ -3,14 +3,16 @@
  *
  * A race is reported only between two accesses that were really made, and every shortcut here
  * orders more than Vulkan does, never less. In place of vector clocks, acquiring a release orders
- * all that ran before that release; and a fence by one lane counts for all at the next barrier. */
+ * all that ran before that release; a fence by one lane counts for all at the next barrier; and
+ * two stores of one value, which no device can turn into another, do not race. */
 #include "device/simulator/workgroup.h"
 
 #define BIT(kind) (1U << ACCESS_##kind)
 
+/* Other than between plain stores. */
 static const unsigned CONFLICTS[] = {
     [ACCESS_READ] = BIT(WRITE) | BIT(ATOMIC_WRITE),
-    [ACCESS_WRITE] = BIT(READ) | BIT(WRITE) | BIT(ATOMIC_READ) | BIT(ATOMIC_WRITE),
+    [ACCESS_WRITE] = BIT(READ) | BIT(ATOMIC_READ) | BIT(ATOMIC_WRITE),
     [ACCESS_ATOMIC_READ] = BIT(WRITE),
     [ACCESS_ATOMIC_WRITE] = BIT(READ) | BIT(WRITE),
 };
@@ -27,46 +29,91 @@ static inline uint32_t settled_time(const Settled *settled, const Memory *memory
 /* How far an earlier access of this kind is from being ordered before the lane's next. */
 static inline Distance distance(const Workgroup *w, const Memory *memory, Access earlier,
                                 AccessKind kind, uint32_t lane) {
-    uint32_t time = earlier.time;
+    uint32_t time = earlier.time, earlier_lane = earlier.who % CODE_MOST_LANES;
     if (time < memory->since)
         return ORDERED;
     if (time < w->resumed && (time < w->started || time >= w->stalled))
         return time < w->knowledge[lane].acquired.far ? ORDERED : ACROSS_WORKGROUPS;
-    if (earlier.lane == lane || time < settled_time(&w->settled, memory, kind) ||
+    if (earlier_lane == lane || time < settled_time(&w->settled, memory, kind) ||
         (w->has_knowledge && time < w->knowledge[lane].acquired.near))
         return ORDERED;
     uint32_t subgroup = w->code->subgroup;
-    if ((earlier.lane ^ lane) >= subgroup)
+    if ((earlier_lane ^ lane) >= subgroup)
         return IN_WORKGROUP;
     const Settled *own = &w->settled_in_subgroup[(lane & ~(subgroup - 1)) / LEAST_SUBGROUP];
     return time < settled_time(own, memory, kind) ? ORDERED : IN_SUBGROUP;
 }
 
-bool race_prepare(Workgroup *w, Memory *memory, AccessKind kind) {
+static bool start_watching(Memory *memory, AccessKind kind, Error *err) {
     memory->kinds |= 1U << kind;
     if (!memory->witnesses[kind])
         memory->witnesses[kind] =
-            allocate_data((memory->size >> memory->grain) + 1, sizeof(Witnesses), w->dispatch->err);
+            allocate_data((memory->size >> memory->grain) + 1, sizeof(Witnesses), err);
     return memory->witnesses[kind] != NULL;
 }
 
-bool race_check(Workgroup *w, Memory *memory, uint64_t address, uint32_t lane, AccessKind kind,
-                bool repeats) {
-    uint64_t cell = address >> memory->grain;
-    unsigned conflicts = memory->kinds & CONFLICTS[kind] & ~(repeats ? BIT(WRITE) : 0);
-    for (; conflicts; conflicts &= conflicts - 1) {
-        AccessKind other = (AccessKind)__builtin_ctz(conflicts);
-        const Witnesses *seen = &memory->witnesses[other][cell];
-        if (distance(w, memory, seen->latest, other, lane))
-            return found_race(w, memory, address, lane, kind, seen->latest, other);
-        if (distance(w, memory, seen->other, other, lane))
-            return found_race(w, memory, address, lane, kind, seen->other, other);
+/* Accesses before this time are ordered for every lane. Most are, so it is asked first. */
+static uint32_t recent_time(const Workgroup *w, const Memory *memory, AccessKind kind) {
+    return MAX(memory->since, memory->is_shared ? settled_time(&w->settled, memory, kind) : 0);
+}
+
+static bool check_cell(Workgroup *w, const Memory *memory, const Touch *touch,
+                       const Witnesses *seen, AccessKind kind) {
+    if (distance(w, memory, seen->latest, kind, touch->lane))
+        return found_race(w, memory, touch, seen->latest, kind);
+    return !distance(w, memory, seen->other, kind, touch->lane) ||
+           found_race(w, memory, touch, seen->other, kind);
+}
+
+static bool check_against(Workgroup *w, const Touches *t, uint32_t part, AccessKind kind) {
+    const Witnesses *cells = t->memory->witnesses[kind] + part;
+    uint32_t recent = recent_time(w, t->memory, kind), grain = t->memory->grain;
+    for (const Touch *touch = t->at, *end = touch + t->count; touch < end; touch++) {
+        const Witnesses *seen = &cells[touch->address >> grain];
+        if (seen->latest.time >= recent && !check_cell(w, t->memory, touch, seen, kind))
+            return false;
     }
-    Witnesses *own = &memory->witnesses[kind][cell];
-    Distance latest = distance(w, memory, own->latest, kind, lane);
-    if (latest && latest >= distance(w, memory, own->other, kind, lane))
-        own->other = own->latest;
-    own->latest = (Access){w->dispatch->machine->now, op_index(w), lane};
+    return true;
+}
+
+/* Also checks plain stores against each other, since lanes of this one may meet. */
+static bool record(Workgroup *w, const Touches *t, uint32_t part) {
+    const Memory *memory = t->memory;
+    AccessKind kind = t->kind;
+    Witnesses *cells = memory->witnesses[kind] + part;
+    uint32_t recent = recent_time(w, memory, kind), grain = memory->grain;
+    uint32_t now = w->dispatch->machine->now, op = op_index(w) * CODE_MOST_LANES;
+    uint32_t subgroup = w->code->subgroup;
+    for (const Touch *touch = t->at, *end = touch + t->count; touch < end; touch++) {
+        Witnesses *own = &cells[touch->address >> grain];
+        uint32_t lane = touch->lane;
+        if (own->latest.time >= recent) {
+            if (kind == ACCESS_WRITE && !touch->repeats && !check_cell(w, memory, touch, own, kind))
+                return false;
+            bool is_far_enough =
+                own->other.time == now && (own->other.who % CODE_MOST_LANES ^ lane) >= subgroup;
+            Distance latest =
+                is_far_enough ? ORDERED : distance(w, memory, own->latest, kind, lane);
+            if (latest && latest >= distance(w, memory, own->other, kind, lane))
+                own->other = own->latest;
+        }
+        own->latest = (Access){now, op + lane};
+    }
+    return true;
+}
+
+bool race_check(Workgroup *w, const Touches *t) {
+    Memory *memory = t->memory;
+    unsigned conflicts = memory->kinds & CONFLICTS[t->kind];
+    if (!start_watching(memory, t->kind, w->dispatch->err))
+        return false;
+    for (uint32_t part = 0; part < MAX(t->size >> memory->grain, 1); part++) {
+        for (AccessKind kind = 0; kind < ACCESS_KINDS; kind++)
+            if (conflicts >> kind & 1 && !check_against(w, t, part, kind))
+                return false;
+        if (!record(w, t, part))
+            return false;
+    }
     return true;
 }
 
@@ -76,15 +123,15 @@ static void raise_to(Horizon *horizon, Horizon other) {
 }
 
 /* An atomic sees what earlier ones on its word published, and publishes its own lane's release. */
-bool race_exchange(Workgroup *w, Memory *memory, uint64_t address, uint32_t lane, bool writes) {
-    Knowledge *own = &w->knowledge[lane];
-    bool publishes = writes && w->has_knowledge && own->released.near;
+bool race_exchange(Workgroup *w, Memory *memory, const Touch *touch) {
+    Knowledge *own = &w->knowledge[touch->lane];
+    bool publishes = touch->kind == ACCESS_ATOMIC_WRITE && own->released.near;
     if (publishes && !memory->released)
         memory->released = allocate_data(divide_up(memory->size, sizeof(uint32_t)), sizeof(Horizon),
                                          w->dispatch->err);
     if (!memory->released)
         return !publishes;
-    Horizon *word = &memory->released[address / sizeof(uint32_t)];
+    Horizon *word = &memory->released[touch->address / sizeof(uint32_t)];
     raise_to(&own->seen, *word);
     w->has_knowledge = true;
     if (publishes)
@@ -102,7 +149,7 @@ void run_fence(Workgroup *w) {
     if (fence & FENCE_IN_BARRIER && !is_far)
         return; /* the barrier itself orders more */
     w->has_knowledge = true;
-    LANES_EACH(lane, w->active) {
+    LANES_EACH(lane, w->registers.active) {
         Knowledge *own = &w->knowledge[lane];
         if (releases)
             raise_to(&own->released, (Horizon){now, is_far ? now : 0});
@@ -113,12 +160,12 @@ void run_fence(Workgroup *w) {
 
 static void pool_knowledge(Workgroup *w) {
     Knowledge all = {0};
-    LANES_EACH(lane, w->active) {
+    LANES_EACH(lane, w->registers.active) {
         raise_to(&all.released, w->knowledge[lane].released);
         raise_to(&all.seen, w->knowledge[lane].seen);
         raise_to(&all.acquired, w->knowledge[lane].acquired);
     }
-    LANES_EACH(lane, w->active)
+    LANES_EACH(lane, w->registers.active)
     w->knowledge[lane] = all;
 }
 
@@ -130,6 +177,6 @@ void run_barrier(Workgroup *w) {
         w->settled = w->fenced;
         return;
     }
-    LANES_EACH(lane, w->active)
+    LANES_EACH(lane, w->registers.active)
     w->settled_in_subgroup[(lane & ~(w->code->subgroup - 1)) / LEAST_SUBGROUP] = w->fenced;
 }

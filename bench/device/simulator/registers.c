@@ -1,143 +1,122 @@
-/* Makes decoded operations cheaper to run. Unoptimised SPIR-V moves every value through a variable,
- * so about half of them are copies that can go. And a register is a word for each lane, so results
- * that end within their block share a few, which then stay in the CPU's cache. */
-#include "device/simulator/decoder.h"
+#include "device/simulator/registers.h"
 
-/* How far a copy is followed. */
-enum { REACH = 64 };
+#define ALWAYS UINT64_MAX
 
-typedef struct {
-    uint32_t block, last; /* the block that makes it, and the last operation that reads it */
-    uint32_t reads;
-    bool temporary;
-    Reg replacement, number;
-} Life;
-
-static bool is_copy(const Op *op) {
-    return op->kind == OP_SCALAR && op->scalar->code == SpvOpCopyObject;
+static uint64_t *values_of(const Registers *r, Reg reg) {
+    return r->values + (size_t)reg * r->lanes;
 }
 
-/* Lanes can wait at a label or a barrier while others run. */
-static bool starts_block(const Op *op) {
-    return op->kind == OP_LABEL || (op->kind == OP_BARRIER && op->scope != SpvScopeSubgroup);
+static void share(Registers *r, Reg reg) {
+    uint64_t *values = values_of(r, reg), value = values[r->active.at[0]];
+    Lanes active = r->active;
+    LANES_EACH(lane, active)
+    values[lane] = value;
+    r->states[reg].is_lone = false;
 }
 
-static void measure_lives(const Decoder *d, Life *lives) {
-    uint32_t block = 0;
-    for (uint32_t i = 0; i < d->ops.count; i++) {
-        const Op *op = &d->ops.items[i];
-        block += starts_block(op);
-        const Reg read[] = {op->a, op->b, op->c};
-        for (size_t k = 0; k < COUNT_OF(read); k++) {
-            Life *life = &lives[read[k]];
-            life->last = i;
-            life->reads++;
-            life->temporary &= life->block == block;
-        }
-        if (d->registers.items[op->out].kind == REGISTER_RESULT)
-            lives[op->out] = (Life){.block = block, .last = i, .temporary = true};
+void registers_flush(Registers *r, bool some_join) {
+    while (r->lone_count) {
+        Reg reg = r->lone[--r->lone_count];
+        if (r->states[reg].is_lone && r->active.count)
+            share(r, reg);
+        r->states[reg].is_lone = r->states[reg].is_listed = false;
     }
+    r->epoch += some_join;
 }
 
-static bool is_changed(const Decoder *d, Reg reg, uint32_t from, uint32_t to) {
-    for (uint32_t i = from; i < to; i++) {
-        const Op *op = &d->ops.items[i];
-        const Local *local = op->kind == OP_SET ? &d->code->locals.items[op->region] : NULL;
-        if (op->out == reg || (local && reg - local->first < local->count))
-            return true;
+void registers_restart(Registers *r) {
+    registers_flush(r, true);
+    r->active = (Lanes){r->active_lanes, r->lanes};
+    for (uint32_t lane = 0; lane < r->lanes; lane++)
+        r->active_lanes[lane] = (uint16_t)lane;
+}
+
+bool registers_create(Registers *r, Arena *arena, const Code *code, uint32_t pass, Error *err) {
+    uint64_t cells = (uint64_t)code->registers * code->lanes;
+    r->lanes = code->lanes;
+    r->pass = pass;
+    r->states = arena_allocate(arena, code->registers, sizeof *r->states);
+    r->lone = arena_allocate(arena, code->registers, sizeof *r->lone);
+    r->values = arena_allocate_data(arena, cells, sizeof *r->values, err);
+    r->doubts = arena_allocate_data(arena, cells, sizeof *r->doubts, err);
+    if (!r->values || !r->doubts)
+        return false;
+    registers_restart(r);
+    LIST_EACH(known, code->constants)
+        *register_write(r, known->reg, true, false) = known->value;
+    registers_flush(r, false);
+    return true;
+}
+
+void register_unset(Registers *r, Reg reg) {
+    r->states[reg] = (RegisterState){.definedness = REGISTER_UNSET};
+}
+
+const uint64_t *register_read(Registers *r, Reg reg, bool uniform) {
+    if (!uniform && r->states[reg].is_lone)
+        share(r, reg);
+    return values_of(r, reg);
+}
+
+static Doubt *mixed(Registers *r, Reg reg) {
+    Doubt *doubts = r->doubts + (size_t)reg * r->lanes;
+    if (r->states[reg].definedness != REGISTER_MIXED) {
+        Doubt all = doubt_of(r, reg, 0);
+        for (uint32_t lane = 0, lanes = r->lanes; lane < lanes; lane++)
+            doubts[lane] = all;
+        r->states[reg].definedness = REGISTER_MIXED;
     }
-    return false;
+    return doubts;
 }
 
-/* Whether the readers of a copy can read its source. Only a scalar operation may read the register
- * that it writes, but then only a scalar operation writes a variable. */
-static bool can_forward(const Decoder *d, const Life *lives, uint32_t index) {
-    const Op *op = &d->ops.items[index];
-    const Life *life = &lives[op->out];
-    return is_copy(op) && life->temporary && life->last - index <= REACH &&
-           !is_changed(d, op->a, index + 1, life->last);
-}
-
-static void drop_copies(Decoder *d, Life *lives) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < d->ops.count; i++) {
-        Op *op = &d->ops.items[i], *before = kept ? &d->ops.items[kept - 1] : NULL;
-        Reg *read[] = {&op->a, &op->b, &op->c};
-        for (size_t k = 0; k < COUNT_OF(read); k++)
-            if (lives[*read[k]].replacement)
-                *read[k] = lives[*read[k]].replacement;
-        if (op->a && can_forward(d, lives, i))
-            lives[op->out].replacement = op->a;
-        else if (is_copy(op) && before && before->kind == OP_SCALAR && before->out == op->a &&
-                 lives[op->a].temporary && lives[op->a].reads == 1)
-            before->out = op->out;
-        else
-            d->ops.items[kept++] = *op;
+uint64_t *register_write(Registers *r, Reg reg, bool uniform, bool temporary) {
+    RegisterState *state = &r->states[reg];
+    Lanes active = r->active;
+    bool whole = temporary || active.count == r->lanes;
+    if (whole) {
+        state->definedness = REGISTER_DEFINED;
+    } else if (state->definedness != REGISTER_DEFINED && state->defined_until < r->epoch) {
+        Doubt *doubts = mixed(r, reg);
+        LANES_EACH(lane, active)
+        doubts[lane].bits = 0;
     }
-    d->ops.count = kept;
+    state->defined_until = state->definedness == REGISTER_DEFINED ? ALWAYS : r->epoch;
+    state->uniform_until = !uniform ? 0 : whole ? ALWAYS : r->epoch;
+    state->is_lone = uniform;
+    if (uniform && !state->is_listed) {
+        state->is_listed = true;
+        r->lone[r->lone_count++] = reg;
+    }
+    return values_of(r, reg);
 }
 
-/* Variables keep their order, so that a local's registers stay consecutive. */
-static void number_lasting(Decoder *d, Life *lives) {
-    Code *code = d->code;
-    LIST_EACH(local, code->locals)
-        for (uint32_t i = 0; local->initial && i < local->count; i++)
-            lives[local->initial[i]].reads++;
-    for (Reg reg = 0; reg < d->registers.count; reg++) {
-        const Register *known = &d->registers.items[reg];
-        if (reg && known->kind != REGISTER_VARIABLE && (lives[reg].temporary || !lives[reg].reads))
-            continue;
-        lives[reg].number = code->registers++;
-        if (known->kind == REGISTER_CONSTANT)
-            LIST_ADD(&code->arena, code->constants, (Constant){lives[reg].number, known->value});
-    }
-    LIST_EACH(local, code->locals) {
-        local->first = lives[local->first].number;
-        for (uint32_t i = 0; local->initial && i < local->count; i++)
-            local->initial[i] = lives[local->initial[i]].number;
-    }
+uint64_t *register_amend(Registers *r, Reg reg) {
+    r->states[reg].uniform_until = 0;
+    return (uint64_t *)register_read(r, reg, false);
 }
 
-static void number_temporaries(Decoder *d, Life *lives) {
-    LIST_OF(Reg) spare = {0};
-    for (uint32_t i = 0; i < d->ops.count; i++) {
-        Op *op = &d->ops.items[i];
-        op->temporary = lives[op->out].temporary;
-        if (op->temporary)
-            lives[op->out].number = spare.count ? spare.items[--spare.count] : d->code->registers++;
-        Reg *used[] = {&op->a, &op->b, &op->c, &op->out};
-        for (size_t k = 0; k < COUNT_OF(used); k++) {
-            Life *life = &lives[*used[k]];
-            *used[k] = life->number;
-            if (life->temporary && life->last == i) {
-                life->temporary = false;
-                LIST_ADD(&d->arena, spare, life->number);
-            }
-        }
-    }
+uint32_t first_doubt(Registers *r, Reg reg) {
+    Lanes active = r->active;
+    if (r->states[reg].definedness != REGISTER_DEFINED)
+        LANES_EACH(lane, active)
+    if (doubt_of(r, reg, lane).bits)
+        return lane;
+    r->states[reg].defined_until = MAX(r->states[reg].defined_until, r->epoch);
+    return r->lanes;
 }
 
-static void resolve_labels(Decoder *d) {
-    Code *code = d->code;
-    uint32_t *places = arena_allocate(&d->arena, d->labels + 1, sizeof *places);
-    LIST_EACH(op, d->ops) {
-        if (op->kind == OP_LABEL)
-            places[op->target] = (uint32_t)code->ops.count;
-        else
-            LIST_ADD(&code->arena, code->ops, *op);
-    }
-    LIST_EACH(op, code->ops)
-        if (op->kind == OP_JUMP)
-            op->target = places[op->target];
+void doubt_set(Registers *r, Reg reg, uint32_t lane, Doubt doubt) {
+    if (doubt.bits)
+        r->states[reg].defined_until = r->states[reg].uniform_until = 0;
+    if (doubt.bits || r->states[reg].definedness != REGISTER_DEFINED)
+        mixed(r, reg)[lane] = doubt;
 }
 
-void registers_assign(Decoder *d) {
-    Life *before = arena_allocate(&d->arena, d->registers.count, sizeof *before);
-    Life *after = arena_allocate(&d->arena, d->registers.count, sizeof *after);
-    measure_lives(d, before);
-    drop_copies(d, before);
-    measure_lives(d, after);
-    number_lasting(d, after);
-    number_temporaries(d, after);
-    resolve_labels(d);
+Doubt doubt_spread(const Op *op, const uint64_t values[3], const Doubt doubts[3]) {
+    const uint64_t bits[] = {doubts[0].bits, doubts[1].bits, doubts[2].bits};
+    for (size_t i = 0; i < COUNT_OF(bits); i++)
+        if (bits[i])
+            return (Doubt){scalar_undefined(op->scalar, op->widths, values, bits),
+                           doubts[i].origin};
+    return (Doubt){0};
 }

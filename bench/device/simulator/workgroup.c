@@ -19,12 +19,6 @@ static void bind(Workgroup *w, size_t index) {
     }
 }
 
-static void fill_register(Workgroup *w, Reg reg, uint64_t value) {
-    uint64_t *values = values_of(w, reg);
-    for (uint32_t lane = 0, lanes = w->code->lanes; lane < lanes; lane++)
-        values[lane] = value;
-}
-
 Workgroup *workgroup_create(Dispatch *dispatch) {
     Arena *arena = &dispatch->arena;
     const Code *code = dispatch->code;
@@ -32,17 +26,10 @@ Workgroup *workgroup_create(Dispatch *dispatch) {
     Workgroup *w = arena_allocate(arena, 1, sizeof *w);
     w->dispatch = dispatch;
     w->code = code;
-    w->active.at = w->active_lanes;
-    w->definedness = arena_allocate(arena, code->registers, 1);
     w->windows = arena_allocate(arena, regions, sizeof *w->windows);
     w->shared = arena_allocate(arena, regions, sizeof *w->shared);
-    uint64_t cells = (uint64_t)code->registers * code->lanes;
-    w->values = arena_allocate_data(arena, cells, sizeof *w->values, dispatch->err);
-    w->doubts = arena_allocate_data(arena, cells, sizeof *w->doubts, dispatch->err);
-    if (!w->values || !w->doubts)
+    if (!registers_create(&w->registers, arena, code, dispatch->pass, dispatch->err))
         return NULL;
-    LIST_EACH(known, code->constants)
-        fill_register(w, known->reg, known->value);
     for (size_t i = 0; i < regions; i++)
         bind(w, i);
     for (size_t i = 0; i < regions; i++)
@@ -108,17 +95,30 @@ static uint32_t built_in_value(const Workgroup *w, SpvBuiltIn built_in, uint32_t
     }
 }
 
+static bool is_alike_in_lanes(const Workgroup *w, SpvBuiltIn built_in, uint32_t part) {
+    if (built_in == SpvBuiltInLocalInvocationId || built_in == SpvBuiltInGlobalInvocationId)
+        return w->code->shader->workgroup[part] == 1;
+    return built_in <= SpvBuiltInWorkgroupId || built_in == SpvBuiltInSubgroupSize ||
+           built_in == SpvBuiltInNumSubgroups;
+}
+
 static void start_local(Workgroup *w, const Local *local) {
-    bool stays = w->started && local->built_in != SpvBuiltInWorkgroupId &&
-                 local->built_in != SpvBuiltInGlobalInvocationId;
-    memset(w->definedness + local->first,
-           local->initial || local->is_built_in ? REGISTER_DEFINED : REGISTER_UNSET, local->count);
+    Registers *r = &w->registers;
+    if (local->is_built_in && w->started && local->built_in != SpvBuiltInWorkgroupId &&
+        local->built_in != SpvBuiltInGlobalInvocationId)
+        return;
     for (uint32_t i = 0; i < local->count; i++) {
-        uint64_t *values = values_of(w, local->first + i);
-        if (local->initial)
-            fill_register(w, local->first + i, *values_of(w, local->initial[i]));
-        for (uint32_t lane = 0; local->is_built_in && !stays && lane < w->code->lanes; lane++)
-            values[lane] = built_in_value(w, local->built_in, i, lane);
+        if (local->initial) {
+            *register_write(r, local->first + i, true, false) =
+                *register_read(r, local->initial[i], true);
+        } else if (local->is_built_in) {
+            bool uniform = is_alike_in_lanes(w, local->built_in, i);
+            uint64_t *values = register_write(r, local->first + i, uniform, false);
+            for (uint32_t lane = 0; lane < (uniform ? 1 : r->lanes); lane++)
+                values[lane] = built_in_value(w, local->built_in, i, lane);
+        } else {
+            register_unset(r, local->first + i);
+        }
     }
 }
 
@@ -139,12 +139,10 @@ bool workgroup_start(Workgroup *w, uint64_t index) {
     w->index = index;
     for (uint32_t axis = 0; axis < 3; axis++)
         w->id[axis] = coordinate(index, w->dispatch->groups, axis);
+    registers_restart(&w->registers);
     LIST_EACH(local, code->locals)
         start_local(w, local);
     w->op = code->ops.items;
-    w->active.count = code->lanes;
-    for (uint32_t lane = 0; lane < code->lanes; lane++)
-        w->active_lanes[lane] = (uint16_t)lane;
     w->steps = w->idle_polls = w->slept_at = 0;
     w->is_split = false;
     w->started = w->stalled = ++w->dispatch->machine->now;

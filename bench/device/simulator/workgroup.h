@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/simulator/machine.h"
+#include "device/simulator/registers.h"
 
 enum { LANE_WORDS = CODE_MOST_LANES / 64, LEAST_SUBGROUP = 4, MOST_SUBGROUP = 128 };
 /* A poll that changes nothing counts against the budget as this many steps. */
@@ -21,13 +22,22 @@ typedef struct {
     LaneSet lanes;
 } Waiting;
 
-/* Which bits of a value depend on something undefined. */
+/* One lane's part in an access. */
 typedef struct {
-    uint64_t bits;
-    Origin origin;
-} Doubt;
+    uint64_t address;
+    uint16_t lane;
+    uint8_t kind;
+    bool repeats; /* a store of what was there already */
+} Touch;
 
-typedef enum { REGISTER_DEFINED, REGISTER_MIXED, REGISTER_UNSET } Definedness;
+typedef struct {
+    Memory *memory;
+    uint32_t size;
+    uint64_t bits;   /* a mask of the value's */
+    AccessKind kind; /* of all, except in a compare-and-exchange */
+    Touch *at;
+    uint32_t count;
+} Touches;
 
 /* The part of a memory that a region is. */
 typedef struct {
@@ -73,14 +83,11 @@ typedef struct {
     uint32_t id[3];
     const Op *op; /* the one that runs */
 
-    uint64_t *values;     /* for each register, each lane's */
-    Doubt *doubts;        /* the same, but only of mixed registers */
-    uint8_t *definedness; /* by register */
-    Window *windows;      /* by region */
-    Memory *shared;       /* by region */
+    Registers registers;
+    Window *windows; /* by region */
+    Memory *shared;  /* by region */
+    Touch touches[CODE_MOST_LANES];
 
-    uint16_t active_lanes[CODE_MOST_LANES];
-    Lanes active;
     LIST_OF(Waiting) waiting; /* the last goes on from the earliest operation */
     LaneSet asleep;           /* subgroups that wait for others of the workgroup */
     bool is_split;            /* some have slept since the last barrier */
@@ -101,8 +108,9 @@ typedef struct {
     bool has_knowledge;
 } Workgroup;
 
-static inline uint64_t *values_of(const Workgroup *w, Reg reg) {
-    return w->values + (size_t)reg * w->code->lanes;
+/* Room for the result of the operation that runs. */
+static inline uint64_t *result_of(Workgroup *w, bool uniform) {
+    return register_write(&w->registers, w->op->out, uniform, w->op->temporary);
 }
 
 static inline uint32_t op_index(const Workgroup *w) {
@@ -111,14 +119,6 @@ static inline uint32_t op_index(const Workgroup *w) {
 
 static inline Origin origin_here(const Workgroup *w, uint64_t address) {
     return (Origin){w->dispatch->pass + 1, op_index(w), (uint32_t)address};
-}
-
-static inline Doubt doubt_of(const Workgroup *w, Reg reg, uint32_t lane) {
-    if (w->definedness[reg] == REGISTER_MIXED)
-        return w->doubts[(size_t)reg * w->code->lanes + lane];
-    if (w->definedness[reg] == REGISTER_UNSET)
-        return (Doubt){UINT64_MAX, {w->dispatch->pass + 1, CODE_MOST_OPS, reg}};
-    return (Doubt){0};
 }
 
 /* machine.c */
@@ -136,12 +136,6 @@ bool workgroup_run(Workgroup *w);
 void run_scalar(Workgroup *w);
 bool run_index(Workgroup *w);
 bool run_local(Workgroup *w);
-/* The first active lane in which a register is undefined, or `lanes`. */
-uint32_t first_doubt(const Workgroup *w, Reg reg);
-/* Makes the operation's result defined, for `doubt_set` to say where it is not. */
-void doubts_clear(Workgroup *w);
-void doubt_set(Workgroup *w, Reg reg, uint32_t lane, Doubt doubt);
-Doubt doubt_spread(const Op *op, const uint64_t values[3], const Doubt doubts[3]);
 
 /* subgroup.c */
 void run_subgroup(Workgroup *w);
@@ -150,18 +144,15 @@ void run_subgroup(Workgroup *w);
 bool run_access(Workgroup *w);
 
 /* race.c */
-bool race_prepare(Workgroup *w, Memory *memory, AccessKind kind);
-/* Of one grain. A write that `repeats` what is there does not race with the write that put it. */
-bool race_check(Workgroup *w, Memory *memory, uint64_t address, uint32_t lane, AccessKind kind,
-                bool repeats);
-bool race_exchange(Workgroup *w, Memory *memory, uint64_t address, uint32_t lane, bool writes);
+bool race_check(Workgroup *w, const Touches *t);
+bool race_exchange(Workgroup *w, Memory *memory, const Touch *touch);
 void run_fence(Workgroup *w);
 void run_barrier(Workgroup *w);
 
 /* finding.c: each sets the error. */
 bool found_stray(const Workgroup *w, uint32_t lane, uint64_t offset);
-bool found_undefined(const Workgroup *w, uint32_t lane, Reg reg, const char *use);
-bool found_race(const Workgroup *w, const Memory *memory, uint64_t address, uint32_t lane,
-                AccessKind kind, Access earlier, AccessKind earlier_kind);
+bool found_undefined(Workgroup *w, Reg reg, const char *use);
+bool found_race(const Workgroup *w, const Memory *memory, const Touch *touch, Access earlier,
+                AccessKind earlier_kind);
 bool found_divergence(const Workgroup *w);
 bool found_no_end(const Workgroup *w);
