@@ -1,6 +1,7 @@
 """The selections against numpy, with the input cut into chunks or the output into pages."""
 
 import json
+import math
 
 import numpy as np
 import pytest
@@ -88,7 +89,7 @@ def test_records_past_one_binding(dump):
 
 @pytest.mark.parametrize("method", ["private", "mask"])
 def test_survivors_continue_in_the_overflow(dump, method):
-    read = dump("filter-paged", method, f"{ONE_OUTPUT},max_groups=4", capacity=0.1, rounds=2)
+    read = dump("filter-paged", method, f"{ONE_OUTPUT},max_groups=4", capacity=0.1)
     assert len(read("survivors")) == N // 10
     slots = np.concatenate([read("survivors"), read("overflow")])
     assert_lists(slots, read("total"), passing_boxes(read), method == "mask")
@@ -99,7 +100,7 @@ def test_survivors_continue_in_the_overflow(dump, method):
     [
         ("two-stage", {}),
         ("cells", {}),
-        ("cells", {"side": 256, "slabs": 8, "rounds": 3}),  # most slabs have no room
+        ("cells", {"side": 256, "slabs": 8}),  # most slabs have no room
     ],
 )
 def test_the_points_in_the_polygon(dump, method, tunables):
@@ -116,12 +117,9 @@ def test_the_points_in_the_polygon(dump, method, tunables):
     np.testing.assert_array_equal(listed[~on_an_edge], inside[~on_an_edge])
 
 
-@pytest.mark.parametrize(
-    ("method", "tunables"),
-    [("private", {"rounds": 3}), ("mask", {"rounds": 3}), ("lookback", {}), ("two-pass", {})],
-)
-def test_a_frame_that_ends_before_the_last_chunk(dump, method, tunables):
-    read = dump("filter", method, "max_binding_bytes=320K", max_n=2 * N, **tunables)
+@pytest.mark.parametrize("method", ["private", "mask", "lookback", "two-pass"])
+def test_a_frame_that_ends_before_the_last_chunk(dump, method):
+    read = dump("filter", method, "max_binding_bytes=320K,max_groups=4", max_n=2 * N)
     expected = passing(read, read("boxes", "<f4").reshape(-1, 4)[:N], read("attrs")[:N])
     assert_lists(read("survivors"), read("total"), expected, method in ("mask", "lookback"))
 
@@ -161,6 +159,14 @@ def test_the_input_is_cut_only_where_it_must_be(planned):
 
     assert marks("native") == 1
     assert marks(ONE_OUTPUT) == 4
+
+
+def test_a_large_plan_starts_no_more_workgroups(planned):
+    def groups(n):
+        row = planned("compact", "private", "native", n=n, workgroup=32, items=1)["private"]
+        return math.prod(row["plan"]["passes"][-1]["groups"])
+
+    assert groups("128K") < groups("256K") == groups("4M")
 
 
 def test_an_output_past_one_binding_is_declined(planned):

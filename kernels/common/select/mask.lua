@@ -1,7 +1,6 @@
 -- Selection in order, through a bit mask. No workgroup waits for another, and nothing is reset.
 --
 --   ranks    how a workgroup shares its bits and counts: by ballots, or in shared memory
---   rounds   as in private.lua
 --   offsets  where an expanding workgroup starts: it sums the earlier counts itself, or one pass
 --            does so for all, or the general scan does
 local dispatch = use("dispatch")

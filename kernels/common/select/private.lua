@@ -1,7 +1,6 @@
 -- Selection in any order, with one global atomic for each workgroup.
 --
---   ranks   how a workgroup numbers its survivors: by ballots, or in shared memory alone
---   rounds  the most blocks that a workgroup takes, one after another
+--   ranks  how a workgroup numbers its survivors: by ballots, or in shared memory alone
 local dispatch = use("dispatch")
 local passes = use("select/passes")
 local tuning = use("select/tuning")
@@ -9,8 +8,8 @@ local tuning = use("select/tuning")
 local private = {}
 
 local WORKGROUP = 256
--- A frame that leaves most of this many workgroups idle hardly notices. Twice as many would cost it
--- more than an indirect dispatch does, and that would cost every frame.
+-- A frame hardly notices this many idle workgroups, so past it each takes several blocks. An
+-- indirect dispatch would slow every frame.
 local MOST_GROUPS = 8192
 local OTHER_ITERATIONS = 1024 -- more than an invocation takes for a block, outside the test
 
@@ -19,34 +18,30 @@ function private.tunables(features)
     workgroup = dispatch.workgroups(WORKGROUP),
     items = tuning.items(features),
     ranks = { "ballot", "shared" },
-    rounds = { 1, 4 },
   }
 end
 
 function private.defaults(features)
-  return function(job, given, device)
+  return function(_, given, device)
     local workgroup = given.workgroup or dispatch.workgroup_within(WORKGROUP, device.max_workgroup)
-    local items = given.items or features.items
-    local rounds = dispatch.divide_up(job.n, MOST_GROUPS * math.max(workgroup * items, 1))
-    return {
-      workgroup = workgroup,
-      items = items,
-      ranks = tuning.ranks(workgroup, device),
-      rounds = math.max(rounds, 1),
-    }
+    local ranks = tuning.ranks(workgroup, device)
+    return { workgroup = workgroup, items = features.items, ranks = ranks }
   end
 end
 
 -- The defines of a shader that includes block.glsl, or nil and the reason.
 function private.block_defines(features, job, tune, device)
-  local iterations = features.iterations and features.iterations(job) * tune.items or 0
-  if tune.rounds < 1 then
-    return nil, "rounds must be at least 1"
-  elseif tune.rounds * (iterations + OTHER_ITERATIONS) > device.max_iterations then
-    return nil, "so many tests by one invocation would pass the device's limit on loops"
-  end
   local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
-  return defines and dispatch.merge(defines, { ROUNDS = tune.rounds }), why
+  local iterations = features.iterations and features.iterations(job) * tune.items or 0
+  local most_rounds = device.max_iterations // (iterations + OTHER_ITERATIONS)
+  if not defines then
+    return nil, why
+  elseif most_rounds == 0 then
+    return nil, "so long a test of so many items would pass the device's limit on loops"
+  end
+  local a_round = math.min(MOST_GROUPS, device.max_groups) * tune.workgroup * tune.items
+  defines.ROUNDS = math.min(dispatch.divide_up(math.max(job.n, 1), a_round), most_rounds)
+  return defines
 end
 
 -- The same for append.glsl.

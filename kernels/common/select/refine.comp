@@ -5,7 +5,8 @@ layout(local_size_x = WORKGROUP) in;
 // One buffer for both, because a device need only offer four storage buffers.
 layout(binding = 4) buffer Candidates {
     uint total;
-    layout(offset = HEADER_BYTES) uint candidates[];
+    uint padding[HEADER_BYTES / 4 - 1];
+    uint candidates[];
 };
 layout(binding = 5) uniform Launch { uvec3 groups; uint candidate_count; };
 
