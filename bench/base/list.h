@@ -17,9 +17,9 @@
      (void)((list).items[(list).count] = (__VA_ARGS__)), (void)(list).count++)
 
 /* A loop in which `item` points to each item. */
-#define LIST_EACH(item, list)                              \
-    for (__typeof__((list).items + 0) item = (list).items; \
-         item && item < (list).items + (list).count; item++)
+#define LIST_EACH(item, list)                               \
+    for (__typeof__((list).items + 0)(item) = (list).items; \
+         (item) && (item) < (list).items + (list).count; (item)++)
 
 #define LIST_STRIDE(list) sizeof(__typeof__(*(list).items))
 
