@@ -18,7 +18,7 @@ typedef struct {
     Arena *arena;
     json_t *command_line, *operands;
     json_t *methods, *axes, *data, *kernels; /* `axes` maps names to lists */
-    const char *output, *device, *limits, *dump, *shard;
+    const char *output, *device, *limits, *dump, *shard, *emit;
     bool help, json, dry_run, resume, validate, robust, quick;
     uint64_t seed, order_seed, samples;
     double precision, max_time, timeout, pause;

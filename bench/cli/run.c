@@ -34,6 +34,11 @@ static bool check_request(const Options *options, Error *err) {
     if (options->json && !options->dry_run)
         return FAIL(err, ERROR_USAGE,
                     "--json goes with --dry-run; a run's results are in its folder");
+    if (options->emit && !options->json)
+        return FAIL(err, ERROR_USAGE, "--emit goes with --dry-run --json");
+    if (options->emit && strcmp(options->emit, "timed") != 0 &&
+        strcmp(options->emit, "source") != 0)
+        return FAIL(err, ERROR_USAGE, "--emit takes timed or source");
     if (options->dry_run)
         return true;
     if (!options->output && (!options->dump || options->resume))

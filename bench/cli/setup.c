@@ -78,10 +78,14 @@ bool setup_shard(Setup *setup, Error *err) {
 
 bool setup_sweep(Setup *setup, Error *err) {
     Error absence = {0};
-    if (!setup_device(setup, &absence) && absence.kind != ERROR_NO_DEVICE) {
+    const char *device = setup->options->device;
+    bool wants_none = setup->options->dry_run && device && strcmp(device, "typical") == 0;
+    if (!wants_none && !setup_device(setup, &absence) && absence.kind != ERROR_NO_DEVICE) {
         *err = absence;
         return false;
     }
+    if (setup->assumed && setup->options->dry_run && !wants_none)
+        note("no usable device, so these plans are for a typical desktop GPU");
     const json_t *entries =
         sweep_entries(&setup->sweep, json_text_at(setup->options->operands, 0), err);
     if (!entries || !sweep_expand(&setup->sweep, entries, &setup->run.sweep, err) ||

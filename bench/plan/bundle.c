@@ -17,6 +17,13 @@ uint64_t bundle_bytes(const Bundle *bundle, BufferRole role) {
     return bytes;
 }
 
+const char *bundle_language(const Bundle *bundle) {
+    unsigned languages = bundle->languages;
+    if (languages & (languages - 1))
+        return "mixed";
+    return languages ? language_name((Language)__builtin_ctz(languages)) : "";
+}
+
 Bundle bundle_copy(const Bundle *bundle) {
     Bundle copy = *bundle;
     copy.arena = (Arena){0};

@@ -68,7 +68,7 @@ typedef struct {
     uint32_t pass_count;
     /* Set by bundle_compile. */
     uint64_t features, shared_bytes;
-    const char *language;
+    unsigned languages; /* a bit for each Language that its sources are in */
 } Bundle;
 
 typedef struct {
@@ -97,10 +97,15 @@ bool bundle_runs_in_browser(const Bundle *bundle, Compiler *compiler, const Limi
 
 /* The pass's binding for one of its shader's; NULL where there is none. */
 const Binding *pass_binding(const Pass *pass, const ShaderBinding *wanted);
+/* That of all its sources, "mixed", or "" where it has no shader. */
+const char *bundle_language(const Bundle *bundle);
 uint64_t bundle_bytes(const Bundle *bundle, BufferRole role);
 
 /* These take a compiled plan. The hash covers all that runs, and no path. */
 json_t *bundle_to_json(const Bundle *bundle);
 uint64_t bundle_hash(const Bundle *bundle);
+/* All that it takes to run the bundle, and no path: docs/export.md has the fields. */
+json_t *bundle_emit(Arena *arena, const Bundle *bundle, Error *err);
+json_t *words_to_json(const uint32_t *words, uint64_t count);
 /* A pass of bundle_to_json in a few words, such as "512 groups of 256". */
 const char *bundle_pass_shape(Arena *arena, const json_t *pass);

@@ -4,7 +4,6 @@
 #include "plan/browser.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static bool check_interface(const Bundle *bundle, const Pass *pass, Error *err) {
     const Shader *shader = pass->shader;
@@ -114,7 +113,6 @@ bool bundle_fits(const Bundle *bundle, const Limits *limits, Error *err) {
 }
 
 static bool compile_passes(Bundle *bundle, Compiler *compiler, Error *err) {
-    bundle->language = "";
     bundle->features = bundle->shared_bytes = 0;
     for (Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++) {
         if (pass->kind != PASS_SHADER)
@@ -125,9 +123,7 @@ static bool compile_passes(Bundle *bundle, Compiler *compiler, Error *err) {
             return FAIL_IN(err, "pass '%s'", pass->name);
         bundle->features |= pass->shader->features;
         bundle->shared_bytes = MAX(bundle->shared_bytes, pass->shader->shared_bytes);
-        const char *language = language_name(pass->shader->language);
-        bool agrees = !*bundle->language || strcmp(bundle->language, language) == 0;
-        bundle->language = agrees ? language : "mixed";
+        bundle->languages |= 1U << pass->shader->language;
     }
     return true;
 }
@@ -146,8 +142,10 @@ static bool translate(Bundle *bundle, Compiler *compiler, const Limits *limits, 
 bool bundle_compile(Bundle *bundle, Compiler *compiler, const Limits *limits, Error *err) {
     for (uint32_t i = 0; i < bundle->pass_count; i++)
         bundle->passes[i].source.checked = limits->checks_shaders;
-    return compile_passes(bundle, compiler, err) && bundle_fits(bundle, limits, err) &&
-           (!limits->browser || translate(bundle, compiler, limits, err));
+    if (!compile_passes(bundle, compiler, err) || !bundle_fits(bundle, limits, err))
+        return false;
+    bool stays = limits->keeps_sources && bundle->languages != 1U << LANGUAGE_WGSL;
+    return !limits->browser || stays || translate(bundle, compiler, limits, err);
 }
 
 bool bundle_runs_in_browser(const Bundle *bundle, Compiler *compiler, const Limits *limits,

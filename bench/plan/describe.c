@@ -2,11 +2,11 @@
 #include "plan/bundle.h"
 
 #include "base/hash.h"
-#include "base/text.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 
-static json_t *describe_words(const uint32_t *words, uint64_t count) {
+json_t *words_to_json(const uint32_t *words, uint64_t count) {
     json_t *list = json_array();
     for (uint64_t i = 0; i < count; i++)
         json_array_append_new(list, json_integer(words[i]));
@@ -34,15 +34,15 @@ static void describe_shader(const Bundle *bundle, const Pass *pass, json_t *out)
     json_set_text(out, "language", language_name(shader->language));
     json_set_text(out, "entry", shader->entry);
     json_object_set_new(out, "defines", defines);
-    json_object_set_new(out, "workgroup", describe_words(shader->workgroup, 3));
+    json_object_set_new(out, "workgroup", words_to_json(shader->workgroup, 3));
     json_set_count(out, "shared_bytes", shader->shared_bytes);
     if (pass->is_indirect)
         json_object_set_new(out, "indirect", describe_range(bundle, pass->indirect));
     else
-        json_object_set_new(out, "groups", describe_words(pass->groups, 3));
+        json_object_set_new(out, "groups", words_to_json(pass->groups, 3));
     json_object_set_new(out, "bind", bindings);
     if (pass->push_words)
-        json_object_set_new(out, "push", describe_words(pass->push, pass->push_words));
+        json_object_set_new(out, "push", words_to_json(pass->push, pass->push_words));
     if (pass->subgroup)
         json_set_count(out, "subgroup", pass->subgroup);
 }
@@ -77,7 +77,7 @@ json_t *bundle_to_json(const Bundle *bundle) {
                                 ROLES[buffer->role], "bytes", (json_int_t)buffer->bytes);
         if (buffer->words)
             json_object_set_new(out, "words",
-                                describe_words(buffer->words, buffer->bytes / sizeof(uint32_t)));
+                                words_to_json(buffer->words, buffer->bytes / sizeof(uint32_t)));
         json_array_append_new(buffers, out);
     }
     for (uint32_t i = 0; i < bundle->pass_count; i++)
@@ -101,13 +101,13 @@ uint64_t bundle_hash(const Bundle *bundle) {
 }
 
 static const char *joined_sizes(Arena *arena, const json_t *sizes) {
-    json_t *texts = arena_json(arena, json_array());
+    Texts texts = {0};
     size_t count = json_array_size(sizes);
     while (count > 1 && json_integer_value(json_array_get(sizes, count - 1)) == 1)
         count--;
     for (size_t i = 0; i < count; i++)
-        json_append_text(texts, json_scalar_text(arena, json_array_get(sizes, i)));
-    return text_join(arena, texts, "x");
+        LIST_ADD(arena, texts, json_scalar_text(arena, json_array_get(sizes, i)));
+    return texts_join(arena, texts, "x");
 }
 
 const char *bundle_pass_shape(Arena *arena, const json_t *pass) {

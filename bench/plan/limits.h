@@ -22,6 +22,7 @@ typedef struct {
     uint64_t features;
     bool cpu;            /* a CPU driver */
     bool browser;        /* bundles are translated to WGSL, and held to WebGPU's rules */
+    bool keeps_sources;  /* even for a browser, GLSL and SPIR-V stay as they are; not in JSON */
     bool checks_shaders; /* see ShaderSource.checked */
 } Limits;
 

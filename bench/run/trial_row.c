@@ -9,7 +9,7 @@
 static void add_bundle(json_t *row, Trial *trial) {
     const Bundle *bundle = &trial->bundle;
     Arena *arena = &trial->arena;
-    json_set_text(row, "language", bundle->language);
+    json_set_text(row, "language", bundle_language(bundle));
     json_set_text(row, "requires", texts_join(arena, feature_names(arena, bundle->features), " "));
     json_set_count(row, "shared_bytes", bundle->shared_bytes);
     json_set_flag(row, "webgpu", trial->in_browsers);

@@ -68,13 +68,13 @@ static bool is_spent(Line line) {
     return false;
 }
 
-/* Each file ends with an empty line, to part it from what follows. */
+/* Empty lines part each file from its neighbours. */
 static const char *number_lines(Arena *arena, const char *text, void *context) {
     Lines *lines = context;
     Texts out = {0};
     bool can_mark = lines->count > 0; /* nothing may come before #version */
     size_t unmarked = lines->count;
-    for (text = arena_format(arena, "%s\n\n", text); *text;) {
+    for (text = arena_format(arena, "\n%s\n\n", text); *text;) {
         Line line = read_line(arena, &text);
         if (directive(line, ""))
             LIST_ADD(arena, out, line.code);

@@ -1,4 +1,4 @@
-// Runs a plan that `tilesweep export` wrote for a WGSL method, on a WebGPU device.
+// Runs a plan that `tilesweep export --language wgsl` wrote, on a WebGPU device.
 
 const USAGE =
   GPUBufferUsage.STORAGE |
@@ -23,7 +23,7 @@ function createBuffer(device, label, size, content) {
 
 async function shaderPass(device, buffers, pass, folder) {
   if (pass.language !== "wgsl" || pass.push) {
-    throw new Error(`pass '${pass.name}' must be WGSL without push constants`);
+    throw new Error(`pass '${pass.name}' is not WGSL: export with --language wgsl`);
   }
   const code = await (await fetchOk(`${folder}/${encodeURIComponent(pass.shader)}`)).text();
   const module = device.createShaderModule({ label: pass.shader, code });

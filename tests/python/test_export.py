@@ -1,23 +1,25 @@
 """tilesweep export"""
 
 import json
-import random
 import subprocess
 
 import pytest
 
 from harness import ROOT
-from tilesweep.export import conditions, glsl, wgsl
-from wgsl_helpers import needs_glslc, write_method
-
-NO_DEVICE = {"VK_ICD_FILENAMES": "/dev/null", "VK_DRIVER_FILES": "/dev/null"}
+from wgsl_helpers import emitted, needs_glslc, needs_naga, write_method
 
 
-def spirv(path, defines=None, folders=()):
-    values = {name: int(v) if isinstance(v, bool) else v for name, v in (defines or {}).items()}
-    options = [*(f"-D{name}={v}" for name, v in values.items()), *(f"-I{f}" for f in folders)]
+def spirv(path, *options):
     command = ["glslc", "--target-env=vulkan1.1", *options, path, "-o", "-"]
-    return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    module = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    return list(memoryview(module).cast("I"))
+
+
+def module_of(tilesweep, root, name, files, defines=""):
+    write_method(root, f'{{ shader = "{name}", groups = 1, {defines} }}', files)
+    (entry,) = emitted(tilesweep, "bin", "-m", "mine", "--kernels", root)
+    assert entry["status"] == "ok", entry["detail"]
+    return entry["plan"]["modules"][0]
 
 
 @needs_glslc
@@ -31,27 +33,27 @@ def spirv(path, defines=None, folders=()):
     ],
 )
 def test_exported_glsl_compiles_to_what_was_measured(tilesweep, tmp_path, choice):
-    tilesweep("export", *choice.split(), "-o", tmp_path, env=NO_DEVICE, code=0)
-    dry = tilesweep("run", *choice.split(), "--dry-run", "--json", env=NO_DEVICE, validate=False)
-    (entry,) = json.loads(dry.stdout)
+    tilesweep("export", *choice.split(), "-o", tmp_path, code=0)
+    (entry,) = emitted(tilesweep, *choice.split(), form="source")
     plan = json.loads((tmp_path / "plan.json").read_text())
     assert plan["buffers"] == entry["plan"]["buffers"]
+    assert (plan["format"], plan["device"], plan["dynamic"]) == (1, "", True)
     pairs = list(zip(plan["passes"], entry["plan"]["passes"], strict=True))
     assert all(ours.get("groups") == theirs.get("groups") for ours, theirs in pairs)
     shaders = {ours["shader"]: theirs for ours, theirs in pairs if "shader" in ours}
     assert {path.name for path in tmp_path.iterdir()} == {"plan.json", *shaders}
     for name, step in shaders.items():
-        assert spirv(tmp_path / name) == spirv(step["shader"], step["defines"], entry["folders"])
+        assert spirv(tmp_path / name) == entry["plan"]["modules"][step["module"]]["spirv"]
+        assert "MIT licence" in (tmp_path / name).read_text()
     for path in tmp_path.iterdir():
         assert str(ROOT) not in path.read_text()
         assert "#include" not in path.read_text()
 
 
 @needs_glslc
-def test_glsl_keeps_comments_and_what_only_the_compiler_can_decide(tmp_path):
-    (tmp_path / "once.glsl").write_text("#ifndef ONCE\n#define ONCE\nconst uint A = SIZE;\n#endif")
-    (tmp_path / "a.comp").write_text(
-        """\ufeff// Why.
+def test_glsl_keeps_comments_and_the_branches_that_the_compiler_took(tilesweep, tmp_path):
+    once = "#ifndef ONCE\n#define ONCE\nconst uint A = SIZE; // Once.\n#endif"
+    source = """\ufeff// Why.
 #version 450
 #if SIZE < 4 /* too
                 small */
@@ -74,66 +76,82 @@ void main() {
 #ifdef FLAG
     dead code
 #endif
-}""",
-        newline="\r\n",
-    )
-    defines = {"SIZE": 8, "FLAG": True, "UNUSED": "x"}
-    text = glsl.standalone(tmp_path / "a.comp", defines, [])
-    (tmp_path / "b.comp").write_text(text)
-    (tmp_path / "a.comp").write_text((tmp_path / "a.comp").read_text("utf-8-sig"))
-    assert spirv(tmp_path / "b.comp") == spirv(tmp_path / "a.comp", defines)
-    assert "// Why." in text
-    assert "dead code" not in text
-    assert "UNUSED" not in text
+}"""
+    files = {"a.comp": source.replace("\n", "\r\n"), "once.glsl": once}
+    defines = 'defines = { SIZE = 8, FLAG = true, UNUSED = "x" }, bind = { "counts" }'
+    module = module_of(tilesweep, tmp_path, "a.comp", files, defines)
+    (tmp_path / "b.comp").write_text(module["text"])
+    assert spirv(tmp_path / "b.comp") == module["spirv"]
+    assert all(module["text"].count(kept) == 1 for kept in ("// Why.", "// Once.", "SIZE 8"))
+    assert not any(gone in module["text"] for gone in ("dead code", "UNUSED", "ONCE", "#if"))
 
 
-def expression(rng, depth):
-    if depth == 0:
-        return rng.choice(["0", "1", "3", "0x10", "A", "B", "NONE", "defined(A)", "defined NONE"])
-    left, right = expression(rng, depth - 1), expression(rng, rng.randrange(depth))
-    signs = ["||", "&&", "|", "^", "&", "==", "!=", "<", ">=", "+", "-", "*"]
-    shape = rng.choice(["{}", "{}", "({})", "!({})", "-({})", "({}) / 2", "({}) % 3 << 1"])
-    return shape.format(f"{left} {rng.choice(signs)} {right}")
+ENTRY = "\n@compute @workgroup_size(1) fn main() {}"
 
 
-@needs_glslc
-def test_conditions_agree_with_the_compiler(tmp_path):
-    rng, macros = random.Random(1), {"A": "2 + 3", "B": "A * 2"}
-    texts = [expression(rng, 3) for _ in range(500)]
-    ours = {text: held for text in texts if (held := conditions.decide(text, macros)) is not None}
-    assert len(ours) > len(texts) / 2
-    source = "".join(f"#if {text}\nyes\n#else\nno\n#endif\n" for text in ours)
-    (tmp_path / "a.comp").write_text(f"#version 450\n#define A 2 + 3\n#define B A * 2\n{source}")
-    theirs = subprocess.check_output(["glslc", "-E", tmp_path / "a.comp"], text=True).split()
-    assert theirs[2:] == ["yes" if held else "no" for held in ours.values()]
-
-
+@needs_naga
 @pytest.mark.parametrize(
     ("declared", "value", "filled"),
     [
-        ("override X: u32;", 64, "override X: u32 = 64u;"),
-        ("override X = 1u;", True, "override X = 1u;"),
-        ("override X = 1;", "-3", "override X = -3;"),
-        ("override X = 0.5;", 2, "override X = 2.0;"),
-        ("override X : bool = true ;", 0, "override X : bool = false;"),
-        ("override X: Index;", 3, "override X: Index = Index(3);"),
-        ("override X = 2u * Y;", 3, "override X = select(2u * Y, 3, true);"),
-        ("@id(7)\noverride Y = 1u;", 9, "@id(7)\noverride Y = 9u;"),
-        ("/* /* */ override X: u32; */", 1, "/* /* */ override X: u32; */"),
+        ("override X: u32;", "64", "const X: u32 = 64u;"),
+        ("override X = 1u;", "true", "const X = 1u;"),
+        ("override X = 1;", '"-3"', "const X = -3i;"),
+        ("override X = 0.5;", "2", "const X = f32(2);"),
+        ("override X : bool = true;", "0", "const X : bool = false;"),
+        ("alias Index = u32; override X: Index;", "3", "const X: Index = Index(3);"),
+        ("override Y = 1u; override X = 2u * Y;", "3", "const X = select(2u * Y, 3, true);"),
+        ("@id(7) override Y = 1u;", "9", "const Y = 9u;"),
+        ("/* /* */ override X: u32; */", "1", "/* /* */ override X: u32; */"),
     ],
 )
-def test_overrides_keep_their_types(tmp_path, declared, value, filled):
-    (tmp_path / "a.wgsl").write_text(declared)
-    assert wgsl.standalone(tmp_path / "a.wgsl", {"X": value, "7": value}, []) == filled + "\n"
+def test_overrides_become_constants_of_their_types(tilesweep, tmp_path, declared, value, filled):
+    defines = f'defines = {{ X = {value}, ["7"] = {value} }}'
+    module = module_of(tilesweep, tmp_path, "a.wgsl", {"a.wgsl": declared + ENTRY}, defines)
+    assert filled in module["text"]
 
 
-def test_wgsl_includes_come_once_and_after_the_directives(tmp_path):
-    (tmp_path / "a.wgsl").write_text(
-        '#include "b.wgsl"\nenable f16;\n#include "b.wgsl"\nalias A = B;'
-    )
-    (tmp_path / "b.wgsl").write_text('// #include "none.wgsl"\nalias B = f16;')
-    lines = [line for line in wgsl.standalone(tmp_path / "a.wgsl", {}, []).split("\n") if line]
-    assert lines == ["enable f16;", '// #include "none.wgsl"', "alias B = f16;", "alias A = B;"]
+@needs_naga
+def test_wgsl_includes_come_once_with_their_comments(tilesweep, tmp_path):
+    files = {
+        "a.wgsl": '#include "b.wgsl"\n#include "b.wgsl"\nalias A = B;' + ENTRY,
+        "b.wgsl": '// #include "none.wgsl"\nalias B = u32;',
+    }
+    text = module_of(tilesweep, tmp_path, "a.wgsl", files)["text"]
+    assert text.endswith(f"alias A = B;{ENTRY}\n{files['b.wgsl']}\n")
+    assert text.count("#include") == 1
+
+
+@needs_naga
+def test_glsl_is_translated_only_when_asked(tilesweep, tmp_path):
+    choice = ("export", "compact", "-m", "private")
+    done = tilesweep(*choice, "--limits", "webgpu", "-o", tmp_path / "glsl", code=0)
+    assert "what is timed is the WGSL" in done.stderr
+    assert {path.suffix for path in (tmp_path / "glsl").iterdir()} == {".json", ".comp"}
+    tilesweep(*choice, "--language", "wgsl", "-o", tmp_path / "wgsl", code=0)
+    plan = json.loads((tmp_path / "wgsl" / "plan.json").read_text())
+    (entry,) = emitted(tilesweep, *choice[1:], "--limits", "webgpu")
+    steps = [step for step in plan["passes"] if "shader" in step]
+    assert {(tmp_path / "wgsl" / step["shader"]).read_text() for step in steps} == {
+        module["text"] for module in entry["plan"]["modules"]
+    }
+    assert all(step["language"] == "wgsl" and "push" not in step for step in steps)
+    access = {each["buffer"]: each["writable"] for each in steps[-1]["bind"]}
+    assert (access["points"], access["survivors"]) == (False, True)
+
+
+def test_a_cpu_driver_is_planned_for_only_when_named(tilesweep, tmp_path):
+    for name, device in (("typical", ()), ("named", ("--device", "0"))):
+        tilesweep("export", "bin", "-m", "global", *device, "-o", tmp_path / name, code=0)
+        plan = json.loads((tmp_path / name / "plan.json").read_text())
+        assert ("llvmpipe" in plan["device"]) == bool(device)
+
+
+def test_a_dry_run_prints_a_compilers_error_once(tilesweep, tmp_path):
+    write_method(tmp_path, '{ shader = "a.comp", groups = 1 }', {"a.comp": "#version 450\noops"})
+    which = ("bin", "-m", "mine", "--kernels", tmp_path, "-a", "n=1,2,3")
+    done = tilesweep("run", *which, "--dry-run", code=1)
+    assert (done.stdout + done.stderr).count("a.comp:2") == 1
+    assert "3 of 3 plans are broken" in done.stderr
 
 
 def test_variants_of_a_users_shader_get_a_file_each(tilesweep, tmp_path):

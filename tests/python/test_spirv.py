@@ -3,9 +3,11 @@
 import json
 import random
 import subprocess
+from array import array
 
 import pytest
 
+from sweeps import BRIEF, TIMED
 from wgsl_helpers import NAGA, dry_run, needs_glslc, needs_naga, write_method
 
 COMPACT = """#version 450
@@ -22,6 +24,7 @@ void main() {
     if (at < n && clamp(staged[me], viewport.xy, viewport.zw) == staged[me])
         survivors[atomicAdd(total, 1u)] = at;
 }"""
+OP_SOURCE, SLANG = 3, 11
 BIND = 'bind = { "query", "points", "survivors", "total" }'
 
 
@@ -68,19 +71,76 @@ def test_only_the_chosen_entry_point_counts(tilesweep, tmp_path):
     assert found == [([8, 1, 1], 40, ["counts"]), ([16, 2, 1], 4000, ["starts"])]
 
 
+SPECIALIZED = """#version 450
+    layout(constant_id = 3) const uint SIZE = 10;
+    layout(constant_id = 4) const bool TWICE = false;
+    layout(local_size_x_id = 3, local_size_y_id = 5) in;
+    shared uint words[(TWICE ? 2 : 1) * SIZE + gl_WorkGroupSize.y];
+    void main() { words[0] = 1u; }"""
+
+
+def specialized(tilesweep, root, defines, *options):
+    module = compiled(SPECIALIZED, *options)
+    write_method(
+        root, f'{{ shader = "a.spv", groups = 1, defines = {defines} }}', {"a.spv": module}
+    )
+    return dry_run(tilesweep, root, "--device", "typical")
+
+
 @needs_glslc
-@pytest.mark.parametrize(("length", "expected"), [("SIZE", 40), ("2 * SIZE", None)])
-def test_shared_memory_is_counted_or_refused(tilesweep, tmp_path, length, expected):
-    source = f"""#version 450
-        layout(constant_id = 0) const uint SIZE = 10;
-        shared uint words[{length}];
-        void main() {{ words[0] = 1u; }}"""
-    write_method(tmp_path, '{ shader = "a.spv", groups = 1 }', {"a.spv": compiled(source)})
-    entry = dry_run(tilesweep, tmp_path)
-    if expected:
-        assert entry["plan"]["passes"][0]["shared_bytes"] == expected
-    else:
-        assert "computed from specialization constants" in entry["detail"]
+@pytest.mark.parametrize("target", ["vulkan1.1", "vulkan1.3"])
+@pytest.mark.parametrize(
+    ("defines", "workgroup", "words"),
+    [
+        ("{}", [1, 1, 1], 11),
+        ("{ SIZE = 64 }", [64, 1, 1], 65),
+        ('{ ["3"] = 32, ["5"] = 2, TWICE = true }', [32, 2, 1], 66),
+    ],
+)
+def test_defines_set_specialization_constants(
+    tilesweep, tmp_path, target, defines, workgroup, words
+):
+    (step,) = specialized(tilesweep, tmp_path, defines, f"--target-env={target}")["plan"]["passes"]
+    assert (step["workgroup"], step["shared_bytes"]) == (workgroup, 4 * words)
+
+
+@needs_glslc
+@pytest.mark.parametrize(
+    ("defines", "cause"),
+    [
+        ("{ SIZ = 64 }", "did you mean 'SIZE'"),
+        ("{ SIZE = -1 }", "cannot hold -1"),
+        ("{ SIZE = 1.5 }", "cannot hold 1.5"),
+        ('{ SIZE = 8, ["3"] = 9 }', "two values"),
+        ('{ ["5"] = 0 }', "no invocations"),
+    ],
+)
+def test_a_define_that_cannot_be_set_is_refused(tilesweep, tmp_path, defines, cause):
+    entry = specialized(tilesweep, tmp_path, defines)
+    assert entry["status"] == "failed"
+    assert cause in entry["detail"]
+
+
+@needs_glslc
+@pytest.mark.parametrize("limits", ["native", pytest.param("webgpu", marks=needs_naga)])
+def test_a_specialized_module_of_spirv_1_6_from_slang_runs(tilesweep, tmp_path, limits):
+    source = COMPACT.replace("local_size_x = 32, local_size_y = 2", "local_size_x_id = 0")
+    words = list(memoryview(compiled(source, "--target-env=vulkan1.3")).cast("I"))
+    words[words.index(3 << 16 | OP_SOURCE) + 1] = SLANG
+    passes = compact_passes("a.spv").replace("bind", 'defines = { ["0"] = 64 }, bind')
+    write_method(tmp_path, passes, {"a.spv": array("I", words).tobytes()}, "compact")
+    options = ("--kernels", tmp_path, "-a", "n=1000", "--limits", limits, *BRIEF)
+    tilesweep("run", "compact", "-m", "mine", *options, "-o", tmp_path / "out", code=0)
+    assert tilesweep.rows(tmp_path / "out")[0]["status"] in TIMED
+
+
+def test_a_missing_capability_is_named(tilesweep, tmp_path):
+    source = """#version 450
+        #extension GL_ARB_shader_clock : require
+        layout(binding = 0) buffer Words { uvec2 words; };
+        void main() { words = clock2x32ARB(); }"""
+    write_method(tmp_path, '{ shader = "a.comp", groups = 1 }', {"a.comp": source})
+    assert "capability ShaderClockKHR" in dry_run(tilesweep, tmp_path, code=0)["detail"]
 
 
 def damaged(module, rng):

@@ -6,17 +6,22 @@ import shutil
 
 import pytest
 
-from harness import BUILD, ROOT
+from harness import BUILD
 
 NAGA = shutil.which(
     os.environ.get("TILESWEEP_NAGA") or "naga", path=f"{BUILD}{os.pathsep}{os.environ['PATH']}"
 )
-needs_naga = pytest.mark.skipif(not NAGA, reason="naga is not installed: run `make naga`")
-needs_glslc = pytest.mark.skipif(not shutil.which("glslc"), reason="glslc is not installed")
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 
-SHIPPED = sorted(
-    (path.parent.parent.name, path.parent.name) for path in ROOT.glob("kernels/*/wgsl-*/method.lua")
-)
+
+def needs(program, missing):
+    """Skips a test without `program`. In CI the test runs regardless, and so fails."""
+    return pytest.mark.skipif(not program and os.environ.get("CI") != "true", reason=missing)
+
+
+needs_naga = needs(NAGA, "naga is not installed: run `make naga`")
+needs_glslc = needs(shutil.which("glslc"), "glslc is not installed")
+needs_chromium = needs(CHROMIUM, "Chromium is not installed")
 
 
 def write_method(root, passes, files, problem="bin", plan=""):
@@ -34,3 +39,9 @@ def dry_run(tilesweep, root, *more, **settings):
     arguments = ("run", "bin", "-m", "mine", "--kernels", root, "--dry-run", "--json", *more)
     (entry,) = json.loads(tilesweep(*arguments, validate=False, **settings).stdout)
     return entry
+
+
+def emitted(tilesweep, *arguments, form="timed"):
+    """The entries of a dry run for a typical GPU, with their code."""
+    options = ("--dry-run", "--json", "--emit", form, "--device", "typical")
+    return json.loads(tilesweep("run", *arguments, *options, validate=False, code=0).stdout)

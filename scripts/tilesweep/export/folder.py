@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from tilesweep.errors import UsageError
+from tilesweep.errors import UsageError, writing
 
 
 def check_free(folder: Path) -> None:
@@ -14,11 +14,12 @@ def check_free(folder: Path) -> None:
 def write_new(folder: Path, files: Mapping[str, bytes]) -> None:
     """Write all of `files` or none, so that the command can be run again after a failure."""
     check_free(folder)
-    folder.mkdir(parents=True, exist_ok=True)
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
     created: list[Path] = []
     try:
         for name, content in files.items():
-            with (folder / name).open("xb") as file:
+            with writing(folder / name), (folder / name).open("xb") as file:
                 created.append(folder / name)
                 file.write(content)
     except BaseException:
