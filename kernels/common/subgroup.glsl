@@ -71,10 +71,6 @@ uint last_lane(uvec4 lanes) {
 }
 #endif
 
-Lanes lanes_up_to(uint lane) {
-    return lanes_before(lane) | only_lane(lane);
-}
-
 Lanes lanes_where(bool condition) {
     return NARROW(subgroupBallot(condition));
 }

@@ -11,7 +11,6 @@
 local clear = use("clear")
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
-local launch = use("launch")
 local scan = use("scan")
 
 local ONE_SLAB_BITS = 31
@@ -94,12 +93,7 @@ local function plan(job, tune, device)
     cost = grouped.scatter_cost(job.n, grouped.id_bytes(job), job.tiles, block),
   }
   table.insert(planned.passes, grouped.over_blocks(scatter, shape, job, counting, tune, device))
-  return launch(planned, job, {
-    block = "grid",
-    passes = { count = true, scatter = true },
-    features = block,
-    extra = counting.wave,
-  }, device)
+  return planned
 end
 
 return {

@@ -79,46 +79,27 @@ void scan_totals() {
 #endif
 
 #ifdef SUBGROUP
-// Lines and scans come in streaks of one key, and a streak's atomics would queue on one counter. So
-// its first lane takes the slots of all of it, and the others note how far behind it they follow.
-const uint FOLLOWS = 1u << 31;
-
+// Lines and scans come in streaks of one key, and a streak's atomics would queue on one counter.
 Lanes streak_starts(uint key) {
     uint before = subgroupShuffle(key, max(gl_SubgroupInvocationID, 1u) - 1u);
-    return lanes_where(key != before) | lanes_up_to(0u);
+    return lanes_where(key != before) | only_lane(0u);
 }
 
 bool comes_in_streaks(uint keys[BUNDLE]) {
     uint streaks = count_lanes(streak_starts(keys[BUNDLE / 2u]));
-    bool bundles_alike = subgroupAll(all_alike(keys));
-    return streaks <= SUBGROUP / 4u && !bundles_alike;
+    return streaks <= SUBGROUP / 4u && !subgroupAll(all_alike(keys));
 }
 
-// For a streak's first lane, its length above the key. For the others, FOLLOWS and their distance.
-uint place_in_streak(uint key) {
+// The first lane of each streak takes the slots of all of it, and the others add nothing to a counter
+// of their own. They cannot branch instead: in a branch that only some subgroups take, lanes that
+// part need not meet again.
+uint take_slot_by_streak(uint key) {
     uint lane = gl_SubgroupInvocationID;
-    Lanes starts = streak_starts(key), so_far = lanes_up_to(lane);
-    uint behind = lane - last_lane(starts & so_far);
-    uint ahead = min(first_lane(starts & ~so_far), SUBGROUP) - lane;
-    return mix(FOLLOWS | behind, ahead << SLOT_SHIFT | key, behind == 0u);
-}
-
-void lead_streaks(uint first) {
-    [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-        items[first + i] = place_in_streak(items[first + i]);
-    [[unroll]] for (uint i = 0u; i < BUNDLE; i++) {
-        uint item = items[first + i];
-        if (item < FOLLOWS)
-            items[first + i] = atomicAdd(by_key[item & BELOW_SLOT], item & ~BELOW_SLOT);
-    }
-}
-
-void follow_streaks(uint first) {
-    [[unroll]] for (uint i = 0u; i < BUNDLE; i++) {
-        uint item = items[first + i], behind = max(item, FOLLOWS) - FOLLOWS;
-        uint leaders = subgroupShuffle(item, gl_SubgroupInvocationID - behind);
-        items[first + i] = leaders + (behind << SLOT_SHIFT);
-    }
+    Lanes starts = streak_starts(key), so_far = lanes_before(lane) | only_lane(lane);
+    uint first = last_lane(starts & so_far), end = min(first_lane(starts & ~so_far), SUBGROUP);
+    uint slots = mix(0u, end - first, lane == first);
+    uint taken = atomicAdd(by_key[mix(own_key(0u), key, lane == first)], slots << SLOT_SHIFT);
+    return subgroupShuffle(taken, first) + ((lane - first) << SLOT_SHIFT);
 }
 #endif
 
@@ -127,9 +108,9 @@ void take_bundle_slots(uint first, uint one_slot) {
     [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
         keys[i] = items[first + i];
 #ifdef SUBGROUP
-    bool by_streaks = comes_in_streaks(keys);
-    if (by_streaks) {
-        lead_streaks(first);
+    if (comes_in_streaks(keys)) {
+        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+            items[first + i] = take_slot_by_streak(keys[i]);
     } else
 #endif
     if (all_alike(keys)) {
@@ -140,12 +121,6 @@ void take_bundle_slots(uint first, uint one_slot) {
         [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
             items[first + i] = atomicAdd(by_key[keys[i]], one_slot);
     }
-#ifdef SUBGROUP
-    // A branch of its own, because lanes that parted are only sure to meet again where the whole
-    // workgroup does.
-    if (by_streaks)
-        follow_streaks(first);
-#endif
 }
 
 void take_slots(uint count) {

@@ -11,9 +11,9 @@ struct Grid {
 // it compares is a NaN. Negative floats have larger bits than infinity.
 fn cell_of(point: vec2f) -> vec2u {
     const INFINITY_BITS = vec2u(0x7f800000u);
-    let cell = (point - grid.origin) * grid.inv_size;
-    let above_zero = select(vec2f(), cell, bitcast<vec2u>(cell) <= INFINITY_BITS);
-    return vec2u(min(above_zero, vec2f(grid.dims - 1u)));
+    let bits = bitcast<vec2u>((point - grid.origin) * grid.inv_size);
+    let last = bitcast<vec2u>(vec2f(grid.dims - 1u));
+    return vec2u(bitcast<vec2f>(min(select(bits, vec2u(), bits > INFINITY_BITS), last)));
 }
 
 fn tile_of(point: vec2f) -> u32 {
