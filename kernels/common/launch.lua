@@ -3,7 +3,7 @@
 local dispatch = use("dispatch")
 local indirect = use("indirect")
 
-local MANY_FEATURES = 16 << 20
+local MANY_FEATURES = 32 << 20
 local COUNT_WORDS = { grid = 6, count = 0 } -- where each block has its count
 
 -- Changes and returns `plan`. `spec` has:

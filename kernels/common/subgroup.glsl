@@ -14,8 +14,8 @@ uint local_index() {
     return gl_SubgroupID * SUBGROUP + gl_SubgroupInvocationID;
 }
 
-// Masks take plain integer arithmetic. WGSL lacks the built-ins for them, and AMD's compiler fails on
-// those where the mask differs from lane to lane.
+// Masks take plain integer arithmetic, because AMD's compiler fails on the built-ins where a mask
+// differs from lane to lane.
 #if SUBGROUP <= 32
 #define Lanes uint
 #define NARROW(ballot) (ballot).x

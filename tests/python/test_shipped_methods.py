@@ -7,12 +7,11 @@ import random
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from harness import BINARY
+from harness import BINARY, ROOT
 from sweeps import BRIEF, TIMED, axes, with_fault
 
 
@@ -50,7 +49,7 @@ def prove(tilesweep, folder, entries, *more, **settings):
     lines = re.findall(r"^\[\d+/\d+\] (.*?): (.*)", done.stderr, re.MULTILINE)
     assert f"{len(lines)} cases" in done.stdout
     right = [config for config, outcome in lines if outcome == "ok"]
-    return right, {config: why for config, why in lines if why != "ok" and "naga" not in why}
+    return right, {config: why for config, why in lines if why != "ok"}
 
 
 def assert_all_right(tilesweep, folder, entries, **settings):
@@ -78,7 +77,7 @@ def test_verify_passes(tilesweep, driver, part):
         done = tilesweep("verify", *which, driver=driver, code=0)
         for name in methods_of(problem):
             tally = re.search(rf"^{problem}/{name}: (\d+) right.*", done.stdout, re.MULTILINE)
-            assert int(tally[1]) > 0 or "naga" in tally[0], tally[0]
+            assert int(tally[1]) > 0, tally[0]
 
 
 @pytest.mark.parametrize("narrow", ["lavapipe-4", "lavapipe-8"])
@@ -114,7 +113,7 @@ BACKWARDS = """#version 450
 @pytest.mark.parametrize("method", ["filter/lookback", "sort/onesweep"])
 def test_a_look_back_ends_where_no_earlier_workgroup_has_started(tilesweep, tmp_path, method):
     """One thread runs the workgroups one at a time, and the copy numbers them backwards."""
-    copy = shutil.copytree(Path(__file__).parents[2] / "kernels" / method, tmp_path / method)
+    copy = shutil.copytree(ROOT / "kernels" / method, tmp_path / method)
     for shader in copy.glob("*.comp"):
         shader.write_text(shader.read_text().replace("#version 450", BACKWARDS))
     problem, name = method.split("/")
@@ -140,7 +139,8 @@ def test_the_long_shaders_that_a_gpu_gets_are_right(tilesweep, tmp_path):
     """On a CPU driver the tuned methods default to short ones."""
     workload = {"n": 2**22 - 3, "dataset": "edges"}
     entries = [
-        entry("bin", ["staged", "radix", "wgsl-staged"], **workload),
+        entry("bin", ["staged", "radix"], **workload),
+        entry("bin", ["staged"], n=20011, max_n=workload["n"], order="tiled"),  # in streaks
         entry("bin", ["split"], tiles=65536, **workload),
         entry("sort", ["radix", "onesweep"], n=100003),
         entry("cull", ["balanced"], n=100003),
@@ -148,6 +148,41 @@ def test_the_long_shaders_that_a_gpu_gets_are_right(tilesweep, tmp_path):
     right, declined = prove(tilesweep, tmp_path, entries, **with_fault(tmp_path, "gpu"))
     assert not declined
     assert any(re.match(r"bin/staged .* items=32 .* workgroup=1024", config) for config in right)
+
+
+def test_plans_for_many_features_start_only_the_workgroups_needed(tilesweep, tmp_path):
+    """The copy takes any plan for a large one."""
+    (tmp_path / "common").mkdir()
+    source = (ROOT / "kernels/common/launch.lua").read_text()
+    (tmp_path / "common/launch.lua").write_text(re.sub(r"(MANY_FEATURES =).*", r"\1 0", source))
+    entries = []
+    for method in ("bin/split", "sort/onesweep"):
+        shutil.copytree(ROOT / "kernels" / method, tmp_path / method)
+        problem, name = method.split("/")
+        entries.append(entry(problem, [name], "max_groups=4", n=[0, 3001, 30000], max_n=20001))
+    right, declined = prove(tilesweep, tmp_path, entries, "--kernels", tmp_path)
+    assert (len(right), declined) == (6, {})
+    planned = tilesweep("run", tmp_path / "it.lua", "--kernels", tmp_path, "--dry-run", "--json")
+    for row in json.loads(planned.stdout):
+        assert any("indirect" in step for step in row["plan"]["passes"]), row["config"]
+
+
+def test_defaults_fit_a_device_with_odd_limits(tilesweep, tmp_path):
+    devices = [
+        "max_workgroup=200,max_shared_bytes=16388",
+        "max_workgroup=384,max_shared_bytes=20000,max_groups=1000",
+    ]
+    entries = [
+        entry(problem, methods_of(problem), limits, n="4M" if problem == "bin" else 9001)
+        for problem in shipped()
+        for limits in devices
+    ]
+    (tmp_path / "it.lua").write_text(f"return {lua(entries)}")
+    as_gpu = with_fault(tmp_path, "gpu")
+    done = tilesweep("run", tmp_path / "it.lua", "--dry-run", "--json", code=0, **as_gpu)
+    planned = json.loads(done.stdout)
+    assert len(planned) == sum(len(each["methods"]) for each in entries)
+    assert {row["config"]: row["detail"] for row in planned if row["status"] != "ok"} == {}
 
 
 def dumped(tilesweep, folder, problem, method, *more, **values):

@@ -27,7 +27,7 @@ local function key_source(below_tile, key_bits)
 end
 
 local function table_pass(job, device)
-  local workgroup = math.min(job.tiles <= FEW_TILES and 32 or 128, device.max_workgroup)
+  local workgroup = math.min(job.tiles <= FEW_TILES and 8 or 128, device.max_workgroup)
   return {
     name = "table",
     shader = "bin/table.comp",

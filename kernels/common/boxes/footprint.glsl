@@ -16,16 +16,12 @@ struct Footprint {
     uint column;  // of the current one, from the box's first
 };
 
-bvec2 is_nan(vec2 value) {
-    return greaterThan(floatBitsToUint(value) & MAGNITUDE_BITS, uvec2(INFINITY_BITS));
-}
-
 // Past the last box there is nothing to walk, but there must be a last box. One that has a NaN, or
 // is inside out, takes one cell along that axis.
 Footprint footprint_of(uint feature) {
     vec4 box = boxes[min(feature, feature_count() - 1u)];
     uvec2 first = cell_of(box.xy), last = max(cell_of(box.zw), first);
-    uvec2 size = mix(last, first, is_nan(box.xy)) - first + 1u;
+    uvec2 size = mix(last, first, are_nan(box.xy)) - first + 1u;
     uint area = feature < feature_count() ? size.x * size.y : 0u;
     return Footprint(first.y * grid_dims().x + first.x, area, size.x, 0u);
 }

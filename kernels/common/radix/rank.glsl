@@ -7,6 +7,7 @@
 #define RANK_GLSL
 #include "digit.glsl"
 #include "workgroup_scan.glsl"
+#extension GL_KHR_memory_scope_semantics : require
 
 #ifdef SUBGROUP
 const uint LANES = SUBGROUP;
@@ -40,17 +41,22 @@ void clear_counters() {
 }
 
 // How many of the team's keys before this one have this digit. All invocations call it together.
-// The first of those with the same digit stores the new count.
 #ifdef SUBGROUP
+void team_barrier() {
+    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared,
+                   gl_SemanticsAcquireRelease);
+}
+
+// Lanes with the same digit all store its new count, which is cheaper than electing one to. The
+// store is atomic so that they do not race.
 uint rank_in_team(uint digit) {
     Lanes peers = lanes_matching(digit, BITS);
-    uint counted = stage[counter_for(digit)], rank = rank_among(peers);
-    uint new_count = counted + count_lanes(peers);
-    subgroupBarrier();
-    if (rank == 0u)
-        stage[counter_for(digit)] = new_count;
-    subgroupBarrier();
-    return counted + rank;
+    uint counted = stage[counter_for(digit)];
+    team_barrier();
+    atomicStore(stage[counter_for(digit)], counted + count_lanes(peers), gl_ScopeWorkgroup,
+                gl_StorageSemanticsNone, gl_SemanticsRelaxed);
+    team_barrier();
+    return counted + rank_among(peers);
 }
 #else
 // Without ballots, the lanes that share a digit each set a bit in the top half of its counter.
