@@ -26,7 +26,7 @@ static bool prove(Runner *runner, const MeasureRequest *request, Output *output,
                   Measurement *measurement, Error *err) {
     bool right = proof_run(runner, output, &measurement->costs, err) &&
                  (!request->repeats ||
-                  proof_repeat(runner, output, request->repeats, measurement->repeats, err));
+                  proof_repeat(runner, output, request->repeats, &measurement->repeats, err));
     if (request->dump && (right || err->kind == ERROR_WRONG) &&
         !dump_buffers(output->input, output, request->dump, err))
         return false;
@@ -70,8 +70,7 @@ bool measure_runner(Meter *meter, Runner *runner, const MeasureRequest *request,
     *measurement = (Measurement){.started = true,
                                  .robust = runner->robust,
                                  .scratch_bytes = runner->scratch_bytes,
-                                 .upload_us = runner->upload_us,
-                                 .repeats = arena_json(arena, json_object())};
+                                 .upload_us = runner->upload_us};
     return prove(runner, request, output, measurement, err) &&
            (!request->timed || !runner->sample ||
             time_runner(meter, runner, request, output, arena, measurement, err));

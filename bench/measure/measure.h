@@ -19,8 +19,8 @@ typedef struct {
     uint64_t scratch_bytes;
     double upload_us;
     ProofCosts costs;
-    json_t *repeats; /* see proof_repeat */
-    bool timed;      /* the rest is known, and `output` holds the last timed run's, unchecked */
+    Repeats repeats;
+    bool timed; /* the rest is known, and `output` holds the last timed run's, unchecked */
     Samples samples;
     double *pass_us;
     uint32_t pass_count;

@@ -1,7 +1,6 @@
 #include "measure/proof.h"
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "platform/process.h"
 #include "platform/system.h"
 
@@ -155,10 +154,10 @@ static double spread_ulp(float least, float most) {
     return isfinite(larger) ? ((double)most - least) / (nextafterf(larger, INFINITY) - larger) : 0;
 }
 
-bool proof_repeat(Runner *runner, Output *output, uint32_t count, json_t *row, Error *err) {
+bool proof_repeat(Runner *runner, Output *output, uint32_t count, Repeats *repeats, Error *err) {
     const Scene *scene = runner->scene;
     Arena arena = {0};
-    json_t *hashes = arena_json(&arena, json_object());
+    Texts hashes = {0};
     size_t tiles = scene->problem->sum_tiles ? (size_t)scene->job.cols * scene->job.rows : 0;
     float *sums = arena_allocate_data(&arena, 3 * tiles, sizeof *sums, err);
     double widest = 0;
@@ -167,7 +166,9 @@ bool proof_repeat(Runner *runner, Output *output, uint32_t count, json_t *row, E
         ok = run_and_check(runner, scene, 0, output, &(ProofCosts){0}, err);
         if (!ok)
             break;
-        json_set_flag(hashes, arena_format(&arena, "%" PRIx64, hash_output(scene, output)), true);
+        const char *hash = arena_format(&arena, "%" PRIx64, hash_output(scene, output));
+        if (!texts_has(hashes, hash))
+            LIST_ADD(&arena, hashes, hash);
         float *least = sums + tiles, *most = least + tiles;
         if (tiles)
             scene->problem->sum_tiles(scene, output, sums);
@@ -178,9 +179,7 @@ bool proof_repeat(Runner *runner, Output *output, uint32_t count, json_t *row, E
         }
     }
     if (ok)
-        json_set_count(row, "distinct_outputs", json_object_size(hashes));
-    if (ok && tiles)
-        json_set_number(row, "sum_spread_ulp", widest);
+        *repeats = (Repeats){hashes.count, tiles ? widest : NAN};
     arena_free(&arena);
     return ok;
 }

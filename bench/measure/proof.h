@@ -20,6 +20,10 @@ typedef struct {
  * scene's first frame runs once more, on fresh poison. The inputs must stay unchanged. */
 bool proof_run(Runner *runner, Output *output, ProofCosts *costs, Error *err);
 
-/* Runs and checks `count` more times, and adds to `row` how many outputs were distinct and how far
- * per-tile float sums taken in their order moved. */
-bool proof_repeat(Runner *runner, Output *output, uint32_t count, json_t *row, Error *err);
+typedef struct {
+    uint64_t distinct;     /* outputs; 0 unless all the runs were right */
+    double sum_spread_ulp; /* how far per-tile float sums taken in their order moved, or NaN */
+} Repeats;
+
+/* Runs and checks `count` more times. */
+bool proof_repeat(Runner *runner, Output *output, uint32_t count, Repeats *repeats, Error *err);

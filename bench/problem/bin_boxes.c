@@ -124,7 +124,7 @@ static bool shape(Scene *scene, Error *err) {
                     "the boxes touch more tiles than the limit of %" PRIu64
                     " entries; use fewer or smaller boxes, or fewer tiles",
                     MOST_ENTRIES);
-    Extent entries = {census.capacity, room_for(scene, census.capacity)};
+    Extent entries = {census.capacity, room_for(scene, census.capacity), FOLLOWS_NOTHING};
     scene_input(scene, "boxes", scene->features, sizeof(Box));
     scene_output(scene, "starts", scene->tiles, sizeof(uint32_t));
     scene_output(scene, "counts", scene->tiles, sizeof(uint32_t));

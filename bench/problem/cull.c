@@ -9,7 +9,6 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { VIEW, TILE_BOUNDS, TILE_RANGES, PRIMITIVES, SURVIVORS, TOTAL };
 enum { HALF_WORD = 1 << 16 };
@@ -51,7 +50,7 @@ static uint64_t tile_count(const Scene *scene) {
 }
 
 static bool shape(Scene *scene, Error *err) {
-    Extent tiles = {tile_count(scene), scene->tiles.room * layers_of(scene)};
+    Extent tiles = {tile_count(scene), scene->tiles.room * layers_of(scene), FOLLOWS_GRID};
     if (tiles.room > MOST_TILES)
         return FAIL(err, ERROR_UNSUPPORTED,
                     "its layers hold %" PRIu64 " tiles; the limit is %" PRIu64, tiles.room,
@@ -82,7 +81,6 @@ static void group_by_tile(const Grouping *grouping) {
     TileRange *ranges = grouping->scene->buffers[TILE_RANGES].data;
     Primitive *primitives = grouping->scene->buffers[PRIMITIVES].data;
     uint64_t tiles = tile_count(grouping->scene);
-    memset(ranges, 0, tiles * sizeof *ranges);
     for (uint32_t i = 0; i < grouping->grid.n; i++)
         ranges[tile_of(grouping, i)].count++;
     for (uint32_t tile = 0, start = 0; tile < tiles; tile++) {

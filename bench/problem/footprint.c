@@ -224,7 +224,7 @@ static bool check_slot(const Sweep *sweep, uint32_t tile, uint32_t slot, Error *
 }
 
 /* The slow pass, which finds the first fault. */
-static bool explain(const Sweep *sweep, Error *err) {
+static bool explain(const Sweep *sweep, bool is_full, Error *err) {
     const BoxBinning *binning = sweep->binning;
     const Grid *grid = binning->grid;
     memset((void *)sweep->seen, 0, binning->capacity);
@@ -242,8 +242,9 @@ static bool explain(const Sweep *sweep, Error *err) {
                 " of columns %u to %u and rows %u to %u; likely cause: %s",
                 index, ticked, area_of(tiles), tiles.cols.first, tiles.cols.last, tiles.rows.first,
                 tiles.rows.last,
-                ticked ? "its last row or column is left out, or it is binned by one point"
-                       : "boxes were lost: a group count rounded down, or a missing clamp");
+                is_full  ? "binned is too small, and counts does not tell the room that was needed"
+                : ticked ? "its last row or column is left out, or it is binned by one point"
+                         : "boxes were lost: a group count rounded down, or a missing clamp");
 }
 
 /* The cells that a box is in however its sides are rounded, which may be none, or those that it may
@@ -310,10 +311,11 @@ static bool check_overflowed(const Sweep *sweep, uint64_t room, Error *err) {
     return ok;
 }
 
-static bool check_whole(Sweep *sweep, uint64_t total, Error *err) {
+static bool check_whole(Sweep *sweep, uint64_t total, uint64_t room, Error *err) {
     parallel_for(total, sweep_slots, sweep);
     parallel_for(sweep->binning->grid->n, sweep_boxes, sweep);
-    return (!sweep->bad && sweep->ticked == total) || explain(sweep, err);
+    return (!sweep->bad && sweep->ticked == total) ||
+           explain(sweep, total == room && room < sweep->binning->capacity, err);
 }
 
 bool box_binning_check(const BoxBinning *binning, const Bins *bins, uint64_t room, Error *err) {
@@ -329,7 +331,8 @@ bool box_binning_check(const BoxBinning *binning, const Bins *bins, uint64_t roo
         .binning = binning, .bins = bins, .seen = allocate_data(binning->capacity, 1, err)};
     if (!sweep.seen)
         return false;
-    bool ok = total > room ? check_overflowed(&sweep, room, err) : check_whole(&sweep, total, err);
+    bool ok =
+        total > room ? check_overflowed(&sweep, room, err) : check_whole(&sweep, total, room, err);
     free((void *)sweep.seen);
     return ok;
 }

@@ -9,7 +9,7 @@
 enum { LOBES = 5, MOST_SAMPLES = 1 << 16, SLABS = 1024 };
 
 #define LEAST_RADIUS 0.5
-/* At this scale every outline covers the bounds. */
+/* At this scale every outline covers the bounds, though not strays far outside them. */
 #define LARGEST_SCALE 16.0
 
 static double cross(Vector a, Vector b) {

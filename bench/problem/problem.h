@@ -20,23 +20,27 @@ typedef struct {
     bool dynamic_only; /* see SceneBuffer */
 } BlockLayout;
 
+typedef enum { FOLLOWS_NOTHING, FOLLOWS_COUNT, FOLLOWS_GRID } Follows;
+
 /* A number of elements: those that this frame uses, and those that there is room for. */
 typedef struct {
     uint64_t used, room;
+    Follows follows; /* what `used` is a multiple of, in any frame */
 } Extent;
 
 static inline Extent exactly(uint64_t count) {
-    return (Extent){count, count};
+    return (Extent){count, count, FOLLOWS_NOTHING};
 }
 
 typedef struct {
     const char *name;
     BufferRole role; /* ROLE_INPUT or ROLE_OUTPUT */
     uint64_t bytes;
+    Follows follows;
     bool on_host;      /* lives in host memory, and copying to or from it is part of the time */
     bool per_frame;    /* `data` holds `bytes`, at most 64 KiB, for each frame; one input at most */
     bool dynamic_only; /* repeats the job: no part of the hash, and never sent to a peer */
-    void *data;        /* an input's content; POISON past the count */
+    void *data;        /* an input's content; zeroed before `fill`, then poisoned past the count */
     /* How much of it the streaming baseline reads or writes: what is used, unless `expect` says
      * less. */
     uint64_t stream_bytes;

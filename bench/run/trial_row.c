@@ -30,7 +30,10 @@ static void add_bundle(json_t *row, Trial *trial) {
 static void add_costs(json_t *row, const Trial *trial) {
     const Scene *scene = trial->group->scene;
     const Measurement *measured = &trial->measurement;
-    json_object_update(row, measured->repeats);
+    if (measured->repeats.distinct) {
+        json_set_count(row, "distinct_outputs", measured->repeats.distinct);
+        json_set_number(row, "sum_spread_ulp", measured->repeats.sum_spread_ulp);
+    }
     json_set_count(row, "scratch_bytes", measured->scratch_bytes);
     json_set_count(row, "buffer_bytes",
                    scene_bytes(scene, ROLE_INPUT) + scene_bytes(scene, ROLE_OUTPUT) +

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from sweeps import BRIEF, KERNELS, axes
+from sweeps import BRIEF, KERNELS, axes, write_method
 
 BOXES = ("bin-boxes", "--kernels", KERNELS, "-m", "broken", *axes(fault="none", box=1.5))
 POISON = 0xDEADBEEF
@@ -60,3 +60,19 @@ def test_the_count_leaves_the_hash_of_sorts_data_as_it_was_published(tilesweep, 
     which = ("sort", "--kernels", KERNELS, "-m", "broken", *axes(n=300))
     tilesweep("run", *which, *BRIEF, "-o", tmp_path, code=0)
     assert [row["data_hash"] for row in tilesweep.rows(tmp_path)] == ["3e02b468d137044a"]
+
+
+def test_a_filter_that_bakes_in_its_count_is_wrong_though_it_keeps_no_poison(tilesweep, tmp_path):
+    source = """return { dynamic = true, plan = function(job) return { passes = {
+      { fill = "total" },
+      { shader = "all.comp", groups = job.n // 64,
+        bind = { "query", "points", "survivors", "total" } },
+    } } end }"""
+    shader = """#version 450
+    #include "compact.glsl"
+    void main() { keep_if_inside(gl_GlobalInvocationID.x); }"""
+    write_method(tmp_path, "compact/baked", source, all=shader)
+    which = ("compact", "--kernels", tmp_path, "--kernels", KERNELS, "-m", "baked")
+    values = axes(n="0,100,1000,1024", max_n=1024)
+    tilesweep("run", *which, *values, *BRIEF, "-o", tmp_path / "out", code=1)
+    assert ["baked in" in row["detail"] for row in tilesweep.rows(tmp_path / "out")] == [True] * 4

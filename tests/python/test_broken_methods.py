@@ -43,7 +43,7 @@ CAUSES = {
         "bakes-grid": "^in an earlier frame .*baked in",
         "count-not-clamped": "not clamped to its maximum",
         "cursor-reset-last": "only the first frame",
-        "counts-what-fits": "binned has box|lacks box",
+        "counts-what-fits": "does not tell the room",
         "miscounts-the-dropped": "does not tell the room",
         "drops-the-first": "lacks box",
     },

@@ -40,4 +40,51 @@ TEST(loading_the_input_is_no_part_of_a_runs_cost) {
     scene_destroy(&scene);
 }
 
-SUITE(proof, CASE(loading_the_input_is_no_part_of_a_runs_cost))
+/* Stands in for the problem's own loop, and looks at each block that it is given. */
+typedef struct {
+    Runner base;
+    Output output;
+    const Scene *input;
+    unsigned past_count, past_tiles, without_tiles, checked;
+} Watcher;
+
+static bool watch(Runner *runner, const Scene *input, uint32_t frame, Error *failure) {
+    Watcher *self = (Watcher *)runner;
+    const Grid *grid = scene_data(input, 0, frame);
+    self->input = input;
+    self->past_count += grid->n > input->features.room;
+    self->past_tiles += (uint64_t)grid->cols * grid->rows > input->tiles.room;
+    self->without_tiles += !grid->cols || !grid->rows;
+    return succeed(runner, failure);
+}
+
+static bool solve_and_read(Runner *runner, uint32_t buffer, void *into, Error *failure) {
+    Watcher *self = (Watcher *)runner;
+    self->input->problem->solve(self->input, &self->output);
+    memcpy(into, self->output.buffers[buffer], self->input->buffers[buffer].bytes);
+    self->checked += buffer + 1 == self->input->buffer_count;
+    return succeed(runner, failure);
+}
+
+TEST(hostile_blocks_run_unchecked_and_only_where_strays_are_seen) {
+    Job job = job_create(&arena, PROBLEMS[0]);
+    job.n = 100;
+    Scene *scene = scene_create(PROBLEMS[0], &job, &err);
+    assert_ok(scene_load(scene, &err));
+    for (unsigned sees = 0; sees < 2; sees++) {
+        Output output = {.dynamic = true};
+        Watcher watcher = {.base = {scene, .sees_strays = sees, .poison = succeed, .load = watch,
+                                    .run = succeed, .read = solve_and_read}};
+        assert_ok(scene_allocate_output(scene, &arena, &output, &err) &&
+                  scene_allocate_output(scene, &arena, &watcher.output, &err));
+        assert_ok(proof_run(&watcher.base, &output, &(ProofCosts){0}, &err));
+        assert_int_equal(watcher.checked, 2);
+        assert_int_equal(watcher.past_count > 0, sees);
+        assert_int_equal(watcher.past_tiles > 0, sees);
+        assert_int_equal(watcher.without_tiles > 0, sees);
+    }
+    scene_destroy(&scene);
+}
+
+SUITE(proof, CASE(loading_the_input_is_no_part_of_a_runs_cost),
+      CASE(hostile_blocks_run_unchecked_and_only_where_strays_are_seen))
