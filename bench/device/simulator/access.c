@@ -145,7 +145,7 @@ static bool atomic(Workgroup *w, Touches *t) {
     uint64_t *out = result_of(w, false);
     for (uint32_t i = 0; i < t->count; i++) {
         /* Lanes take their turns in no set order. */
-        Touch *touch = &t->at[w->dispatch->order == GROUPS_FALLING ? t->count - 1 - i : i];
+        Touch *touch = &t->at[w->dispatch->schedule.order == GROUPS_FALLING ? t->count - 1 - i : i];
         uint8_t *word = t->memory->bytes + touch->address;
         const uint64_t values[] = {get(word, t->size), b[touch->lane], c[touch->lane]};
         out[touch->lane] = values[0];
@@ -190,5 +190,5 @@ bool run_access(Workgroup *w) {
     return (op->kind == OP_LOAD    ? load
             : op->kind == OP_STORE ? store
                                    : atomic)(w, &t) &&
-           (!window->can_race || check_races(w, t));
+           (!window->can_race || w->dispatch->schedule.allows_races || check_races(w, t));
 }

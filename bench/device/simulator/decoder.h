@@ -50,7 +50,6 @@ typedef struct {
     SpvBuiltIn built_in;
     uint32_t label;      /* of a block; 0 until it is found to be reachable */
     const Reg *incoming; /* where the value of a phi, or of a function, is left for it */
-    uint32_t unclamped;  /* of a result of UMin: the id of its first operand */
     bool is_wide;        /* a result of 64 bits */
 } Id;
 

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { USUAL_SUBGROUP = 32 };
-
 static Runner *create_runner(Device *device, const RunnerParams *params, Error *err) {
     return simulator_runner(params->scene, params->bundle, &device->limits, err);
 }
@@ -37,6 +35,7 @@ static Device *open_device(const DeviceParams *params, Error *err) {
     limits.features = FEATURES_SUBGROUP | FEATURE_INT8 | FEATURE_INT16 | FEATURE_INT64 |
                       FEATURE_FLOAT16 | FEATURE_FLOAT64 | FEATURE_STORAGE8 | FEATURE_STORAGE16 |
                       FEATURE_INT64_ATOMICS | FEATURE_MEMORY_MODEL;
+    limits.checks_shaders = true;
     device_set_limits(device, limits);
     return device;
 }

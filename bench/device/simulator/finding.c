@@ -101,6 +101,7 @@ bool found_race(const Workgroup *w, const Memory *memory, const Touch *touch, Ac
 
 bool found_divergence(const Workgroup *w) {
     uint32_t absent = 0;
+    w->dispatch->machine->would_hang = true;
     while (w->arrived.words[absent / 64] >> absent % 64 & 1)
         absent++;
     return FAIL(w->dispatch->err, ERROR_WRONG,
@@ -112,6 +113,7 @@ bool found_divergence(const Workgroup *w) {
 
 bool found_no_end(const Workgroup *w) {
     const Dispatch *dispatch = w->dispatch;
+    dispatch->machine->would_hang = true;
     const char *who = invocation(w, w->index, w->registers.active.at[0]);
     if (w->idle_polls < POLLS_BEFORE_SLEEP)
         return FAIL(dispatch->err, ERROR_WRONG,

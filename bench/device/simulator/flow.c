@@ -102,11 +102,14 @@ static bool run_jump(Workgroup *w) {
     registers_flush(r, false);
     LaneSet *leaving = waiting_at(w, op->target);
     uint32_t staying = 0;
-    LANES_EACH(lane, active) {
-        if (condition[lane])
-            add_lane(leaving, lane);
-        else
-            r->active_lanes[staying++] = (uint16_t)lane;
+    for (uint32_t i = 0; i < active.count;) {
+        uint64_t word = active.at[i] / 64, bits = 0;
+        for (; i < active.count && active.at[i] / 64 == word; i++) {
+            uint16_t lane = r->active_lanes[staying] = active.at[i];
+            bits |= condition[lane] << lane % 64;
+            staying += !condition[lane];
+        }
+        leaving->words[word] |= bits;
     }
     r->active.count = staying;
     w->op++;

@@ -161,7 +161,6 @@ bool lower_arithmetic(Decoder *d, const uint32_t *at) {
             return strncmp(set, "NonSemantic.", strlen("NonSemantic.")) == 0;
         code = SCALAR_GLSL + at[4];
         in = at + 5;
-        d->ids[at[2]].unclamped = code == GLSL(UMin) ? in[0] : 0;
     }
     switch (code) {
     case SpvOpBitcast:

@@ -133,15 +133,6 @@ static Place index_into(Decoder *d, Place place, Reg index) {
     return part;
 }
 
-/* naga clamps every index that is not a constant, which would hide one that strays. WGSL promises
- * no clamp. A module that came ready-made may have been translated without them. */
-static Reg index_at(const Decoder *d, uint32_t id) {
-    enum { GENERATOR_WORD = 2, NAGA = 28 };
-    bool is_clamped =
-        d->shader->language != LANGUAGE_SPIRV && d->shader->words[GENERATOR_WORD] == NAGA;
-    return reg_at(d, is_clamped && d->ids[id].unclamped ? d->ids[id].unclamped : id);
-}
-
 Op place_op(Decoder *d, Place place, OpKind kind) {
     uint32_t width = place.type->width;
     if (kind != OP_LOAD && kind != OP_LENGTH && !place.is_local)
@@ -207,7 +198,7 @@ bool lower_memory(Decoder *d, const uint32_t *at) {
     case SpvOpInBoundsAccessChain:
         place = place_at(d, at[3]);
         for (uint32_t i = 4; i < spirv_length(at); i++)
-            place = index_into(d, place, index_at(d, at[i]));
+            place = index_into(d, place, reg_at(d, at[i]));
         d->ids[at[2]].place = place;
         return true;
     case SpvOpLoad:

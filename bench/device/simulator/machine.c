@@ -9,7 +9,7 @@
 
 /* About a second of work, and more for each byte of input, which one workgroup may have all of. */
 #define LEAST_BUDGET (UINT64_C(1) << 30)
-enum { STEPS_PER_INPUT_BYTE = 1 << 10, BUDGETS_PER_RUN = 16, STEPS_PER_HEARTBEAT = 1 << 24 };
+enum { STEPS_PER_INPUT_BYTE = 1 << 10, BUDGETS_PER_RUN = 4, STEPS_PER_HEARTBEAT = 1 << 24 };
 
 Range region_range(const Pass *pass, const Region *region) {
     return pass_binding(pass, &(ShaderBinding){.set = region->set, .binding = region->binding})
@@ -23,6 +23,7 @@ static bool decode_pass(Machine *machine, uint32_t index, Error *err) {
         return true;
     }
     uint32_t subgroup = pass->subgroup ? pass->subgroup : (uint32_t)machine->limits.subgroup_size;
+    subgroup = subgroup < LEAST_SUBGROUP ? USUAL_SUBGROUP : MIN(subgroup, MOST_SUBGROUP);
     Code *code = machine->codes[index] = code_decode(pass->shader, subgroup, err);
     if (!code)
         return FAIL_IN(err, "pass '%s'", pass->name);
@@ -110,7 +111,7 @@ static bool read_groups(Dispatch *dispatch, const Pass *pass) {
 
 static void map_lanes(Dispatch *dispatch, bool shuffled) {
     for (uint32_t lane = 0; lane < dispatch->code->lanes; lane++) {
-        uint64_t other = shuffled ? random_at(dispatch->order, lane) % (lane + 1) : lane;
+        uint64_t other = shuffled ? random_at(dispatch->schedule.order, lane) % (lane + 1) : lane;
         dispatch->local_index[lane] = dispatch->local_index[other];
         dispatch->local_index[other] = (uint16_t)lane;
     }
@@ -139,11 +140,11 @@ static bool run_workgroups(Dispatch *dispatch, Workgroup **running, Workgroup **
     uint64_t count = (uint64_t)dispatch->groups[0] * dispatch->groups[1] * dispatch->groups[2];
     static const uint32_t ATOMICS_TO_STALL[GROUP_ORDERS] = {
         [GROUPS_RISING] = 1, [GROUPS_SCATTERED] = 2};
-    dispatch->atomics_to_stall = count > 1 ? ATOMICS_TO_STALL[dispatch->order] : 0;
+    dispatch->atomics_to_stall = count > 1 ? ATOMICS_TO_STALL[dispatch->schedule.order] : 0;
     for (uint64_t turn = 0; turn < count; turn++) {
         if (!*running && !(*running = workgroup_create(dispatch)))
             return false;
-        if (!workgroup_start(*running, workgroup_at(dispatch->order, turn, count)) ||
+        if (!workgroup_start(*running, workgroup_at(dispatch->schedule.order, turn, count)) ||
             !workgroup_run(*running) || !account(dispatch->machine, *running, dispatch->err))
             return false;
         if ((*running)->stalls) {
@@ -159,12 +160,12 @@ static bool run_shader(Machine *machine, uint32_t index, Schedule schedule, Erro
     Dispatch dispatch = {.machine = machine,
                          .pass = index,
                          .code = machine->codes[index],
-                         .order = schedule.order,
+                         .schedule = schedule,
                          .push = {.name = "push",
                                   .size = pass->push_words * sizeof *pass->push,
                                   .bytes = (uint8_t *)pass->push},
                          .err = err};
-    map_lanes(&dispatch, schedule.shuffled[0] <= index && index < schedule.shuffled[1]);
+    map_lanes(&dispatch, index < schedule.shuffled);
     machine->now++;
     for (uint32_t i = 0; i < machine->bundle->buffer_count; i++) {
         machine->buffers[i].since = machine->now;

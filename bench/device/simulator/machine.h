@@ -11,8 +11,8 @@ typedef enum { GROUPS_RISING, GROUPS_FALLING, GROUPS_SCATTERED, GROUP_ORDERS } G
  * scattered order, one of each pass stalls after an atomic until all the others have ended. */
 typedef struct {
     GroupOrder order;
-    /* In the passes from the first to before the second, lanes do not follow local indices. */
-    uint32_t shuffled[2];
+    uint32_t shuffled; /* in so many passes from the first, lanes do not follow local indices */
+    bool allows_races; /* on a block of garbage, for which any output will do */
 } Schedule;
 
 typedef struct {
@@ -26,6 +26,7 @@ typedef struct {
     /* A step is one operation of one invocation. */
     uint64_t budget; /* of a workgroup */
     uint64_t steps;  /* of this run so far */
+    bool would_hang; /* the last finding could hang a real device */
     uint32_t now;    /* moves on at each fence, barrier and change of workgroup */
     Arena arena;
 } Machine;

@@ -25,6 +25,7 @@ static bool poison(Runner *runner, Error *err) {
 static bool load(Runner *runner, const Scene *input, uint32_t frame, Error *err) {
     Machine *machine = self_of(runner)->machine;
     self_of(runner)->is_variant = input->is_variant;
+    self_of(runner)->schedule.allows_races = input == runner->scene->variants[VARIANT_HOSTILE];
     for (uint32_t i = 0; i < input->buffer_count; i++)
         if (input->buffers[i].role == ROLE_INPUT &&
             !memory_set(&machine->buffers[i], scene_data(input, i, frame), machine->written[i],
@@ -47,12 +48,13 @@ static bool intact(Runner *runner, uint32_t buffer, uint32_t frame, bool *same, 
     return true;
 }
 
-/* Runs the last frame again, with the lanes of only some passes shuffled. Without an `output` to
- * check, a run is right if it has no finding. */
-static bool is_right_with(Simulation *self, uint32_t first, uint32_t end, const Output *output) {
+/* Runs the last frame again, with the lanes of only the first passes shuffled. Without an `output`
+ * to check, a run is right if it has no finding. */
+static bool is_right_with(Simulation *self, uint32_t end, const Output *output) {
     Error unused;
-    if (!machine_poison(self->machine, &unused) ||
-        !machine_run(self->machine, (Schedule){self->schedule.order, {first, end}}, &unused))
+    Schedule schedule = self->schedule;
+    schedule.shuffled = end;
+    if (!machine_poison(self->machine, &unused) || !machine_run(self->machine, schedule, &unused))
         return false;
     if (!output)
         return true;
@@ -70,12 +72,12 @@ static bool is_right_with(Simulation *self, uint32_t first, uint32_t end, const 
 static void blame_lanes(Simulation *self, const Output *output, Error *err) {
     const Bundle *bundle = self->machine->bundle;
     bool has_subgroups = bundle->features & FEATURES_SUBGROUP;
-    if (err->kind != ERROR_WRONG || !self->schedule.shuffled[1] || !has_subgroups ||
-        !is_right_with(self, 0, 0, output))
+    if (err->kind != ERROR_WRONG || !self->schedule.shuffled || !has_subgroups ||
+        !is_right_with(self, 0, output))
         return;
     for (uint32_t i = 0; i < bundle->pass_count; i++) {
         const Code *code = self->machine->codes[i];
-        if (!code || !code->subgroup_site.word || is_right_with(self, 0, i + 1, output))
+        if (!code || !code->subgroup_site.word || is_right_with(self, i + 1, output))
             continue;
         Arena arena = {0};
         error_prefix(err,
@@ -94,7 +96,7 @@ static bool run(Runner *runner, Error *err) {
     Machine *machine = self->machine;
     bool is_own = !self->is_variant && !self->is_poisoned;
     GroupOrder last = (self->schedule.order + 1) % GROUP_ORDERS;
-    self->schedule.shuffled[1] = self->is_poisoned ? 0 : machine->bundle->pass_count;
+    self->schedule.shuffled = self->is_poisoned ? 0 : machine->bundle->pass_count;
     uint32_t earlier = machine->polls && is_own ? GROUP_ORDERS - 1 : 0;
     self->is_poisoned = false;
     for (uint32_t left = earlier + 1; left-- > 0;) {
@@ -124,6 +126,10 @@ static void explain(Runner *runner, const Output *output, Error *err) {
         return;
     }
     blame_lanes(self, output, err);
+}
+
+bool simulator_would_hang(const Runner *runner) {
+    return ((const Simulation *)runner)->machine->would_hang;
 }
 
 static void destroy(Runner *runner) {

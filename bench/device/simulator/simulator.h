@@ -9,3 +9,5 @@ extern const DeviceKind SIMULATOR_DEVICES;
 /* Needs no device, and any thread may call it. The bundle was compiled for `limits`. */
 Runner *simulator_runner(const Scene *scene, const Bundle *bundle, const Limits *limits,
                          Error *err);
+/* Whether such a runner has found a divergent barrier or a loop without end. */
+bool simulator_would_hang(const Runner *runner);

@@ -5,7 +5,12 @@
 #include "device/simulator/machine.h"
 #include "device/simulator/registers.h"
 
-enum { LANE_WORDS = CODE_MOST_LANES / 64, LEAST_SUBGROUP = 4, MOST_SUBGROUP = 128 };
+enum {
+    LANE_WORDS = CODE_MOST_LANES / 64,
+    LEAST_SUBGROUP = 4,
+    USUAL_SUBGROUP = 32,
+    MOST_SUBGROUP = 128
+};
 /* A poll that changes nothing counts against the budget as this many steps. */
 enum { STEPS_PER_POLL = 1 << 10, POLLS_BEFORE_SLEEP = 1 << 10 };
 
@@ -68,7 +73,7 @@ typedef struct {
     uint32_t pass;
     const Code *code;
     uint32_t groups[3];
-    GroupOrder order;
+    Schedule schedule;
     uint16_t local_index[CODE_MOST_LANES]; /* by lane; a subgroup is consecutive lanes */
     LIST_OF(Turn) turns;
     uint32_t atomics_to_stall; /* 0 once a workgroup has, or if none will */
