@@ -121,10 +121,6 @@ json_t *row_times(const Scene *scene, const Samples *samples, const Stream *stre
     return row;
 }
 
-bool row_has_status(const json_t *row, const char *status) {
-    return strcmp(json_get_text(row, "status"), status) == 0;
-}
-
 Status row_status(const json_t *row) {
     Status status = STATUS_OK;
     while (status < STATUS_FAILED &&

@@ -24,7 +24,6 @@ json_t *row_create(const Config *config, const json_t *device, const char *key,
 /* The columns that only a verified row may have. */
 json_t *row_times(const Scene *scene, const Samples *samples, const Stream *stream);
 
-bool row_has_status(const json_t *row, const char *status);
 Status row_status(const json_t *row);
 /* Wrong or failed. */
 bool row_is_bad(const json_t *row);
