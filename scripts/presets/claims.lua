@@ -76,7 +76,7 @@ add("cull", { "global", "private", "balanced", "flat" }, {
 })
 
 -- Rule 14: a box test before the exact one.
-add("filter-polygon", { "exact", "two-stage" }, {
+add("filter-polygon", { "exact", "two-stage", "cells" }, {
   vertices = either({ 8, 64, 256 }, { 8, 64 }),
   survival = either({ 0.01, 0.1, 0.5 }, { 0.01, 0.5 }),
 })

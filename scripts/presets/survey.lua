@@ -1,19 +1,19 @@
 -- What `tilesweep survey` measures: binning, filtering and sorting, in under a minute on a GPU
 --
 -- With --data, every row is of that data. A CPU driver gets smaller inputs and fewer points on each
--- curve. An entry without methods takes them all, the user's own too.
+-- curve. With --kernels, `survey` sets `own_methods` to their names by problem.
+-- luacheck: read globals own_methods
 local gpu = not device.cpu
 
 local function either(on_gpu, on_cpu)
   return gpu and on_gpu or on_cpu
 end
 
-local N = either("4M", "128K")
+local N = either("4M", "64K")
 local SMALLER = { "256K", "1M" }
 local MAIN = #data > 0 and data or { "uniform" }
-local OTHERS = #data > 0 and {} or either({ "clustered", "cities" }, { "cities" })
 local TILES = either({ 1, 16, 64, 256, 1024, 4096, 16384, 65536 }, { 16, 1024, 16384 })
-local FEW_TILES = either({ 16, 1024, 65536 }, 1024)
+local FEW_TILES = { 16, 1024, 65536 }
 local SURVIVAL = either({ 0.01, 0.1, 0.5, 0.9, 1 }, { 0.01, 0.5, 1 })
 local WORKGROUPS = either({ 64, 128, 256, 512, 1024 }, { 64, 256 })
 
@@ -27,17 +27,21 @@ local TUNED = {
 local entries = {}
 
 local function add(problem, methods, axes, limits)
-  local own = { dataset = MAIN, n = N }
+  -- The sample is small, and is taken whole.
+  local own = { dataset = MAIN, n = axes.dataset ~= "cities" and N or nil }
   for name, values in pairs(axes) do
     own[name] = values
   end
   entries[#entries + 1] = { problem = problem, methods = methods, axes = own, limits = limits }
 end
 
--- The textbook kernel and the tuned ones, and those again within a browser's limits.
+-- The textbook kernel, the tuned ones and the user's, and the last two within a browser's limits.
 local function contest(problem, axes)
-  add(problem, { TEXTBOOK[problem], table.unpack(TUNED[problem]) }, axes)
-  add(problem, TUNED[problem], axes, "webgpu")
+  add(problem, { TEXTBOOK[problem] }, axes)
+  for _, methods in ipairs({ TUNED[problem], (own_methods or {})[problem] }) do
+    add(problem, methods, axes)
+    add(problem, methods, axes, "webgpu")
+  end
 end
 
 -- Count and scatter, scan compaction and radix sort, by every method, on the same points.
@@ -61,10 +65,12 @@ add("filter", either(TUNED.filter, { "private" }), {
 })
 
 -- Skewed and real points, so that the advice does not rest on even ones alone.
-for _, dataset in ipairs(OTHERS) do
-  contest("bin", { dataset = dataset, tiles = FEW_TILES })
-  add("bin", { "private", "radix" }, { dataset = dataset })
-  add("compact", { "scan", "mask" }, { dataset = dataset })
+if #data == 0 then
+  add("bin", { "global", "private", "staged", "radix" }, { dataset = "cities" })
+  add("compact", { "scan", "mask" }, { dataset = "cities" })
+  for _, dataset in ipairs(either({ "clustered", "cities" }, {})) do
+    contest("bin", { dataset = dataset, tiles = FEW_TILES })
+  end
 end
 
 if gpu then

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from typing import Any
@@ -36,3 +37,9 @@ def problems(*options: str, quiet: bool = False) -> dict[str, Any]:
     """What `list --json` says of each problem, by name."""
     listing = json.loads(ask("list", "--json", *options, quiet=quiet))
     return {problem["name"]: problem for problem in listing["problems"]}
+
+
+def lua_text(text: str) -> str:
+    """As a string in a sweep file."""
+    escaped = re.sub(rb"[^\w .-]", lambda found: b"\\%03d" % found[0][0], os.fsencode(text))
+    return f'"{escaped.decode()}"'

@@ -13,7 +13,7 @@ from tilesweep.report import output, render
 from tilesweep.results import BAD_STATUSES, load
 
 RESULTS, REPORT, ADVICE = "results", "report", "advice.txt"
-PROBLEMS = ("bin", "filter", "compact", "sort")  # those of presets/survey.lua
+PRESET, PROBLEMS = "survey", ("bin", "filter", "compact", "sort")
 SAMPLING = ("--max-time", "0.05")
 _EXAMPLES = """\
 examples:
@@ -44,14 +44,36 @@ def _check_free(folder: Path) -> None:
     output.check(folder / REPORT, [render.PAGE, render.MARKDOWN])
 
 
+def _methods(*kernels: str) -> dict[str, list[str]]:
+    """By problem, those that can be shipped."""
+    problems = program.problems(*kernels, quiet=True)
+    return {
+        name: [method["name"] for method in problems[name]["methods"] if method["kind"] == "plan"]
+        for name in PROBLEMS
+    }
+
+
+def _sweep_with(methods: dict[str, list[str]], folder: Path) -> Path:
+    """The preset, told which methods are the user's, so that they meet the tuned ones."""
+    lines = ["own_methods = {}"]
+    for problem, shipped in _methods().items():
+        if own := [program.lua_text(name) for name in methods[problem] if name not in shipped]:
+            lines.append(f"own_methods.{problem} = {{ {', '.join(own)} }}")
+    sweep = folder.absolute() / "sweep.lua"
+    with writing(sweep):
+        folder.mkdir(parents=True, exist_ok=True)
+        sweep.write_text(console.as_text([*lines, f'return use("{PRESET}")']), encoding="ascii")
+    return sweep
+
+
 def _measure(options: argparse.Namespace) -> int:
     """Returns the run's exit code. Its progress and messages go straight to the user."""
-    kernels = [f"--kernels={folder}" for folder in options.kernels]
-    problems = program.problems(*kernels, quiet=True)
-    methods = (method for name in PROBLEMS for method in problems[name]["methods"])
-    shippable = dict.fromkeys(method["name"] for method in methods if method["kind"] == "plan")
+    kernels, folder = [f"--kernels={each}" for each in options.kernels], options.output / RESULTS
+    methods = _methods(*kernels)
+    sweep = str(_sweep_with(methods, folder)) if kernels else PRESET
+    shippable = dict.fromkeys(name for names in methods.values() for name in names)
     command = [
-        *(program.binary(), "run", "survey", "--resume", f"--output={options.output / RESULTS}"),
+        *(program.binary(), "run", sweep, "--resume", f"--output={folder}"),
         *(f"--methods={','.join(shippable)}", *SAMPLING, *kernels),
         *(f"--data={path}" for path in options.data),
         *[f"--device={options.device}"] * (options.device is not None),

@@ -143,6 +143,11 @@ def test_a_further_step_must_pay(advise, us, rule):
     assert rule_text(advise(rows).rule) == rule
 
 
+def test_a_difference_of_data_makes_no_rule_about_size(advise):
+    rows = [row("a", 10, n=M, dataset="roads"), row("b", 20, n=M, dataset="roads")]
+    assert rule_text(advise([*rows, row("a", 15), row("b", 10)]).rule) == "a"
+
+
 def test_a_rule_goes_by_the_size_that_was_planned_for(advise):
     rows = [row("a", 10), row("b", 20), row("b", 20, workload="max_tiles=65536")]
     rows.append(row("a", status="unsupported", workload="max_tiles=65536"))

@@ -130,7 +130,13 @@ def test_the_page_opens_with_the_answer(tmp_path, monkeypatch, options, method, 
     files = contents(tmp_path / "out")
     first = Page(files["index.html"].partition(b'<h2 id="cost-comparison"')[0]).text
     command = f"tilesweep export bin --from in --as {language} -o src"
-    for said in (f"bin: {method}", f"Runs on {runs}", "invocations in a workgroup", command):
+    for said in (
+        f"bin: {method}",
+        f"Runs on {runs}",
+        "invocations in a workgroup",
+        "0× as fast",
+        command,
+    ):
         assert said in first
     assert command.encode() in files["README.md"]
     assert (b"native" in files["charts/cost.svg"] + files["README.md"]) == (not options)

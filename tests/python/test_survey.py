@@ -1,25 +1,31 @@
 """`tilesweep survey` on a real driver. test_presets.py checks what its preset measures."""
 
 import json
+import shutil
 import signal
 
 import pytest
 
-from harness import BINARY
+from harness import BINARY, ROOT
 from tilesweep import program
 from tilesweep.__main__ import main
 
 
 @pytest.fixture
 def survey(tilesweep, tmp_path, monkeypatch, capfd):
-    """Runs a survey of 300 points into `out`, with only the method `global` to keep it short."""
+    """Surveys 300 points into `out`. To keep it short, `global` is the one shipped method."""
     for name, value in tilesweep.environment(env={"TILESWEEP_BINARY": BINARY}).items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(tmp_path)
-    listed = program.problems()
-    for problem in listed.values():
-        problem["methods"] = [each for each in problem["methods"] if each["name"] == "global"]
-    monkeypatch.setattr(program, "problems", lambda **_: listed)
+    listing = program.problems
+
+    def problems(*options, **settings):
+        listed = listing(*options, **settings)
+        for each in listed.values():
+            each["methods"] = [m for m in each["methods"] if m["name"] in ("global", "mine")]
+        return listed
+
+    monkeypatch.setattr(program, "problems", problems)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     points = "".join(f"{k * 37 % 101},{k * 11 % 53}\n" for k in range(300))
     (tmp_path / "points.csv").write_text(f"x,y\n{points}")
@@ -33,20 +39,23 @@ def survey(tilesweep, tmp_path, monkeypatch, capfd):
 
 def test_it_measures_reports_advises_and_resumes(survey, tilesweep, tmp_path):
     out = tmp_path / "out"
-    first = survey()
+    shutil.copytree(ROOT / "kernels/bin/global", tmp_path / "own/bin/mine")
+    first = survey("--kernels", "own")
     measured = tilesweep.rows(out / "results")
     assert {row["dataset"] for row in measured} == {"points"}
+    mine = {(row["tiles"], row["limits"]) for row in measured if row["method"] == "mine"}
+    assert {("16", "native"), ("16384", "webgpu")} <= mine
     assert f"[{len(measured)}/{len(measured)}]" in first.err
     assert first.out == (out / "advice.txt").read_text() + "Charts: out/report/index.html\n"
     assert "does not apply to GPUs" in first.out
     for problem in ("bin", "filter"):
-        command = f"tilesweep export {problem} --from out --as c -o src"
-        assert f"\n{problem}: global. " in first.out
+        command = f"tilesweep export {problem} --from out --kernels own --as c -o src"
+        assert f"\n{problem}: " in first.out
         assert command in first.out
         assert command in (out / "report/index.html").read_text()
 
     (out / "run.json").write_text(json.dumps({"format": 1}))  # of some other run
-    assert survey().out == first.out.replace("--from out ", "--from out/results ")
+    assert survey("--kernels", "own").out == first.out.replace("--from out ", "--from out/results ")
     assert tilesweep.rows(out / "results") == measured
 
 

@@ -80,12 +80,22 @@ def _step(choices: Sequence[Choice], above: float | None, up_to: float | None) -
 
 
 def _cuts(choices: Sequence[Choice], axis: str) -> list[float]:
-    """The values of `axis` past which other methods win, or are refused."""
+    """The values of `axis` past which other methods win, or are refused.
+
+    Some dataset must lie on both sides, or a difference in the data would pass for one of size.
+    """
     outcomes: dict[float, set[tuple[str, frozenset[str]]]] = defaultdict(set)
+    by_dataset: dict[str, list[float]] = defaultdict(list)
     for choice in choices:
-        winner = choice.ranking[0].candidate.method
-        outcomes[sizes(choice.workload)[axis]].add((winner, choice.refused))
-    cuts = [a for a, b in itertools.pairwise(sorted(outcomes)) if outcomes[a] != outcomes[b]]
+        size = sizes(choice.workload)[axis]
+        outcomes[size].add((choice.ranking[0].candidate.method, choice.refused))
+        by_dataset[choice.workload.dataset].append(size)
+    spans = [(min(found), max(found)) for found in by_dataset.values()]
+    cuts = [
+        cut
+        for cut, above in itertools.pairwise(sorted(outcomes))
+        if outcomes[cut] != outcomes[above] and any(low <= cut < high for low, high in spans)
+    ]
     return cuts[:: math.ceil(len(cuts) / MOST_CUTS) or 1]
 
 

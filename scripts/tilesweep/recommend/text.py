@@ -89,7 +89,9 @@ def usual_case(rule: Rule, advice: Advice) -> str:
     """The time at the most usual workload, and the gain there."""
     pick = rule.usual
     said, baseline, gain = time_text(pick.timing), pick.choice.baseline, pick.gain
-    if baseline and gain and baseline.candidate != pick.timing.candidate:
+    if baseline and baseline.candidate == pick.timing.candidate:
+        said += ", by the textbook kernel itself"
+    elif baseline and gain:
         rival = f"the textbook kernel ({baseline.candidate.method}, {time_text(baseline)})"
         if pick.timing.blurs_with(baseline):
             said += f", too noisy to tell from {rival}"
@@ -117,6 +119,8 @@ def promises(rule: Rule) -> str:
     else:
         runs = "Runs on Vulkan; for browsers, ask with --webgpu."
     ordered = all(timing.ordered for timing in timings)
+    if ordered and rule.usual.choice.workload.problem == "sort":
+        return f"{runs} Equal keys keep their order."
     return f"{runs} {'Keeps' if ordered else 'Need not keep'} the input's order."
 
 

@@ -1,7 +1,5 @@
 """Has the C program measure rounds."""
 
-import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -11,6 +9,7 @@ from pathlib import Path
 
 from tilesweep import console, program
 from tilesweep.errors import ProgramError, writing
+from tilesweep.program import lua_text
 from tilesweep.recommend import Constraints, recommend
 from tilesweep.results import load
 from tilesweep.tune.schedule import Round
@@ -24,16 +23,11 @@ SEARCH_SAMPLING = ("--samples", "10", "--max-time", "0.02")
 FINAL_SAMPLING = ("--samples", "20", "--max-time", "0.1")
 
 
-def _lua_text(text: str) -> str:
-    escaped = re.sub(rb"[^\w .-]", lambda found: b"\\%03d" % found[0][0], os.fsencode(text))
-    return f'"{escaped.decode()}"'
-
-
 def sweep_text(problem: str, points: list[Point]) -> str:
     entries = []
     for point in points:
-        axes = ", ".join(f"[{_lua_text(n)}] = {_lua_text(v)}" for n, v in point.tunables)
-        names = f"problem = {_lua_text(problem)}, methods = {{ {_lua_text(point.method)} }}"
+        axes = ", ".join(f"[{lua_text(n)}] = {lua_text(v)}" for n, v in point.tunables)
+        names = f"problem = {lua_text(problem)}, methods = {{ {lua_text(point.method)} }}"
         entries.append(f"  {{ {names}, axes = {{ {axes} }} }},\n")
     return f"return {{\n{''.join(entries)}}}\n"
 

@@ -1,5 +1,6 @@
 """The recommendation: what `tilesweep recommend` says, as cards and tables."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,8 +26,17 @@ MEANINGS = {
     "offsets": "how a block finds where its output starts",
     "bits": "of the key, in each pass",
     "patience": "reads before a late block is counted again",
+    "rounds": "blocks that a workgroup takes in turn",
+    "side": "cells along a side of the polygon's box",
+    "slabs": "lists of edges in a row of cells",
     "whole": "copy wholly visible tiles, or test them",
 }
+
+
+def _typeset(sentences: str) -> Text:
+    """With the signs that the terminal's ASCII spells out."""
+    signs = {" us": " µs", "x": "×"}
+    return Text(re.sub(r"(\d\.\d\d?)( us|x)\b", lambda m: m[1] + signs[m[2]], sentences))
 
 
 def _tunables(rule: Rule, advice: Advice) -> list[Block]:
@@ -57,8 +67,8 @@ def _card(advice: Advice, recommendation: Recommendation, folders: Sequence[Path
         [
             *[Text(f"This was {text.CPU_WARNING}.", warning=True)]
             * (advice.cpu and not recommendation.cpu),
-            Text(text.usual_case(rule, advice)),
-            Text(f"{text.record(rule)} {text.promises(rule)}"),
+            _typeset(text.usual_case(rule, advice)),
+            _typeset(f"{text.record(rule)} {text.promises(rule)}"),
             *gaps,
             Command(shlex.join(map(shareable, words))),
             *_tunables(rule, advice),
