@@ -185,6 +185,11 @@ def test_defaults_fit_a_device_with_odd_limits(tilesweep, tmp_path):
     assert {row["config"]: row["detail"] for row in planned if row["status"] != "ok"} == {}
 
 
+def test_a_browser_gets_a_tuned_method_for_a_1080p_grid(tilesweep, tmp_path):
+    entries = [entry("bin", ["split"], "webgpu", n=10007, tiles="120x68")]
+    assert_all_right(tilesweep, tmp_path, entries)
+
+
 def dumped(tilesweep, folder, problem, method, *more, **values):
     """Proves one configuration, and returns a reader of its buffers."""
     done = tilesweep("run", problem, "-m", method, *axes(**values), *more, "--dump", folder, code=0)
