@@ -5,12 +5,15 @@
 #include "cache/memo.h"
 #include "shader/translate.h"
 
+#include <shaderc/shaderc.h>
 #include <stdlib.h>
 
 enum { MOST_KEPT = 4096 };
 
 struct Compiler {
     Memo *shaders;
+    /* glslang keeps its tables of built-ins, which cost more than most shaders, while one lives. */
+    shaderc_compiler_t keeper;
 };
 
 static const struct {
@@ -41,12 +44,15 @@ static void outcome_free(void *value) {
 Compiler *compiler_create(void) {
     Compiler *compiler = allocate(1, sizeof *compiler);
     compiler->shaders = memo_create(outcome_free);
+    compiler->keeper = shaderc_compiler_initialize();
     return compiler;
 }
 
 void compiler_destroy(Compiler **compiler) {
-    if (*compiler)
-        memo_destroy(&(*compiler)->shaders);
+    if (!*compiler)
+        return;
+    memo_destroy(&(*compiler)->shaders);
+    shaderc_compiler_release((*compiler)->keeper);
     free(*compiler);
     *compiler = NULL;
 }

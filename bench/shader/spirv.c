@@ -81,6 +81,32 @@ const char *spirv_capability_name(Arena *arena, SpvCapability capability) {
     return name;
 }
 
+typedef struct {
+    const uint32_t *at, **by_id;
+} Declarations;
+
+static spv_result_t note_declaration(void *context, const spv_parsed_instruction_t *instruction) {
+    Declarations *declarations = context;
+    declarations->by_id[instruction->result_id] = declarations->at;
+    declarations->at += instruction->num_words;
+    return SPV_SUCCESS;
+}
+
+static void parse(const Shader *shader, spv_parsed_instruction_fn_t visit, void *notes) {
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spvBinaryParse(context, notes, shader->words, shader->bytes / sizeof(uint32_t), NULL, visit,
+                   NULL);
+    spvContextDestroy(context);
+}
+
+const uint32_t **spirv_declarations(Arena *arena, const Shader *shader) {
+    Declarations declarations = {
+        shader->words + SPIRV_HEADER_WORDS,
+        arena_allocate(arena, shader->words[SPIRV_BOUND_WORD], sizeof(const uint32_t *))};
+    parse(shader, note_declaration, &declarations);
+    return declarations.by_id;
+}
+
 /* Each function's references to ids, as runs of one list. */
 typedef struct {
     const char *entry;
@@ -114,9 +140,7 @@ const bool *spirv_used_ids(Arena *arena, const Shader *shader) {
                  .references = arena_allocate(arena, words, sizeof(uint32_t)),
                  .first = arena_allocate(arena, ids, sizeof(uint32_t)),
                  .end = arena_allocate(arena, ids, sizeof(uint32_t))};
-    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-    spvBinaryParse(context, &uses, shader->words, words, NULL, note_uses, NULL);
-    spvContextDestroy(context);
+    parse(shader, note_uses, &uses);
 
     bool *used = arena_allocate(arena, ids, sizeof *used);
     uint32_t *waiting = arena_allocate(arena, ids + 1, sizeof *waiting), count = 0;

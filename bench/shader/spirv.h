@@ -55,5 +55,8 @@ bool spirv_specialize(Shader *shader, const json_t *defines, Error *err);
 /* Moves the module's source lines to the shader's table, and drops its source text and paths. */
 void spirv_take_lines(Shader *shader);
 
+/* For each id of a valid module, the instruction that makes it. */
+const uint32_t **spirv_declarations(Arena *arena, const Shader *shader);
+
 /* For each id, whether the shader's entry point, or a function that it calls, refers to it. */
 const bool *spirv_used_ids(Arena *arena, const Shader *shader);

@@ -10,20 +10,20 @@
      SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask)
 
 typedef struct {
-    const uint32_t *declaration; /* of a constant, variable, pointer type or access chain */
-    const char *name;
-    uint32_t block; /* of an access chain */
-} Id;
-
-typedef struct {
     Arena *arena;
-    Id *ids;
-    uint32_t next_id, block;
+    const uint32_t **declared;    /* by id */
+    const char **names;           /* by id */
+    const uint32_t *code, *block; /* the first label, and the latest */
+    uint32_t next_id;
     Words out;
 } Mender;
 
+static bool is_from_other_block(const Mender *mender, uint32_t id) {
+    return mender->declared[id] > mender->code && mender->declared[id] < mender->block;
+}
+
 static bool is_chain(const uint32_t *at) {
-    return at && (spirv_op(at) == SpvOpAccessChain || spirv_op(at) == SpvOpInBoundsAccessChain);
+    return spirv_op(at) == SpvOpAccessChain || spirv_op(at) == SpvOpInBoundsAccessChain;
 }
 
 static bool is_atomic(SpvOp op) {
@@ -43,9 +43,8 @@ static uint32_t pointer_word(const uint32_t *at) {
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as a type is nested */
 static size_t copy_instruction(Mender *mender, const uint32_t *at) {
     uint32_t word = pointer_word(at), pointer = at[word];
-    const Id *id = word ? &mender->ids[pointer] : NULL;
-    if (id && is_chain(id->declaration) && id->block != mender->block) {
-        size_t chain = copy_instruction(mender, id->declaration);
+    if (word && is_chain(mender->declared[pointer]) && is_from_other_block(mender, pointer)) {
+        size_t chain = copy_instruction(mender, mender->declared[pointer]);
         pointer = mender->out.items[chain + 2] = mender->next_id++;
     }
     size_t start = mender->out.count;
@@ -54,10 +53,44 @@ static size_t copy_instruction(Mender *mender, const uint32_t *at) {
     return start;
 }
 
+/* naga 30 panics where a subgroup operation takes a value from another block. */
+static void copy_subgroup_operation(Mender *mender, const uint32_t *at) {
+    uint32_t words[8], length = MIN(spirv_length(at), COUNT_OF(words));
+    memcpy(words, at, length * sizeof *at);
+    SpvOp op = spirv_op(at);
+    bool has_literal = op >= SpvOpGroupNonUniformIAdd && op <= SpvOpGroupNonUniformLogicalXor;
+    for (uint32_t i = 4 + (has_literal || op == SpvOpGroupNonUniformBallotBitCount); i < length;
+         i++) {
+        if (!is_from_other_block(mender, words[i]))
+            continue;
+        const uint32_t copy[] = {4U << SpvWordCountShift | SpvOpCopyObject,
+                                 mender->declared[words[i]][1], mender->next_id++, words[i]};
+        spirv_append(mender->arena, &mender->out, copy, COUNT_OF(copy));
+        words[i] = copy[2];
+    }
+    spirv_append(mender->arena, &mender->out, words, length);
+}
+
+static bool counts_bits(const uint32_t *at) {
+    enum { FIND_LSB = 73, FIND_UNSIGNED_MSB = 75 }; /* in GLSL.std.450 */
+    return spirv_op(at) == SpvOpBitCount ||
+           (spirv_op(at) == SpvOpExtInst && at[4] >= FIND_LSB && at[4] <= FIND_UNSIGNED_MSB);
+}
+
+/* GLSL gives a signed result, WGSL one of the operand's type, and naga overlooks the difference. */
+static void copy_with_cast(Mender *mender, const uint32_t *at) {
+    size_t start = copy_instruction(mender, at);
+    const uint32_t cast[] = {4U << SpvWordCountShift | SpvOpBitcast, at[1], at[2],
+                             mender->next_id++};
+    mender->out.items[start + 1] = mender->declared[at[spirv_length(at) - 1]][1];
+    mender->out.items[start + 2] = cast[3];
+    spirv_append(mender->arena, &mender->out, cast, COUNT_OF(cast));
+}
+
 /* A block without a name of its own takes its type's, in place of naga's `unnamed`. */
 static void name_block(Mender *mender, uint32_t variable) {
-    const uint32_t *pointer = mender->ids[mender->ids[variable].declaration[1]].declaration;
-    const char *type = mender->ids[pointer[3]].name ? mender->ids[pointer[3]].name : "";
+    const uint32_t *pointer = mender->declared[mender->declared[variable][1]];
+    const char *type = mender->names[pointer[3]] ? mender->names[pointer[3]] : "";
     uint32_t length = 3 + (uint32_t)(strlen(type) / sizeof(uint32_t));
     uint32_t *name = arena_allocate(mender->arena, length, sizeof *name);
     name[0] = length << SpvWordCountShift | SpvOpName;
@@ -68,8 +101,8 @@ static void name_block(Mender *mender, uint32_t variable) {
 }
 
 static uint32_t constant(const Mender *mender, uint32_t id) {
-    const uint32_t *declaration = mender->ids[id].declaration;
-    return declaration ? declaration[3] : 0;
+    const uint32_t *declaration = mender->declared[id];
+    return spirv_op(declaration) == SpvOpConstant ? declaration[3] : 0;
 }
 
 static bool leads_to_barrier(const uint32_t *at) {
@@ -78,25 +111,16 @@ static bool leads_to_barrier(const uint32_t *at) {
     return spirv_op(at) == SpvOpControlBarrier;
 }
 
-static void find_ids(Mender *mender, const Shader *module) {
-    uint32_t block = 0;
-    SPIRV_EACH(at, module->words, module->bytes) {
-        SpvOp op = spirv_op(at);
-        if (op == SpvOpLabel)
-            block = at[1];
-        else if (op == SpvOpName)
-            mender->ids[at[1]].name = (const char *)(at + 2);
-        else if (op == SpvOpTypePointer)
-            mender->ids[at[1]].declaration = at;
-        else if (op == SpvOpConstant || op == SpvOpVariable || is_chain(at))
-            mender->ids[at[2]] = (Id){at, mender->ids[at[2]].name, block};
-    }
-}
-
 bool translate_mend_spirv(Shader *module, Error *err) {
     Mender mender = {.arena = &module->arena, .next_id = module->words[SPIRV_BOUND_WORD]};
-    mender.ids = arena_allocate(mender.arena, mender.next_id, sizeof *mender.ids);
-    find_ids(&mender, module);
+    mender.declared = spirv_declarations(mender.arena, module);
+    mender.names = arena_allocate(mender.arena, mender.next_id, sizeof *mender.names);
+    SPIRV_EACH(at, module->words, module->bytes) {
+        if (spirv_op(at) == SpvOpName)
+            mender.names[at[1]] = (const char *)(at + 2);
+        else if (spirv_op(at) == SpvOpLabel && !mender.code)
+            mender.code = mender.block = at;
+    }
     spirv_append(mender.arena, &mender.out, module->words, SPIRV_HEADER_WORDS);
     bool after_barrier = false;
     SPIRV_EACH(at, module->words, module->bytes) {
@@ -108,10 +132,13 @@ bool translate_mend_spirv(Shader *module, Error *err) {
         if (is_atomic(op) && constant(&mender, at[pointer_word(at) + 2]) & ORDERED)
             return FAIL(err, ERROR_UNSUPPORTED, "WGSL's atomics neither acquire nor release");
         after_barrier = op == SpvOpControlBarrier || op == SpvOpMemoryBarrier;
-        mender.block = op == SpvOpLabel ? at[1] : mender.block;
-        const uint32_t *named = op == SpvOpName ? mender.ids[at[1]].declaration : NULL;
-        if (named && spirv_op(named) == SpvOpVariable && !at[2])
+        mender.block = op == SpvOpLabel ? at : mender.block;
+        if (op == SpvOpName && spirv_op(mender.declared[at[1]]) == SpvOpVariable && !at[2])
             name_block(&mender, at[1]);
+        else if (op >= SpvOpGroupNonUniformElect && op <= SpvOpGroupNonUniformQuadSwap)
+            copy_subgroup_operation(&mender, at);
+        else if (counts_bits(at))
+            copy_with_cast(&mender, at);
         else
             copy_instruction(&mender, at);
     }

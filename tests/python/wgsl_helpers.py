@@ -41,7 +41,7 @@ def dry_run(tilesweep, root, *more, **settings):
     return entry
 
 
-def emitted(tilesweep, *arguments, form="timed"):
-    """The entries of a dry run for a typical GPU, with their code."""
-    options = ("--dry-run", "--json", "--emit", form, "--device", "typical")
+def emitted(tilesweep, *arguments, form="timed", device="typical"):
+    """The entries of a dry run, with their code."""
+    options = ("--dry-run", "--json", "--emit", form, "--device", device)
     return json.loads(tilesweep("run", *arguments, *options, validate=False, code=0).stdout)
