@@ -2,11 +2,11 @@
 
 C_FILES := $(SOURCES) $(wildcard tests/*/*.c)
 HEADERS := $(wildcard bench/*/*.h bench/*/*/*.h tests/*/*.h)
-LINTERS := lint-mypy lint-tidy lint-format lint-ruff lint-lua lint-shell lint-layers
+LINTERS := lint-mypy lint-tidy lint-format lint-ruff lint-lua lint-shell lint-layers lint-js
 
 .PHONY: lint $(LINTERS)
 
-lint: ## Check all code with clang-format, clang-tidy, ruff, mypy, luacheck and shellcheck
+lint: ## Check the C, Python, JavaScript, Lua and shell code
 	$(SETUP) build run test lint
 	$(MAKE) $(PARALLEL) -k $(LINTERS)
 
@@ -26,6 +26,11 @@ lint-ruff:
 
 lint-mypy:
 	$(VENV_PYTHON) -m mypy --no-error-summary
+
+lint-js:
+	npx --no -- eslint
+	npx --no -- prettier --log-level warn --check '**/*.{js,mjs}'
+	npx --no -- tsc
 
 lint-lua:
 	luacheck --quiet --formatter plain .luacheckrc kernels scripts tests

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Says what is missing, and installs it: system packages through apt, Python packages into .venv.
+# Says what is missing, and installs it: system packages through apt, Python packages into .venv,
+# and npm packages into node_modules.
 #
 #   scripts/setup.sh [--check] GROUP...
 #
@@ -74,6 +75,11 @@ has_fuzzer() {
         find "$resources/lib/" -name 'libclang_rt.fuzzer*' | grep .
 }
 
+need_npm() {
+    need "Node.js, with npm" "nodejs npm" command -v npm
+    wants_npm=true
+}
+
 group_build() {
     need "C compiler" build-essential command -v "${CC%% *}"
     need "C++ runtime" build-essential command -v c++
@@ -110,6 +116,7 @@ group_test() {
     need "git" git command -v git
     need "glslc" glslc command -v glslc
     need "hyperfine" hyperfine command -v hyperfine
+    need_npm
     extras="$extras test"
 }
 
@@ -119,6 +126,7 @@ group_lint() {
     need "cmocka" libcmocka-dev has_package cmocka
     need "luacheck" lua-check command -v luacheck
     need "ShellCheck" shellcheck command -v shellcheck
+    need_npm
     extras="$extras lint"
 }
 
@@ -126,7 +134,6 @@ group_ci() {
     need "clang, with libFuzzer" "clang libclang-rt-dev" has_fuzzer
     need "Chromium, with SwiftShader" chromium command -v chromium
     need "GNU parallel" parallel command -v parallel
-    need "Node.js" nodejs command -v node
 }
 
 as_root() {
@@ -161,8 +168,14 @@ install_python_packages() {
     echo "$wanted" | "$@"
 }
 
+install_node_packages() {
+    npm ls >/dev/null 2>&1 && return
+    echo "setup: installing npm packages into node_modules"
+    npm ci --silent --no-audit --no-fund
+}
+
 probe() {
-    packages='' listing='' extras=''
+    packages='' listing='' extras='' wants_npm=false
     for group; do
         case $group in
         build | run | test | lint | ci) "group_$group" ;;
@@ -191,3 +204,4 @@ if [ -n "$packages" ]; then
     [ -z "$packages" ] || fail "still missing after the installation:$listing"
 fi
 $check_only || [ -z "$extras" ] || install_python_packages
+$check_only || ! $wants_npm || install_node_packages
