@@ -33,25 +33,25 @@ uint test_stretch(uint block, uint stretch) {
 
 // A late block is always in this chunk, since the passes of earlier chunks have ended.
 void count_late(uint block) {
-    uint share = 0u;
+    uint count = 0u;
     [[dont_unroll]] for (uint stretch = 0u; stretch < SUBGROUPS; stretch++)
-        share += uint(bitCount(test_stretch(block, stretch)));
-    publish(block, OWN + subgroupAdd(share));
+        count += subgroupAdd(uint(bitCount(test_stretch(block, stretch))));
+    publish(block, OWN + count);
 }
 
 // The survivors of blocks 0 to `left` - 1. Each lane reads one state, from the latest back.
 uint look_back(uint left) {
-    uint lane = gl_SubgroupInvocationID, share = 0u;
+    uint lane = gl_SubgroupInvocationID, sum = 0u;
     while (left > 0u) {
         uint state = mix(PREFIX, peek(left - 1u - min(lane, left - 1u)), lane < left);
         bool is_known = state != UNKNOWN, is_prefix = state >= PREFIX;
         uint stop = subgroupMin(mix(lane, SUBGROUP, both(is_known, !is_prefix)));
-        share += mix(0u, amount_in(state), both(is_known, lane <= stop));
+        sum += subgroupAdd(mix(0u, amount_in(state), both(is_known, lane <= stop)));
         left = subgroupAny(both(is_prefix, lane == stop)) ? 0u : left - stop;
         if (left > 0u && stop == 0u && gives_up())
             count_late(left - 1u);
     }
-    return subgroupAdd(share);
+    return sum;
 }
 
 shared uint first_slot;
