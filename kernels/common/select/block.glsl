@@ -6,13 +6,6 @@
 
 const uint BLOCK = WORKGROUP * ITEMS;
 
-// A workgroup takes up to ROUNDS blocks, a whole dispatch apart. So a plan for very many features
-// starts no more workgroups than a small frame can afford, and that frame still spreads over them.
-uint block_start(uint round) {
-    uint groups = gl_NumWorkGroups.x * gl_NumWorkGroups.y * gl_NumWorkGroups.z;
-    return (round * groups + group_index()) * BLOCK;
-}
-
 // Neighbouring invocations take neighbouring features, so that each load is coalesced.
 uint place_in_block(uint item) {
     return item * WORKGROUP + local_index();

@@ -1,7 +1,6 @@
 #version 450
 // Tests a block of features. Writes a bit for each, and a count for each PART of them.
-#include "block.glsl"
-#include "chunk.glsl"
+#include "rounds.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 3) writeonly buffer Mask { uint mask[]; };
 layout(binding = 4) writeonly buffer Counts { uint counts[]; };
@@ -55,7 +54,7 @@ uint gather_word(uint word) {
 
 shared uint part_counts[PARTS];
 
-void mark_block(uint start, uint count) {
+void take_block(uint start, uint count) {
     uint me = local_index(), block = (chunk.first + start) / BLOCK;
     if (me < PARTS)
         part_counts[me] = 0u;
@@ -69,10 +68,4 @@ void mark_block(uint start, uint count) {
     barrier();
     if (me < PARTS)
         counts[block * PARTS + me] = part_counts[me];
-}
-
-void main() {
-    uint count = chunk_count();
-    for (uint round = 0u; round < ROUNDS && block_start(round) < count; round++)
-        mark_block(block_start(round), count);
 }

@@ -2,6 +2,7 @@
 // As private.comp, into one page of the list. Each block notes the run that it reserved. For a
 // later page, the blocks whose runs reach it test their features again, and rank them as before.
 #include "append.glsl"
+#include "rounds.glsl"
 layout(local_size_x = WORKGROUP) in;
 
 struct Run {
@@ -26,7 +27,7 @@ uint reserve(uint count) {
 #endif
 }
 
-void select_block(uint start, uint count) {
+void take_block(uint start, uint count) {
     block = (chunk.first + start) / BLOCK;
 #if !FIRST_PAGE
     Run run = runs[block];
@@ -35,10 +36,4 @@ void select_block(uint start, uint count) {
 #endif
     uint places[ITEMS] = item_places(start, count);
     append(test_items(places, start, count), places);
-}
-
-void main() {
-    uint count = chunk_count();
-    for (uint round = 0u; round < ROUNDS && block_start(round) < count; round++)
-        select_block(block_start(round), count);
 }

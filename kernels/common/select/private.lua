@@ -29,7 +29,7 @@ function private.defaults(features)
   end
 end
 
--- The defines of a shader that includes block.glsl, or nil and the reason.
+-- The defines of a shader that includes rounds.glsl, or nil and the reason.
 function private.block_defines(features, job, tune, device)
   local defines, why = tuning.defines(tune.workgroup, tune.items, tune.ranks, device)
   local iterations = features.iterations and features.iterations(job) * tune.items or 0

@@ -15,7 +15,7 @@ uint reserve(uint count) {
 }
 
 void main() {
-    uint start = block_start(0u), count = candidate_count;
+    uint start = group_index() * BLOCK, count = candidate_count;
     if (start >= count)
         return;
     uint places[ITEMS] = item_places(start, count);
