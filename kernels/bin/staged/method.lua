@@ -97,7 +97,7 @@ local function plan(job, tune, device)
 end
 
 return {
-  summary = "Saves tile ids, groups them in shared memory and writes runs; for a few thousand tiles",
+  summary = "Saves tile ids, groups them in shared memory and writes runs; a few thousand tiles",
   atomics = "workgroup",
   ordered = false,
   dynamic = true,

@@ -11,9 +11,10 @@ local QUERY = { "camera", offset = 256, size = 32 }
 local TILE_WORKGROUP = 128
 local SUM_BYTES, LAUNCH_BYTES = 16, 16
 
--- Those of the median frame, for the costs. A dry run has no data, and so no count.
+-- For the costs. A plan cannot know how many survive; of evenly spread features, the median frame
+-- keeps an eighth.
 function frame.survivors(job)
-  return job.survivors or job.n
+  return job.n // 8
 end
 
 local function over_tiles(name, bind, bytes_each, job, device)
