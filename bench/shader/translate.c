@@ -74,6 +74,37 @@ static const char *decompile(Arena *arena, const Shader *shader, Error *err) {
     return text;
 }
 
+static size_t loops_to_unroll(const Shader *module) {
+    size_t count = 0;
+    SPIRV_EACH(at, module->words, module->bytes)
+    count += spirv_op(at) == SpvOpLoopMerge && (at[3] & SpvLoopControlUnrollMask);
+    return count;
+}
+
+/* WGSL cannot ask for unrolling, and an array that a loop indexes is not kept in registers. One
+ * round leaves some nested loops as they are, and shaderc optimises nothing but GLSL. */
+static bool optimize(Shader *module, const char *glsl, const char *name, Error *err) {
+    if (!glsl_optimize(module, glsl, name, err))
+        return false;
+    module->entry = "main";
+    for (size_t left; (left = loops_to_unroll(module));) {
+        Shader next = {0};
+        Error ignored;
+        glsl = decompile(&next.arena, module, &ignored);
+        bool gains =
+            glsl && glsl_optimize(&next, glsl, name, &ignored) && loops_to_unroll(&next) < left;
+        if (gains) {
+            Words words = {0};
+            spirv_append(&module->arena, &words, next.words, next.bytes / sizeof(uint32_t));
+            spirv_adopt(module, words);
+        }
+        arena_free(&next.arena);
+        if (!gains)
+            break;
+    }
+    return true;
+}
+
 static uint32_t free_binding(const Shader *shader) {
     uint32_t next = 0;
     for (uint32_t i = 0; i < shader->binding_count; i++)
@@ -102,9 +133,8 @@ static bool translate(Shader *shader, Shader *module, const Shader *original,
     const char *glsl = original->language == LANGUAGE_GLSL ? glsl_standalone(arena, source, err)
                                                            : decompile(arena, original, err);
     if (!glsl ||
-        !glsl_optimize(module, glsl_after_version(arena, glsl, PRELUDE), path_name(source->path),
-                       err) ||
-        !spirv_specialize(module, NULL, err) || !translate_mend_spirv(module, err))
+        !optimize(module, glsl_after_version(arena, glsl, PRELUDE), path_name(source->path), err) ||
+        !spirv_specialize(module, NULL, err) || !translate_mend_spirv(module, original, err))
         return false;
 
     NagaCall call = {"spv", "wgsl", texts_split(arena, "--compact", ' '), module->words,

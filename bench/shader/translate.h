@@ -13,7 +13,7 @@ bool shader_translate(Shader *shader, const Shader *original, const ShaderSource
                       Error *err);
 
 /* Readies an optimised module for naga. */
-bool translate_mend_spirv(Shader *module, Error *err);
+bool translate_mend_spirv(Shader *module, const Shader *original, Error *err);
 /* Readies naga's text for browsers. Push constants move to `push_binding` of group 0. */
 const char *translate_mend_wgsl(Arena *arena, const char *text, const Shader *original,
                                 uint32_t push_binding, Error *err);

@@ -15,6 +15,7 @@ typedef struct {
     const char **names;           /* by id */
     const uint32_t *code, *block; /* the first label, and the latest */
     uint32_t next_id;
+    bool had_loads; /* the original has atomic loads */
     Words out;
 } Mender;
 
@@ -87,6 +88,23 @@ static void copy_with_cast(Mender *mender, const uint32_t *at) {
     spirv_append(mender->arena, &mender->out, cast, COUNT_OF(cast));
 }
 
+/* SPIRV-Cross, which some modules have passed through, writes an atomic load as adding zero. */
+static bool stands_for_load(const Mender *mender, const uint32_t *at) {
+    const uint32_t *value = spirv_op(at) == SpvOpAtomicIAdd ? mender->declared[at[6]] : NULL;
+    return mender->had_loads && value && spirv_op(value) == SpvOpConstant && value[3] == 0;
+}
+
+static void copy_as_load(Mender *mender, const uint32_t *at) {
+    size_t start = copy_instruction(mender, at);
+    mender->out.items[start] = (spirv_length(at) - 1) << SpvWordCountShift | SpvOpAtomicLoad;
+    mender->out.count--;
+}
+
+/* SPIRV-Cross names such a block by its id, as in `_15`. */
+static bool is_nameless(const char *name) {
+    return !name[strspn(name, "_0123456789")];
+}
+
 /* A block without a name of its own takes its type's, in place of naga's `unnamed`. */
 static void name_block(Mender *mender, uint32_t variable) {
     const uint32_t *pointer = mender->declared[mender->declared[variable][1]];
@@ -111,10 +129,12 @@ static bool leads_to_barrier(const uint32_t *at) {
     return spirv_op(at) == SpvOpControlBarrier;
 }
 
-bool translate_mend_spirv(Shader *module, Error *err) {
+bool translate_mend_spirv(Shader *module, const Shader *original, Error *err) {
     Mender mender = {.arena = &module->arena, .next_id = module->words[SPIRV_BOUND_WORD]};
     mender.declared = spirv_declarations(mender.arena, module);
     mender.names = arena_allocate(mender.arena, mender.next_id, sizeof *mender.names);
+    SPIRV_EACH(at, original->words, original->bytes)
+    mender.had_loads |= spirv_op(at) == SpvOpAtomicLoad;
     SPIRV_EACH(at, module->words, module->bytes) {
         if (spirv_op(at) == SpvOpName)
             mender.names[at[1]] = (const char *)(at + 2);
@@ -133,10 +153,13 @@ bool translate_mend_spirv(Shader *module, Error *err) {
             return FAIL(err, ERROR_UNSUPPORTED, "WGSL's atomics neither acquire nor release");
         after_barrier = op == SpvOpControlBarrier || op == SpvOpMemoryBarrier;
         mender.block = op == SpvOpLabel ? at : mender.block;
-        if (op == SpvOpName && spirv_op(mender.declared[at[1]]) == SpvOpVariable && !at[2])
+        if (op == SpvOpName && spirv_op(mender.declared[at[1]]) == SpvOpVariable &&
+            is_nameless(mender.names[at[1]]))
             name_block(&mender, at[1]);
         else if (op >= SpvOpGroupNonUniformElect && op <= SpvOpGroupNonUniformQuadSwap)
             copy_subgroup_operation(&mender, at);
+        else if (stands_for_load(&mender, at))
+            copy_as_load(&mender, at);
         else if (counts_bits(at))
             copy_with_cast(&mender, at);
         else

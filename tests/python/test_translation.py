@@ -44,7 +44,7 @@ def test_every_shipped_method_translates_for_dawn_and_stays_right(tilesweep, tmp
             entries = emitted(tilesweep, sweep, device="0")
             declined = [entry for entry in entries if entry["status"] != "ok"]
             assert all("needs subgroup" in entry["detail"] for entry in declined), declined
-            done = tilesweep("verify", sweep, code=None)
+            done = tilesweep("verify", sweep, code=0)
             for entry in entries:
                 if entry not in declined:
                     assert f"{entry['config']}: ok" in done.stderr
@@ -80,13 +80,13 @@ def write_shader(root, source, fields='bind = { "counts", "starts" }'):
         ("shared uint s[32]; void main() { if (s[ME] > 0u) barrier(); }", "a barrier depends"),
         ("void main() { counts[0] = 1u; memoryBarrierBuffer(); counts[1] = 1u; }", "only together"),
         (
-            "void main() { atomicStore(counts[0], 1u, gl_ScopeDevice, gl_StorageSemanticsBuffer,"
-            " gl_SemanticsRelease); }",
+            """void main() { atomicStore(counts[0], 1u, gl_ScopeDevice, gl_StorageSemanticsBuffer,
+                gl_SemanticsRelease); }""",
             "neither acquire nor release",
         ),
         (
-            "layout(binding = 1) buffer B { uint a; layout(offset = 16) uint b; };"
-            "void main() { b = a; }",
+            """layout(binding = 1) buffer B { uint a; layout(offset = 16) uint b; };
+                void main() { b = a; }""",
             "lays out 'B' differently",
         ),
         (
@@ -106,6 +106,23 @@ def test_what_cannot_run_in_a_browser_gets_the_reason(tilesweep, tmp_path, sourc
     entry = dry_run(tilesweep, tmp_path, "--limits", "webgpu", code=0)
     assert entry["status"] == "unsupported"
     assert cause in entry["detail"]
+
+
+def test_nested_loops_are_unrolled_and_atomic_loads_stay_loads(tilesweep, tmp_path):
+    source = """#extension GL_EXT_control_flow_attributes : require
+        void main() {
+            uint items[8];
+            [[unroll]] for (uint row = 0u; row < 2u; row++)
+                if (counts[row] > 0u)
+                    [[unroll]] for (uint i = 0u; i < 4u; i++)
+                        items[4u * row + i] = atomicLoad(counts[ME + i], gl_ScopeDevice, 0, 0);
+            [[unroll]] for (uint i = 0u; i < 8u; i++)
+                counts[8u * ME + i] = items[i];
+        }"""
+    write_shader(tmp_path, source)
+    (entry,) = emitted(tilesweep, "bin", "-m", "mine", "--kernels", tmp_path, "--limits", "webgpu")
+    text = entry["plan"]["modules"][0]["text"]
+    assert not any(word in text for word in ("loop", "items", "atomicAdd"))
 
 
 def test_the_webgpu_column_holds_glsl_to_a_browsers_rules(tilesweep, tmp_path):
@@ -172,7 +189,8 @@ void main() {
 @needs_chromium
 def test_what_wgsl_lacks_is_supplied(tilesweep, tmp_path):
     passes = """{ fill = "total" }, { shader = "a.comp", groups = (job.n + 31) // 32, subgroup = 8,
-        bind = { "query", "points", "survivors", "total" }, push = { 0xffc00001, 0xff800000, 3, 8 } }"""
+        bind = { "query", "points", "survivors", "total" },
+        push = { 0xffc00001, 0xff800000, 3, 8 } }"""
     write_method(tmp_path, passes, {"a.comp": EMULATED}, "compact")
     which = ("compact", "-m", "mine", "--kernels", tmp_path, "-a", "n=1000")
     which += ("--limits", "webgpu-subgroups")
