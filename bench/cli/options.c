@@ -70,6 +70,8 @@ static const Option OPTIONS[] = {
      "idle before timing each configuration, to test the canary"},
     {"robust", 0, FLAG, AT(robust), TIMING,
      .help = "keep robust buffer access on while timing, not only in the proof"},
+    {"no-sanitize", 0, FLAG, AT(no_sanitize), RUNNING,
+     .help = "skip the simulator's search for races and stray accesses"},
     {"timeout", 0, NUMBER, AT(timeout), RUNNING, "SECONDS", "60", 0.1, 86400,
      "after which a submission counts as hung"},
     {"validate", 0, FLAG, AT(validate), RUNNING,

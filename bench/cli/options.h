@@ -19,7 +19,7 @@ typedef struct {
     json_t *command_line, *operands;
     json_t *methods, *axes, *data, *kernels; /* `axes` maps names to lists */
     const char *output, *device, *limits, *dump, *shard, *emit;
-    bool help, json, dry_run, resume, validate, robust, quick;
+    bool help, json, dry_run, resume, validate, robust, quick, no_sanitize;
     uint64_t seed, order_seed, samples;
     double precision, max_time, timeout, pause;
 } Options;

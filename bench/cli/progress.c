@@ -3,6 +3,8 @@
 #include "base/json.h"
 #include "platform/system.h"
 
+#include <string.h>
+
 Progress progress_start(Arena *arena, size_t total, bool quiet) {
     return (Progress){.total = total,
                       .statuses = arena_allocate(arena, STATUS_COUNT, sizeof(size_t)),
@@ -34,6 +36,19 @@ static const char *outcome(Arena *arena, const json_t *row, bool repeated) {
     return *detail ? arena_format(arena, "%s: %s", status, detail) : status;
 }
 
+/* Once for each method, so that nobody takes its rows for clean. */
+static void note_unsanitized(Progress *progress, const json_t *row) {
+    Arena *arena = progress->faults.arena;
+    if (strcmp(json_get_text(row, "sanitized"), "no") != 0 || row_status(row) > STATUS_UNSTABLE)
+        return;
+    const char *method =
+        arena_format(arena, "%s/%s", json_get_text(row, "problem"), json_get_text(row, "method"));
+    if (!texts_has(progress->unsanitized, method)) {
+        LIST_ADD(arena, progress->unsanitized, method);
+        note("%s: %s", method, json_get_text(row, "detail"));
+    }
+}
+
 bool progress_row(Progress *progress, const json_t *row, bool resumed) {
     Arena arena = {0};
     const char *config = json_get_text(row, "config");
@@ -46,6 +61,7 @@ bool progress_row(Progress *progress, const json_t *row, bool resumed) {
     progress->bad += bad;
     const char *count = arena_format(&arena, "[%zu/%zu]", progress->done, progress->total);
     progress_clear(progress);
+    note_unsanitized(progress, row);
     if ((bad && !repeated) || (!progress->width && !progress->quiet && !resumed)) {
         bool red = bad && system_uses_colour(stderr);
         fprintf(stderr, "%s %s: %s%s%s\n", count, config, red ? "\033[31m" : "",

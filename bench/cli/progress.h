@@ -7,7 +7,8 @@ typedef struct {
     size_t total, done, resumed, bad;
     size_t *statuses; /* a count for each Status */
     Faults faults;
-    bool quiet; /* in a log, only wrong and failed rows get a line */
+    Texts unsanitized; /* the methods that have been reported so */
+    bool quiet;        /* in a log, only wrong and failed rows get a line */
     unsigned width;
     double start, first_row;
 } Progress;

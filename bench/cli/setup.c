@@ -37,6 +37,7 @@ bool setup_start(Setup *setup, const Options *options, Error *err) {
                   .device = limits_assumed()},
         .run = {.choice = {options->device, options->validate, options->timeout},
                 .timed = options->output != NULL,
+                .sanitize = !options->no_sanitize,
                 .robust = options->robust,
                 .rule = {(uint32_t)options->samples, options->precision, options->max_time},
                 .pause_s = options->pause,

@@ -11,8 +11,9 @@
 typedef struct {
     const Method *method;
     size_t right, bad, declined;
-    bool ran;        /* on some features: with none, a plan may have no passes at all */
-    const char *why; /* it last declined */
+    size_t unsanitized; /* of the right ones */
+    bool ran;           /* on some features: with none, a plan may have no passes at all */
+    const char *why;    /* it last declined */
 } Tally;
 
 typedef struct {
@@ -71,6 +72,8 @@ static bool on_row(void *context, const Config *config, json_t *row, bool resume
         return true;
     }
     ++*(row_is_bad(row) ? &tally->bad : &tally->right);
+    const char *sanitized = json_get_text(row, "sanitized");
+    tally->unsanitized += !row_is_bad(row) && strcmp(sanitized, "no") == 0;
     tally->ran |= row_is_bad(row) || (config->job.n && config->job.max_n) ||
                   !job_axis(&config->job, AXIS_N.name);
     return true;
@@ -94,9 +97,12 @@ static bool prove_all(Verifier *verifier, bool quiet, Error *err) {
     for (size_t i = first; i < verifier->tallies.count; i++) {
         const Tally *tally = &verifier->tallies.items[i];
         bool mostly = tally->declined > tally->right + tally->bad;
-        printf("%s/%s: %zu right, %zu wrong or failed, %zu unsupported%s%s\n",
+        printf("%s/%s: %zu right, %zu wrong or failed, %zu unsupported%s%s",
                tally->method->problem->name, tally->method->name, tally->right, tally->bad,
                tally->declined, mostly ? ": " : "", mostly ? tally->why : "");
+        if (tally->unsanitized)
+            printf("; %zu not sanitised", tally->unsanitized);
+        putchar('\n');
     }
     fflush(stdout);
     return ok;

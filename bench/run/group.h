@@ -4,10 +4,12 @@
 
 #include "measure/timing.h"
 #include "run/run.h"
+#include "run/sanitize.h"
 
 typedef struct {
     const RunParams *params;
     Meter *meter;
+    Sanitizer sanitizer;
     Device *runs[METHOD_PEER + 1]; /* the device for each kind of method; the meter's runs plans */
     Scene *scene;
     Error failure; /* why there is no scene */

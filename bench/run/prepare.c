@@ -75,10 +75,26 @@ void trial_plan(Trial *trial) {
     trial->skipped = json_object_get(params->finished, trial->key) != NULL;
 }
 
+static void ask_simulator(Trial *trial) {
+    const Group *group = trial->group;
+    if (trial->config->method->kind != METHOD_PLAN || trial->config->limits.checks_shaders)
+        return;
+    if (group->params->sanitize)
+        trial->verdict =
+            sanitize(&group->sanitizer, trial->config, &trial->bundle, group->scene->hash);
+    else
+        trial->verdict.outcome = SANITIZED_SKIPPED;
+    if (trial->verdict.would_hang)
+        trial->error = trial->verdict.why;
+}
+
 void trial_build(Trial *trial) {
     const RunParams *params = trial->group->params;
     Device *device = trial->group->runs[trial->config->method->kind];
-    if (!trial->planned || trial->skipped || !device->prepare)
+    if (!trial->planned || trial->skipped)
+        return;
+    ask_simulator(trial);
+    if (trial->verdict.would_hang || !device->prepare)
         return;
     double start = system_now();
     if (device->prepare(device, &trial->bundle, true, &trial->error) && params->timed)

@@ -18,6 +18,7 @@ typedef struct {
 
     bool timed;    /* otherwise configurations are only proved */
     bool robust;   /* keeps robust buffer access on while timing */
+    bool sanitize; /* runs each bundle in the simulator first */
     bool detailed; /* adds `plan` to rows, with `statistics` for each pass */
     StoppingRule rule;
     double pause_s;   /* idles this long before timing each configuration */

@@ -57,6 +57,16 @@ static void mention_folding(const Trial *trial, Error *err) {
     }
 }
 
+/* What the device made of a kernel with a finding shows whether it was luck. */
+static void add_finding(const Trial *trial, Error *err) {
+    Error on_device = *err;
+    const char *finding = trial->verdict.why.text;
+    if (on_device.kind == ERROR_NONE || on_device.kind == ERROR_UNSUPPORTED)
+        *err = trial->verdict.why;
+    else if (!strstr(finding, on_device.text))
+        error_set(err, on_device.kind, "%s. And %s", on_device.text, finding);
+}
+
 bool trial_measure(Trial *trial) {
     Group *group = trial->group;
     const RunParams *params = group->params;
@@ -67,13 +77,14 @@ bool trial_measure(Trial *trial) {
         return false;
     if (device->ability == DEVICE_COMPILES)
         return stop_after_compiling(trial, device, err);
-    MeasureRequest request = {.timed = params->timed,
+    bool refused = trial->verdict.outcome == SANITIZED_FINDING;
+    MeasureRequest request = {.timed = params->timed && !refused,
                               .cold = config->job.cache == CACHE_COLD,
                               .repeats = config->job.repeats,
                               .rule = params->rule,
                               .pause_s = params->pause_s,
                               .dump = params->dump};
-    const Stream *stream = params->timed ? group_stream(group, request.cold, err) : &(Stream){0};
+    const Stream *stream = request.timed ? group_stream(group, request.cold, err) : &(Stream){0};
     if (!stream)
         return false;
     trial->stream = *stream;
@@ -87,6 +98,10 @@ bool trial_measure(Trial *trial) {
         *err = failure;
     if (err->kind == ERROR_WRONG)
         mention_folding(trial, err);
+    if (refused)
+        add_finding(trial, err);
+    if (runner && runner->sees_strays && (err->kind == ERROR_NONE || err->kind == ERROR_WRONG))
+        trial->verdict.outcome = err->kind == ERROR_NONE ? SANITIZED_YES : SANITIZED_FINDING;
     if (err->kind == ERROR_LOST)
         return false;
     if (err->kind != ERROR_NONE && err->kind != ERROR_UNSUPPORTED && device->forget)

@@ -22,14 +22,15 @@ typedef struct {
     char key[KEY_SIZE];
     bool skipped; /* its key is among the finished */
     double compile_s;
+    Verdict verdict;
 
     Output output;
     Stream stream;
     Measurement measurement;
 } Trial;
 
-/* Planning sets `key` and `skipped`, and building makes the pipelines. trial_prepare does both. Any
- * thread may call them. */
+/* Planning sets `key` and `skipped`, and building asks the simulator and makes the pipelines.
+ * trial_prepare does both. Any thread may call them. */
 void trial_plan(Trial *trial);
 void trial_build(Trial *trial);
 void trial_prepare(void *trial);

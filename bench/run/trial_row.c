@@ -77,5 +77,6 @@ json_t *trial_row(Trial *trial) {
         add_costs(row, trial);
     if (trial->error.kind == ERROR_NONE && trial->measurement.timed)
         add_times(row, trial);
+    verdict_to_row(&trial->verdict, row);
     return row;
 }

@@ -19,6 +19,7 @@ VECTOR_BITS = {"lavapipe": 256, "lavapipe-4": 128, "lavapipe-8": 256, "lavapipe-
 DRIVERS = ["lavapipe-4", "lavapipe-8", "lavapipe-16", "swiftshader"]
 
 COMMANDS_ON_A_DEVICE = {"run", "verify", "profile"}
+COMMANDS_THAT_SIMULATE = {*COMMANDS_ON_A_DEVICE}
 COMPLAINT = re.compile(r"Vulkan validation|Validation Error|Sanitizer|runtime error:")
 PATIENCE_S = 900  # only so that a hang ends
 
@@ -49,6 +50,7 @@ class Tilesweep:
     driver     one of DRIVERS; lavapipe at subgroups of 8 by default
     sanitized  use the program built with ASan and UBSan
     validate   False leaves --validate off run, verify and profile
+    simulate   True leaves --no-sanitize off the commands that take it
     env        more variables; None removes one
 
     and any argument of subprocess.Popen. A validation or sanitizer message fails the test.
@@ -78,13 +80,22 @@ class Tilesweep:
         return {name: str(value) for name, value in variables.items() if value is not None}
 
     def start(
-        self, *arguments, driver="lavapipe", sanitized=False, validate=True, env=None, **popen
+        self,
+        *arguments,
+        driver="lavapipe",
+        sanitized=False,
+        validate=True,
+        simulate=False,
+        env=None,
+        **popen,
     ):
         """Starts the program without waiting. Pass the process to `finish`."""
         words = [str(word) for word in arguments]
         if words and words[0] in COMMANDS_ON_A_DEVICE:
             # A CPU driver compiles inside a submission, which on a busy machine can take minutes.
             words[1:1] = ["--timeout", str(PATIENCE_S / 2), *["--validate"] * validate]
+        if words and words[0] in COMMANDS_THAT_SIMULATE and not simulate:
+            words.insert(1, "--no-sanitize")
         streams = {
             "stdin": subprocess.DEVNULL,
             "stdout": subprocess.PIPE,

@@ -6,7 +6,27 @@
 
 #include <string.h>
 
+enum { MOST_MEBI_INVOCATIONS = 8, MOST_MIB = 16 };
+
+bool simulator_fits(const Bundle *bundle, uint64_t invocations, uint64_t bytes) {
+    double sum = 0;
+    for (const Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++) {
+        double product = pass->shader && !pass->is_indirect;
+        for (size_t axis = 0; pass->shader && axis < 3; axis++)
+            product *= (double)pass->groups[axis] * pass->shader->workgroup[axis];
+        sum += product;
+    }
+    return sum <= (double)invocations &&
+           bundle_bytes(bundle, ROLE_INPUT) + bundle_bytes(bundle, ROLE_OUTPUT) <= bytes;
+}
+
 static Runner *create_runner(Device *device, const RunnerParams *params, Error *err) {
+    if (!simulator_fits(params->bundle, MOST_MEBI_INVOCATIONS * MIB, MOST_MIB * MIB)) {
+        error_set(err, ERROR_UNSUPPORTED,
+                  "the simulator takes jobs of up to %dM invocations and %d MiB; try -a n=10K",
+                  MOST_MEBI_INVOCATIONS, MOST_MIB);
+        return NULL;
+    }
     return simulator_runner(params->scene, params->bundle, &device->limits, err);
 }
 

@@ -11,3 +11,6 @@ Runner *simulator_runner(const Scene *scene, const Bundle *bundle, const Limits 
                          Error *err);
 /* Whether such a runner has found a divergent barrier or a loop without end. */
 bool simulator_would_hang(const Runner *runner);
+
+/* Whether direct dispatches and the problem's buffers stay within these. */
+bool simulator_fits(const Bundle *bundle, uint64_t invocations, uint64_t bytes);
