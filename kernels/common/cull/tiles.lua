@@ -3,8 +3,6 @@ local dispatch = use("dispatch")
 
 local tiles = {}
 
-local PLANNER_OTHER_LOOPS = 256
-
 tiles.BIND = { "view", "primitives", "survivors", "total", "tile_bounds", "tile_ranges" }
 tiles.RESET = { name = "reset", fill = "total", value = 0 }
 tiles.TILE_BYTES, tiles.PRIMITIVE_BYTES = 24, 16
@@ -51,20 +49,6 @@ function tiles.plain(shader, bind)
       },
     }
     return { passes = { tiles.RESET, cull } }
-  end
-end
-
--- The most pieces that runs of tiles are cut into. Each run may end in a short one.
-function tiles.most_pieces(job, size)
-  return job.n // size + math.min(tiles.count(job), job.n)
-end
-
--- Why `planner` invocations cannot list the pieces; nil if they can. Each searches the runs for
--- each of its pieces.
-function tiles.too_many_pieces(job, size, planner, device)
-  local searches = dispatch.divide_up(job.n // size, planner) + 1
-  if searches * (dispatch.bits_for(planner) + 3) + PLANNER_OTHER_LOOPS >= device.max_iterations then
-    return "so many pieces would pass the device's limit on loops"
   end
 end
 

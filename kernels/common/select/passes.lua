@@ -5,7 +5,8 @@ local passes = {}
 
 local FIRST_OUTPUT_BINDING = 3
 
--- Passes are planned before the survivors are counted, so costs go by the share that was asked for.
+-- Passes are planned before the survivors are counted, so costs go by the share that was asked for,
+-- or by half where the problem has no such axis.
 function passes.survivors(job, count)
   return math.floor(count * (job.survival or 0.5))
 end

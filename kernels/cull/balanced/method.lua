@@ -16,7 +16,7 @@ local tuning = use("select/tuning")
 
 local PIECE_BYTES, QUEUE_BYTES = 16, 16
 local SMALL_PLANNER, LARGE_PLANNER, PLANNER_BYTES_EACH = 256, 1024, 24
-local PLANNER_ATOMICS = 3
+local PLANNER_ATOMICS, PLANNER_OTHER_LOOPS = 3, 256
 
 -- A large planner pays only where it takes all the tiles, and so needs no reset.
 local function planner_size(job, device)
@@ -24,6 +24,20 @@ local function planner_size(job, device)
   local size = count > SMALL_PLANNER and count <= LARGE_PLANNER and LARGE_PLANNER or SMALL_PLANNER
   local room = device.max_shared_bytes // PLANNER_BYTES_EACH
   return dispatch.workgroup_within(size, math.min(room, device.max_workgroup))
+end
+
+-- The most pieces that runs of tiles are cut into. Each run may end in a short one.
+local function room_for_pieces(job, size)
+  return job.n // size + math.min(tiles.count(job), job.n)
+end
+
+-- Why `planner` invocations cannot list the pieces; nil if they can. Each searches the runs for
+-- each of its pieces.
+local function too_many_pieces(job, size, planner, device)
+  local searches = dispatch.divide_up(job.n // size, planner) + 1
+  if searches * (dispatch.bits_for(planner) + 3) + PLANNER_OTHER_LOOPS >= device.max_iterations then
+    return "so many pieces would pass the device's limit on loops"
+  end
 end
 
 return {
@@ -36,10 +50,10 @@ return {
   plan = function(job, tune, device)
     local size, planner = tune.workgroup * tune.items, planner_size(job, device)
     local planners = dispatch.divide_up(tiles.count(job), planner)
-    local most_pieces = tiles.most_pieces(job, size)
+    local most_pieces = room_for_pieces(job, size)
     local most_groups, why = indirect.most(most_pieces, device)
     local cull, why_not = block.pass(tune, device)
-    why = why or why_not or tiles.too_many_pieces(job, size, planner, device)
+    why = why or why_not or too_many_pieces(job, size, planner, device)
     if why then
       return nil, why
     end
