@@ -2,11 +2,13 @@
 
 import json
 import math
+import shutil
 
 import numpy as np
 import pytest
 
 import sweeps
+from harness import ROOT
 
 N = 40009
 ONE_OUTPUT = "max_binding_bytes=160K"  # holds N indices, but not N boxes or points
@@ -191,3 +193,62 @@ def test_tuned_filters_take_under_a_byte_of_scratch_a_feature(planned):
     assert [row["status"] for row in rows.values()] == ["ok"] * 2
     assert rows["private"]["scratch_bytes"] == 0
     assert n // 8 <= rows["mask"]["scratch_bytes"] < n // 7
+
+
+# Wraps filter-polygon/cells so that it sees another polygon than the problem's.
+OTHER_POLYGON = """
+local method = use("shipped")
+local plan = method.plan
+method.dynamic = false
+function method.plan(job, tune, device)
+  local made = plan(job, tune, device)
+  made.constants = { other_query = { %s, 0, job.n, job.vertices }, corners = { %s } }
+  made.scratch.other_polygon = 8 * job.vertices
+  for _, pass in ipairs(made.passes) do
+    pass.bind[1] = "other_query"
+  end
+  made.passes[1].bind[2] = "other_polygon"
+  local copy = { from = { "corners", size = 8 * job.vertices }, to = "other_polygon" }
+  table.insert(made.passes, 1, { copy = copy })
+  return made
+end
+return method
+"""
+TEETH = np.repeat(np.arange(65) / 64, 2)
+POLYGONS = {
+    "a comb along the cells' sides": np.c_[TEETH[1:-1], np.tile([1, 1, 0.25, 0.25], 32)],
+    "a tangle": np.random.default_rng(1).random((101, 2)),
+    "slivers": np.c_[np.tile([0.1, 0.9], 40), 0.5 + np.linspace(0, 0.6, 80) ** 4],
+}
+
+
+def even_odd(points, corners):
+    (x, y), (x0, y0), (x1, y1) = points.T[:, :, None], corners.T, np.roll(corners, 1, axis=0).T
+    left = (x - x0) * (y1 - y0) * np.sign(y1 - y0) < (y - y0) * (x1 - x0) * np.sign(y1 - y0)
+    return (((y0 > y) != (y1 > y)) & left).sum(axis=1) % 2 == 1
+
+
+@pytest.mark.parametrize("shape", POLYGONS)
+def test_cells_of_an_awkward_polygon(tilesweep, tmp_path, shape):
+    corners = POLYGONS[shape].astype("<f4").astype(float)
+    folder = tmp_path / "filter-polygon" / "other"
+    shutil.copytree(ROOT / "kernels" / "filter-polygon" / "cells", folder)
+    (folder / "method.lua").rename(folder / "shipped.lua")
+    lists = (np.r_[corners.min(axis=0), corners.max(axis=0)], corners.ravel())
+    (folder / "method.lua").write_text(
+        OTHER_POLYGON % tuple(", ".join(map(repr, floats.tolist())) for floats in lists)
+    )
+    axes = sweeps.axes(n=N, vertices=len(corners), side=256, slabs=2)
+    arguments = ("filter-polygon", "-m", "other", "--kernels", tmp_path, "--dump", tmp_path / "out")
+    tilesweep("run", *arguments, *axes, code=1)  # it is wrong, for the problem's polygon
+    points, listed, total = (
+        np.fromfile(tmp_path / "out" / f"{name}.bin", "<u4")
+        for name in ("points", "survivors", "total")
+    )
+    points = points.view("<f4").reshape(-1, 2).astype(float)
+    answers = np.array([even_odd(points + step, corners) for step in (0, [1e-6, 0], [-1e-6, 0])])
+    sure = (answers == answers[0]).all(axis=0)
+    assert (~sure).sum() < 20
+    assert answers[0].sum() > N // 50
+    found = np.bincount(listed[: total[0]], minlength=N)
+    np.testing.assert_array_equal(found[sure], answers[0][sure])
