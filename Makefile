@@ -71,6 +71,7 @@ naga: ## Add the WGSL compiler, as build/naga (needs cargo)
 	sh scripts/naga.sh "$(NAGA_FOLDER)"
 	mkdir -p $(BUILD)
 	install "$(NAGA_FOLDER)/bin/naga" $(BUILD)/naga
+	cp "$(NAGA_FOLDER)/bin/naga.licenses" $(BUILD)/
 
 NVCC ?= nvcc
 cub: ## Add the CUB peer, as build/tilesweep-cub (needs CUDA 13 or later)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import warnings
 from pathlib import Path
 
 from setuptools import Distribution, setup
@@ -23,6 +24,17 @@ def make(*arguments: str) -> None:
     run("make", "--silent", f"--jobs={os.cpu_count() or 1}", "WERROR=", *arguments)
 
 
+def find_naga(folder: str) -> str:
+    """The naga to take along, compiled in `folder` if need be; "" where there is no cargo."""
+    for path in (os.environ.get("TILESWEEP_NAGA"), "build/naga"):
+        if path and Path(path).is_file():
+            return path
+    if subprocess.run(["sh", "scripts/naga.sh", folder], check=False).returncode == 0:
+        return f"{folder}/bin/naga"
+    warnings.warn("tilesweep: built without naga, which WGSL and WebGPU need", stacklevel=1)
+    return ""
+
+
 class BuildWithProgram(build_py):
     """Adds tilesweep/prefix/, which is what `make install` lays out."""
 
@@ -34,14 +46,13 @@ class BuildWithProgram(build_py):
         shutil.rmtree(package, ignore_errors=True)  # or an earlier build's files would be packed
         super().run()
         prefix = package / "prefix"
-        naga = "build/naga" if Path("build/naga").exists() else ""
         with tempfile.TemporaryDirectory() as objects:
             make(
                 "install",
                 f"BUILD={objects}",
                 f"PREFIX={prefix}",
                 "DESTDIR=",
-                f"HELPERS={naga}",
+                f"HELPERS={find_naga(f'{objects}/cargo')}",
                 f"CFLAGS={os.environ.get('CFLAGS', '-O2')}",
             )
         shutil.rmtree(prefix / "share/tilesweep/scripts/tilesweep")  # a copy of this package

@@ -16,5 +16,6 @@ install: $(BUILD)/tilesweep ## Install under PREFIX (/usr/local), staged in DEST
 uninstall: ## Remove what install put there
 	sh scripts/package.sh uninstall "$(ROOT)"
 
-dist: $(BUILD)/tilesweep ## Write a relocatable archive to dist/
-	sh scripts/package.sh dist "$(DIST)" $< $(HELPERS)
+dist: $(BUILD)/tilesweep ## Write a relocatable archive, with naga, to dist/
+	[ -e $(BUILD)/naga ] || $(MAKE) naga
+	sh scripts/package.sh dist "$(DIST)" $< $(sort $(BUILD)/naga $(HELPERS))

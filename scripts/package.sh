@@ -58,6 +58,13 @@ lay_out() {
         scripts/hyperfine.sh datasets/cities datasets/README.md examples
     sh scripts/requirements.sh dependencies >"$tree/$SHARE/requirements.txt"
     add_notices "$tree"
+    for program; do
+        [ "${program##*/}" != naga ] || {
+            mkdir -p "$tree/$DOCS/licenses"
+            cp "$program.licenses" "$tree/$DOCS/licenses/naga" ||
+                echo "package: run 'make naga' for naga's licences before passing this on" >&2
+        }
+    done
     chmod -R u+w,go=rX "$tree"
 }
 

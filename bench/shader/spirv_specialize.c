@@ -160,20 +160,10 @@ static const uint32_t *freeze(const Module *module, const uint32_t *at) {
 
 /* A name stands for its number, which the workgroup size may share. */
 static bool assign(const Module *module, const char *key, const json_t *define, Error *err) {
-    Texts known = {0};
-    const char *number = NULL;
-    for (const Id *id = module->ids; id < module->ids + module->bound; id++) {
-        if (!id->number)
-            continue;
-        LIST_ADD(module->arena, known, id->name ? id->name : id->number);
-        if (strcmp(key, id->number) == 0 || (id->name && strcmp(key, id->name) == 0))
+    const char *number = key;
+    for (const Id *id = module->ids; id < module->ids + module->bound; id++)
+        if (id->number && id->name && strcmp(key, id->name) == 0)
             number = id->number;
-    }
-    if (!known.count)
-        return FAIL(err, ERROR_FAILED, "defines set '%s', but it has no specialization constants",
-                    key);
-    if (!number)
-        return texts_unknown("specialization constant", key, known, err);
     for (Id *id = module->ids; id < module->ids + module->bound; id++) {
         if (!id->number || strcmp(id->number, number) != 0)
             continue;

@@ -15,6 +15,7 @@ import pytest
 
 from harness import BINARY, BUILD, ROOT, rows
 from tilesweep import __version__
+from wgsl_helpers import NAGA, needs_naga
 
 SOURCES = [
     "Makefile",
@@ -27,6 +28,7 @@ SOURCES = [
 ]
 SOURCE_FOLDERS = ["bench", "datasets/cities", "examples", "kernels", "mk", "scripts"]
 SMALL = ["-a", "n=4K", "-a", "cache=hot", "--max-time", "0"]
+BUILDING = {"CFLAGS": "-O0", "TILESWEEP_NAGA": NAGA}
 GLIBC = re.compile(r"lib(c|m|dl|pthread)\.so|ld-linux")
 
 on_debian = pytest.mark.skipif(
@@ -93,12 +95,12 @@ def new_environment(folder):
 
 def pip_install(shell, environment, what, **settings):
     pip = [environment / "bin/python", "-m", "pip", "install", "--no-index", "--no-cache-dir"]
-    return shell(*pip, "--no-build-isolation", what, CFLAGS="-O0", **settings)
+    return shell(*pip, "--no-build-isolation", what, **BUILDING, **settings)
 
 
 def as_wheel(shell, source):
     """Builds through a source archive, which tests MANIFEST.in too."""
-    shell(sys.executable, "-m", "build", "--no-isolation", source, CFLAGS="-O0")
+    shell(sys.executable, "-m", "build", "--no-isolation", source, **BUILDING)
     (wheel,) = source.glob("dist/*.whl")
     assert wheel.name.startswith(f"tilesweep-{__version__}-py3-none-linux_")
     return wheel
@@ -119,11 +121,17 @@ def assert_sweeps(shell, program, *arguments, **variables):
     assert rows(shell.folder / "out")
 
 
+def assert_carries_naga(prefix):
+    assert (prefix / "bin/naga").exists()
+    assert "gfx-rs" in (prefix / "share/doc/tilesweep/licenses/naga").read_text(encoding="utf-8")
+
+
 def test_versions_agree(tilesweep):
     assert tilesweep("--version", code=0).stdout == f"tilesweep {__version__}\n"
     assert f'\nversion = "{__version__}"\n' in (ROOT / "pyproject.toml").read_text()
 
 
+@needs_naga
 @pytest.mark.parametrize("package", [as_wheel, as_git_url])
 def test_pip_gives_a_program_that_sweeps_and_reports(package, shell, source, tmp_path):
     environment = tmp_path / "environment"
@@ -135,7 +143,8 @@ def test_pip_gives_a_program_that_sweeps_and_reports(package, shell, source, tmp
     assert modules <= files_in(installed)
     assert kernels == files_in(installed / "prefix/share/tilesweep/kernels")
     program = environment / "bin/tilesweep"
-    assert_sweeps(shell, program, "-m", "global", "-a", "dataset=cities")
+    assert_sweeps(shell, program, "-m", "global", "-a", "dataset=cities", "--limits", "webgpu")
+    assert_carries_naga(installed / "prefix")
     shell(program, "report", "out", "-o", "report")
     assert "global" in (shell.folder / "report/index.html").read_text(encoding="utf-8")
 
@@ -173,6 +182,7 @@ def test_install_honours_prefix_and_destdir_and_uninstall_spares_other_files(mak
 
 
 @on_debian
+@needs_naga
 def test_archive_sweeps_with_nothing_but_a_driver(make, shell, tmp_path):
     make("dist", f"DIST={tmp_path}")
     (archive,) = tmp_path.glob("*.tar.gz")
@@ -184,8 +194,8 @@ def test_archive_sweeps_with_nothing_but_a_driver(make, shell, tmp_path):
     needed = re.findall(r"NEEDED\s+(\S+)", shell("objdump", "-p", program))
     assert needed
     assert all(GLIBC.match(library) for library in needed), needed
-    methods = "global,wgsl-global" if (BUILD / "naga").exists() else "global"
-    assert_sweeps(shell, program, "-m", methods, PATH=shell.folder)
+    assert_sweeps(shell, program, "-m", "global,wgsl-global", PATH=shell.folder)
+    assert_carries_naga(root)
 
     docs = root / "share/doc/tilesweep"
     assert {"LICENSE", "licenses/LGPL-2.1", "licenses/libcsv-dev"} <= files_in(docs)

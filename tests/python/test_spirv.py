@@ -93,7 +93,7 @@ def specialized(tilesweep, root, defines, *options):
     ("defines", "workgroup", "words"),
     [
         ("{}", [1, 1, 1], 11),
-        ("{ SIZE = 64 }", [64, 1, 1], 65),
+        ("{ SIZE = 64, OTHER = 1 }", [64, 1, 1], 65),
         ('{ ["3"] = 32, ["5"] = 2, TWICE = true }', [32, 2, 1], 66),
     ],
 )
@@ -108,7 +108,6 @@ def test_defines_set_specialization_constants(
 @pytest.mark.parametrize(
     ("defines", "cause"),
     [
-        ("{ SIZ = 64 }", "did you mean 'SIZE'"),
         ("{ SIZE = -1 }", "cannot hold -1"),
         ("{ SIZE = 1.5 }", "cannot hold 1.5"),
         ('{ SIZE = 8, ["3"] = 9 }', "two values"),

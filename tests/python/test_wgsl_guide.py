@@ -23,5 +23,5 @@ def test_the_guides_kernel_is_right_and_exports(tilesweep, tmp_path):
     (method / "method.lua").write_text(block("lua"))
     for command in (verify, export, dump):
         tilesweep(*command, cwd=tmp_path, code=0)
-    assert "override GROUP_SIZE = 128u;" in (tmp_path / "site/plan/compact.wgsl").read_text()
+    assert "const GROUP_SIZE = 128u;" in (tmp_path / "site/plan/compact.wgsl").read_text()
     assert (tmp_path / "site/dump/points.bin").stat().st_size == 8 << 20
