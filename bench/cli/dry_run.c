@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "platform/file.h"
 #include "run/row.h"
+#include "run/sanitize.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -43,12 +44,24 @@ static json_t *describe_block(const BlockLayout *block) {
     return out;
 }
 
-/* `--emit source` plans for a browser's limits as ever, and translates nothing. */
-static bool build(const Config *config, const Scene *scene, const char *emit, Compiler *compiler,
-                  Bundle *bundle, Error *err) {
-    Config untranslated = *config;
-    untranslated.limits.keeps_sources = emit && strcmp(emit, "source") == 0;
-    return config_build(&untranslated, scene, compiler, bundle, err);
+/* What is emitted will be shipped, so it is sanitised. `--emit source` plans for a browser's limits
+ * as ever, and translates nothing. */
+static bool build(const Options *options, const Config *config, const Scene *scene,
+                  Compiler *compiler, Bundle *bundle, Verdict *verdict, Error *err) {
+    Config own = *config;
+    own.limits.keeps_sources = options->emit && strcmp(options->emit, "source") == 0;
+    if (!config_build(&own, scene, compiler, bundle, err))
+        return false;
+    if (options->emit && options->no_sanitize) {
+        verdict->outcome = SANITIZED_SKIPPED;
+    } else if (options->emit) {
+        Sanitizer sanitizer = sanitizer_create(compiler, true);
+        *verdict = sanitize(&sanitizer, &own, bundle, 0);
+        sanitizer_destroy(&sanitizer);
+    }
+    if (verdict->outcome == SANITIZED_FINDING)
+        *err = verdict->why;
+    return verdict->outcome != SANITIZED_FINDING;
 }
 
 /* A row's parameters and status, with the job, the tunables and the bundle. */
@@ -57,13 +70,15 @@ static json_t *plan_entry(const Setup *setup, const Config *config, Compiler *co
     const char *emit = setup->options->emit;
     Error outcome = {0};
     Bundle bundle = {0};
+    Verdict verdict = {0};
     json_t *plan = NULL;
     Scene *scene = scene_create(method->problem, &config->job, &outcome);
     if (scene && method->kind == METHOD_PLAN &&
-        build(config, scene, emit, compiler, &bundle, &outcome))
+        build(setup->options, config, scene, compiler, &bundle, &verdict, &outcome))
         plan = emit ? bundle_emit(&bundle.arena, &bundle, &outcome)
                     : arena_json(&bundle.arena, bundle_to_json(&bundle));
     json_t *entry = row_create(config, setup->run.device, "", &outcome);
+    verdict_to_row(&verdict, entry);
     json_object_set(entry, "tune", (json_t *)config->tune);
     if (scene)
         json_object_set(entry, "job", method_job(method, scene));

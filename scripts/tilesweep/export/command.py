@@ -14,7 +14,18 @@ from tilesweep.export import folder
 _PLAN, _FORMAT = "plan.json", 1
 _PASSED_ON = ("axis", "data", "kernels")
 _ENDINGS = {"glsl": ".comp", "wgsl": ".wgsl", "spirv": ".spv"}
-_DESCRIBED = ("problem", "method", "ordered", "dynamic", "device", "limits", "job", "tune", "block")
+_DESCRIBED = (
+    "problem",
+    "method",
+    "ordered",
+    "dynamic",
+    "device",
+    "limits",
+    "job",
+    "tune",
+    "block",
+    "sanitized",
+)
 _EXAMPLES = """\
 examples:
   tilesweep export bin -m staged -a max_n=4M -a tiles=1024 --language wgsl -o binning
@@ -34,6 +45,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add("--language", choices=["wgsl"], help="translate, for WebGPU; implies --limits webgpu")
     add("--limits", help="stay within webgpu, webgpu-subgroups, vulkan-min, or NAME=VALUE,...")
     add("--device", metavar="INDEX|NAME", help="plan for this device, not a typical desktop GPU")
+    add("--no-sanitize", action="store_true", help="skip the simulator")
     return parser.parse_args(argv)
 
 
@@ -50,6 +62,7 @@ def _configuration(options: argparse.Namespace) -> dict[str, Any]:
         given.append(f"--limits={limits}")
     given.append(f"--device={'typical' if options.device is None else options.device}")
     given.append(f"--emit={'timed' if options.language else 'source'}")
+    given += ["--no-sanitize"] * options.no_sanitize
     which = (f"--methods={options.method}", *given, "--", options.problem)
     entries: list[dict[str, Any]] = json.loads(program.ask("run", "--dry-run", "--json", *which))
     if len(entries) != 1:
@@ -104,6 +117,8 @@ def main(argv: list[str]) -> int:
     folder.write_new(options.output, files)
     if entry["device_type"] == "cpu":
         console.note(f"this plan is made for {entry['device']}, a CPU driver, and its limits")
+    if entry["sanitized"] == "no":
+        console.note(entry["detail"])
     languages = {module["language"] for module in entry["plan"]["modules"]}
     if _for_browsers(entry["limits"]) and languages - {"wgsl"}:
         console.note("under these limits, what is timed is the WGSL that --language wgsl writes")
