@@ -183,24 +183,24 @@ Job job_largest(const Job *job) {
     return largest;
 }
 
-json_t *job_table(Arena *arena, const Job *real, bool dynamic) {
-    Job job = dynamic ? job_largest(real) : *real;
+json_t *job_table(Arena *arena, const Job *job, bool dynamic) {
+    Job seen = dynamic ? job_largest(job) : *job;
     json_t *table = arena_json(arena, json_object());
-    LIST_EACH(each, job.axes) {
+    LIST_EACH(each, seen.axes) {
         const Axis *axis = *each;
         if (axis->traits & AXIS_UNPLANNED)
             continue;
         if (axis->kind == AXIS_IS_COUNT)
-            json_set_count(table, axis->name, (uint64_t)job_value(&job, axis));
+            json_set_count(table, axis->name, (uint64_t)job_value(&seen, axis));
         else if (axis->kind == AXIS_IS_NUMBER)
-            json_set_number(table, axis->name, job_value(&job, axis));
+            json_set_number(table, axis->name, job_value(&seen, axis));
         else if (axis->kind == AXIS_IS_CHOICE)
-            json_set_text(table, axis->name, job_text(arena, &job, axis));
+            json_set_text(table, axis->name, job_text(arena, &seen, axis));
         else
-            json_set_count(table, axis->name, (uint64_t)job.cols * job.rows);
+            json_set_count(table, axis->name, (uint64_t)seen.cols * seen.rows);
         if (axis->kind == AXIS_IS_GRID && !dynamic) {
-            json_set_count(table, "cols", job.cols);
-            json_set_count(table, "rows", job.rows);
+            json_set_count(table, "cols", seen.cols);
+            json_set_count(table, "rows", seen.rows);
         }
     }
     return table;

@@ -23,16 +23,17 @@ local function block_of(tuning)
 end
 
 -- What every tuning runs: the edges of its own blocks, and awkward data.
--- A dynamic method meets most of them in one bundle, each after a full frame.
+-- A dynamic method meets most of them in one bundle, each after a frame of another count.
 local function add_tuning_cases(add, tuning, dynamic)
   local workgroup, block = block_of(tuning)
   local several = 3 * block + 5
-  local within = merged(tuning, { max_n = dynamic and several or nil })
-  add(merged(within, { n = { 0, 1, around(workgroup) } }))
-  add(merged(within, { n = { 2 * block + 1, around(block) } }))
   if dynamic then
-    add(merged(within, { n = several + block }))
+    local counts = { 0, workgroup - 1, workgroup + 1, block + 1, several + block }
+    add(merged(tuning, { n = counts, max_n = several }))
     add(merged(tuning, { n = block }))
+  else
+    add(merged(tuning, { n = { 0, 1, around(workgroup) } }))
+    add(merged(tuning, { n = { 2 * block + 1, around(block) } }))
   end
   add(merged(tuning, { n = several, dataset = { "edges", "hotspot" }, survival = 1 }))
   add(merged(tuning, { n = several, dataset = "clustered", survival = 0.02, keys = "equal" }))
@@ -82,7 +83,7 @@ end
 local function add_dynamic_cases(add, subject)
   local n = TYPICAL_N
   add({ n = 2, max_n = { 0, 1 } })
-  add({ n = { 257, 70001 }, max_n = 65537, dataset = "edges", survival = 1 })
+  add({ n = { 1, 2 * n }, max_n = n, dataset = "edges", survival = 1 })
   if subject.axes.tiles then
     add({ n = n, tiles = { 1, "97x41" }, max_tiles = 4096, dataset = "clustered" })
   end
