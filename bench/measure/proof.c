@@ -100,12 +100,20 @@ static bool is_right_again(Runner *runner, const Output *output) {
     return right;
 }
 
-static bool blame_earlier_frame(Runner *runner, const Output *output, Error *err) {
-    const Job *job = &output->input->job;
+/* Where the scene's own frame is wrong too, that is the plainer fault to tell. Otherwise the
+ * earlier frame runs once more, so that `output` is the wrong one. */
+static bool blame_earlier_frame(Runner *runner, Output *output, Error *err) {
+    const Scene *earlier = output->input;
+    const Job *job = &earlier->job;
     if (err->kind != ERROR_WRONG)
         return false;
     if (is_right_again(runner, output))
         return blame_first_frame(err);
+    if (!runner->poison(runner, err) || !run_own_frame(runner, 0, output, &(ProofCosts){0}, err) ||
+        !runner->poison(runner, err))
+        return false;
+    /* Should it be right this time, `err` still tells of the first. */
+    run_and_check(runner, earlier, 0, output, &(ProofCosts){0}, err);
     return runner->scene->problem->block->has_dims
                ? FAIL_IN(err, "in an earlier frame of n=%u tiles=%ux%u", job->n, job->cols,
                          job->rows)
