@@ -1,7 +1,8 @@
 -- What `tilesweep survey` measures: binning, filtering and sorting, in under a minute on a GPU
 --
--- With --data, every row is of that data. A CPU driver gets smaller inputs and fewer points on each
--- curve. With --kernels, `survey` sets `own_methods` to their names by problem.
+-- With --data, every row is of that data. A CPU driver gets smaller inputs, fewer points on each
+-- curve, and a hot cache, since evicting it would take longer than the kernels. With --kernels,
+-- `survey` sets `own_methods` to their names by problem.
 -- luacheck: read globals own_methods
 local gpu = not device.cpu
 
@@ -10,6 +11,7 @@ local function either(on_gpu, on_cpu)
 end
 
 local N = either("4M", "64K")
+local SORTED = { n = either(N, "16K") }
 local SMALLER = { "256K", "1M" }
 local MAIN = #data > 0 and data or { "uniform" }
 local TILES = either({ 1, 16, 64, 256, 1024, 4096, 16384, 65536 }, { 16, 1024, 16384 })
@@ -20,7 +22,7 @@ local WORKGROUPS = either({ 64, 128, 256, 512, 1024 }, { 64, 256 })
 local TEXTBOOK = { bin = "global", filter = "global", sort = "plain" }
 local TUNED = {
   bin = { "staged", "split" },
-  filter = { "private", "mask" },
+  filter = { "private", gpu and "mask" or nil },
   sort = { "radix", gpu and "onesweep" or nil },
 }
 
@@ -29,6 +31,7 @@ local entries = {}
 local function add(problem, methods, axes, limits)
   -- The sample is small, and is taken whole.
   local own = { dataset = MAIN, n = axes.dataset ~= "cities" and N or nil }
+  own.cache = either("cold", "hot")
   for name, values in pairs(axes) do
     own[name] = values
   end
@@ -48,21 +51,18 @@ end
 add("bin", nil, { tiles = either(TILES, 1024) })
 add("compact", nil, {})
 add("filter", nil, { survival = either(SURVIVAL, 0.5) })
-add("sort", nil, {})
+add("sort", nil, SORTED)
 
 -- Tile counts and survival ratios, with privatised atomics beside global ones.
 contest("bin", { tiles = TILES })
 add("bin", { "private" }, { tiles = TILES })
 contest("filter", { survival = SURVIVAL })
-contest("sort", {})
+contest("sort", SORTED)
 
 -- Workgroup sizes.
 add("bin", { "global", "private" }, { workgroup = WORKGROUPS })
 add("filter", { "global" }, { workgroup = WORKGROUPS })
-add("filter", either(TUNED.filter, { "private" }), {
-  workgroup = WORKGROUPS,
-  survival = either(SURVIVAL, 0.5),
-})
+add("filter", TUNED.filter, { workgroup = WORKGROUPS, survival = either(SURVIVAL, 0.5) })
 
 -- Skewed and real points, so that the advice does not rest on even ones alone.
 if #data == 0 then

@@ -10,6 +10,8 @@ from tilesweep.report.sections import compose
 from tilesweep.results import load
 from tilesweep.verdicts import RULES, gather
 
+# No plan fits these limits, which cuts the compiling short.
+ONLY_NAMED = ("--dry-run", "--limits", "max_binding_bytes=16,max_shared_bytes=512")
 NAMING = (
     *("config", "problem", "dataset", "order", "n", "cols", "rows", "survival", "workload"),
     *("cache", "repeats", "tiles", "workgroup", "items", "tuning", "ordered", "device_type"),
@@ -18,9 +20,7 @@ NAMING = (
 
 def rehearse(tilesweep, preset, path):
     """The preset's own configurations, with made-up figures."""
-    # No plan fits this limit, which cuts the compiling short.
-    options = ("--dry-run", "--json", "--limits", "max_binding_bytes=16")
-    planned = json.loads(tilesweep("run", preset, *options, code=0).stdout)
+    planned = json.loads(tilesweep("run", preset, *ONLY_NAMED, "--json", code=0).stdout)
     rows = [
         row(
             each["method"],
@@ -52,7 +52,7 @@ def test_a_first_look_feeds_its_charts_on_real_and_generated_points(tilesweep, t
 
 
 def test_standard_has_the_fastest_sort(tilesweep):
-    options = ("-m", "onesweep", "--dry-run", "--limits", "max_binding_bytes=16")
+    options = ("-m", "onesweep", *ONLY_NAMED)
     assert "sort/onesweep" in tilesweep("run", "standard", *options, code=0).stdout
 
 

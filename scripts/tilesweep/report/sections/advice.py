@@ -26,7 +26,6 @@ MEANINGS = {
     "offsets": "how a block finds where its output starts",
     "bits": "of the key, in each pass",
     "patience": "reads before a late block is counted again",
-    "rounds": "blocks that a workgroup takes in turn",
     "side": "cells along a side of the polygon's box",
     "slabs": "lists of edges in a row of cells",
     "whole": "copy wholly visible tiles, or test them",
@@ -50,7 +49,7 @@ def _tunables(rule: Rule, advice: Advice) -> list[Block]:
         if rows:
             where = f"At {text.place(step.usual.choice, advice)}. Other sizes have their own."
             table = Table(("Value", "Meaning"), rows)
-            body = [table, Text("The same in every case." if step.fixed else where)]
+            body: list[Block] = [table, Text("The same in every case." if step.fixed else where)]
             folds.append(Fold(f"Tunables of {step.method}", body))
     return folds
 
