@@ -38,10 +38,11 @@ void main() {
             load_values();
         FOR_EACH_ROW(hold_key, first_row)
     }
+    stage_window(0u);
+    find_runs(); // as late as can be, when the earlier blocks are most likely done
     [[unroll]] for (uint first_row = 0u; first_row < ITEMS; first_row += ROWS) {
-        stage_window(first_row);
-        if (first_row == 0u) // as late as can be, when the earlier blocks are most likely done
-            find_runs();
+        if (first_row > 0u)
+            stage_window(first_row);
         FOR_EACH_ROW(write_with_key, first_row)
     }
 }
