@@ -118,7 +118,8 @@ static bool read_override(Arena *arena, const WgslToken *token, Override *overri
     override->name = token + 1;
     override->equals = token + (token_is(token + 2, ":") ? 4 : 2);
     override->end = token_find(override->equals, ";");
-    return token_is(override->equals, "=") || override->equals == override->end;
+    return token_is(override->equals, "=") ||
+           (override->equals == override->end && token_is(token + 2, ":"));
 }
 
 bool wgsl_fix_overrides(Arena *arena, WgslText *wgsl, const json_t *defines, Error *err) {

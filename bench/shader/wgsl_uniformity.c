@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* WGSL promises to take braces 127 deep, and Chrome takes no more. */
-enum { DEEPEST_BRACES = 127, DEEPEST_WALK = 1024, MOST_STEPS = 1 << 26 };
+enum { DEEPEST_BRACES = 127, DEEPEST_WALK = 1024, MOST_STEPS = 1 << 25 };
 
 typedef const WgslToken *Token;
 typedef uint32_t NodeId; /* 0 is the same everywhere */

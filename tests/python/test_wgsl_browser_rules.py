@@ -64,3 +64,12 @@ def test_the_webgpu_column_follows_the_same_rules(tilesweep, tmp_path):
         which = ("bin", "-m", "mine", "--kernels", tmp_path, "-a", "n=8")
         tilesweep("run", *which, *BRIEF, "-o", tmp_path / fits, code=1)  # it is no binning
         assert [row["webgpu"] for row in tilesweep.rows(tmp_path / fits)] == [fits]
+
+
+def test_a_module_too_involved_to_check_is_declined_and_still_runs_on_vulkan(tilesweep, tmp_path):
+    calls = "".join(f"fn f{i}() {{ f{i + 1}(); f{i + 1}(); }}" for i in range(40))
+    source = calls + "fn f40() { workgroupBarrier(); } @compute @workgroup_size(1) fn main() {}"
+    write_method(tmp_path, '{ shader = "a.wgsl", groups = 1 }', {"a.wgsl": source})
+    assert dry_run(tilesweep, tmp_path, code=0)["status"] == "ok"
+    entry = dry_run(tilesweep, tmp_path, "--limits", "webgpu", code=0)
+    assert "too large to check" in entry["detail"]
