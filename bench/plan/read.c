@@ -245,7 +245,7 @@ static bool read_shader_pass(Bundle *bundle, const json_t *table, const json_t *
         return FAIL(err, ERROR_FAILED, "a pass needs one of shader, fill and copy");
     if (!pass->source.path)
         return FAIL(err, ERROR_FAILED, "no shader '%s' in %s", file,
-                    text_join(&bundle->arena, folders, " or "));
+                    texts_join(&bundle->arena, texts_from_json(&bundle->arena, folders), " or "));
     if (entry && !pass->source.entry)
         return FAIL(err, ERROR_FAILED, "entry must be a string");
     if (!read_bindings(bundle, json_object_get(table, "bind"), pass, err))

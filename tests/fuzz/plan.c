@@ -31,7 +31,7 @@ static void require_inside(const Bundle *bundle, Range range) {
 
 /* The executor trusts all of this. */
 static void require_sound(Bundle *bundle) {
-    static const Shader SHADER = {.language = "glsl", .entry = "main", .workgroup = {64, 1, 1}};
+    static const Shader SHADER = {.entry = "main", .workgroup = {64, 1, 1}};
     for (Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++) {
         require_inside(bundle, pass->from);
         require_inside(bundle, pass->to);
