@@ -31,6 +31,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add("--data", action="append", default=[], metavar="PATH", help=data)
     add("--kernels", action="append", default=[], metavar="DIR", help="more methods")
     add("--device", metavar="INDEX|NAME", help="the device, if not the best GPU")
+    add("--no-sanitize", action="store_true", help="skip the simulator's checks")
     add("--resume", action="store_true", help="implied: a survey keeps the rows that DIR has")
     return parser.parse_args(argv)
 
@@ -77,6 +78,7 @@ def _measure(options: argparse.Namespace) -> int:
         *(f"--methods={','.join(shippable)}", *SAMPLING, *kernels),
         *(f"--data={path}" for path in options.data),
         *[f"--device={options.device}"] * (options.device is not None),
+        *["--no-sanitize"] * options.no_sanitize,
     ]
     # As after Ctrl-C, the run must stop too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -19,7 +19,7 @@ VECTOR_BITS = {"lavapipe": 256, "lavapipe-4": 128, "lavapipe-8": 256, "lavapipe-
 DRIVERS = ["lavapipe-4", "lavapipe-8", "lavapipe-16", "swiftshader"]
 
 COMMANDS_ON_A_DEVICE = {"run", "verify", "profile"}
-COMMANDS_THAT_SIMULATE = {"export", *COMMANDS_ON_A_DEVICE}
+COMMANDS_THAT_SIMULATE = {"export", "survey", "tune", *COMMANDS_ON_A_DEVICE}
 COMPLAINT = re.compile(r"Vulkan validation|Validation Error|Sanitizer|runtime error:")
 PATIENCE_S = 900  # only so that a hang ends
 

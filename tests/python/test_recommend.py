@@ -300,6 +300,12 @@ def test_advice_from_a_cpu_driver_is_labelled(command, form):
     assert "does not apply to GPUs" in command(rows, "--format", form)
 
 
+@pytest.mark.parametrize(("sanitized", "said"), [("yes", False), ("", False), ("skipped", True)])
+def test_advice_that_the_simulator_has_not_checked_says_so(command, sanitized, said):
+    rows = [row("a", 10, sanitized=sanitized), row("b", 20, sanitized="no")]
+    assert ("Not checked by the simulator: a." in command(rows)) == said
+
+
 def test_rows_without_times_give_no_advice(command):
     out = command([row(status="failed"), row("cub", language="peer")])
     assert "Nothing can be advised" in out

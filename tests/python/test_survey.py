@@ -31,7 +31,9 @@ def survey(tilesweep, tmp_path, monkeypatch, capfd):
     (tmp_path / "points.csv").write_text(f"x,y\n{points}")
 
     def survey(*options, code=0):
-        assert main(["survey", "--data", "points.csv", "-o", "out", *options]) == code
+        assert (
+            main(["survey", "--data", "points.csv", "--no-sanitize", "-o", "out", *options]) == code
+        )
         return capfd.readouterr()
 
     return survey

@@ -42,6 +42,7 @@ def _timing(row: Row) -> Timing:
         ordered=row["ordered"],
         webgpu=row["in_browsers"],
         scratch_bytes=0 if math.isnan(row["scratch_bytes"]) else int(row["scratch_bytes"]),
+        sanitized=row["sanitized"],
         wrong_elsewhere=row["distrusted"],
     )
 

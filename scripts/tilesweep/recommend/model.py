@@ -26,6 +26,7 @@ class Timing:
     ordered: bool
     webgpu: bool
     scratch_bytes: int
+    sanitized: str  # as in results.csv
     wrong_elsewhere: bool  # see `trust`
 
     def ties_with(self, best: "Timing") -> bool:

@@ -21,6 +21,7 @@ from tilesweep.results.model import NATIVE_LIMITS
 
 CPU_WARNING = "measured on a CPU driver: this advice does not apply to GPUs"
 UNSAID = {"order": "given", "cache": "cold"}  # left out of a case's name
+UNSANITIZED = ("no", "skipped")
 UNITS = {"n": "features", "tiles": "tiles"}
 ROUNDED_FROM = 1 << 14  # a count from here up is written with K or M
 SAME_WITHIN = 1.005  # a slowdown that would be written as 1.00x
@@ -139,6 +140,9 @@ def gaps(advice: Advice) -> list[str]:
             f"Nothing can be advised in {len(unanswered)} case(s), such as "
             f"{place(unanswered[0], advice)}: {unanswered[0].why_none}."
         )
+    timings = [pick.timing for pick in advice.rule.picks] if advice.rule else []
+    if unchecked := {each.candidate.method for each in timings if each.sanitized in UNSANITIZED}:
+        lines.append(f"Not checked by the simulator: {', '.join(sorted(unchecked))}.")
     if advice.distrusted:
         lines.append(f"Ruled out for wrong output: {', '.join(advice.distrusted)}.")
     if apart := {c.device.name for c in advice.choices} - {c.device.name for c in advice.counted}:

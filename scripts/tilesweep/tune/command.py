@@ -56,6 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--limits", help="as for run; --webgpu implies webgpu")
     add("--seed", metavar="N", help="of generated data")
     add("--validate", action="store_true", help="run under Vulkan's validation layer")
+    add("--no-sanitize", action="store_true", help="skip the simulator's checks")
     add_shared_options(parser, "the workload, or the values to which a tunable is kept")
     return parser
 
@@ -118,6 +119,7 @@ def _run_arguments(options: argparse.Namespace, spaces: list[Space]) -> list[str
         *(f"--{name}={value}" for name, value in chosen.items() if value is not None),
         *(f"--data={_dataset(path)}" for path in options.data),
         *["--validate"] * options.validate,
+        *["--no-sanitize"] * options.no_sanitize,
     ]
 
 
