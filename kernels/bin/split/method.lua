@@ -11,6 +11,8 @@
 -- 4. scatter coarse  read the id, and write 4 bytes to its segment, in runs
 -- 5. count fine      read 4 bytes
 -- 6. scatter fine    read 4 bytes and write 4, in runs
+--
+-- A very large plan starts with the pass of launch.lua.
 local clear = use("clear")
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")

@@ -209,7 +209,7 @@ function sort.add_digit(sorter, digit)
   })
 end
 
--- The plan, once all of its passes are added.
+-- The plan, once all of its passes are added. A very large one gains the pass of launch.lua.
 function sort.finish(sorter)
   local features = sorter.defines.WORKGROUP * sorter.defines.ITEMS
   local spec = { block = sorter.block, passes = { scatter = true }, features = features }
