@@ -51,7 +51,7 @@ void wgsl_share_zeroing(Shader *shader);
 
 typedef struct {
     const char *problem;                /* why a browser refuses the module, or NULL */
-    size_t line;                        /* of the barrier */
+    size_t line;                        /* of the cause */
     LIST_OF(const char *) shared_loads; /* places in the code */
 } Uniformity;
 

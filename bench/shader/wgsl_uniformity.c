@@ -1,7 +1,8 @@
 /* The uniformity analysis of the WGSL specification, for barriers. Browsers apply it and naga does
  * not. One walk over the tokens builds a graph of what each value, and the flow of control at each
  * point, depends on. No barrier may then reach a node that differs between invocations. Where the
- * specification summarises a function, this walks it again at each call. */
+ * specification summarises a function, this walks it again at each call. On the way it notes
+ * the few other things that naga allows and WGSL does not. */
 #include "shader/wgsl.h"
 
 #include <string.h>
@@ -60,6 +61,8 @@ typedef struct {
     NodeId flow, result;
     Meeting *breaks, *continues, *returns;
     size_t depth, steps;
+    Token fault;
+    const char *objection; /* to `fault` */
 } Walk;
 
 /* The ways in which a statement can end. */
@@ -162,6 +165,45 @@ static Value loaded(Walk *walk, Value value) {
     return value.is_pointer ? value : (Value){.node = load(walk, value)};
 }
 
+static void object(Walk *walk, Token fault, const char *objection) {
+    if (!walk->fault) {
+        walk->fault = fault;
+        walk->objection = objection;
+    }
+}
+
+typedef enum { NO_OPERATOR, ARITHMETIC, SHIFT, COMPARISON, LOGICAL, BITWISE } OperatorKind;
+
+/* The operators so far of one expression. */
+typedef struct {
+    OperatorKind last;
+    char connective; /* the sign of the logical or bitwise ones */
+    bool compares;   /* since the last logical one */
+} Operators;
+
+static OperatorKind kind_of(const char *sign) {
+    bool doubled = sign[0] == sign[1];
+    if (strchr("&|^", *sign))
+        return doubled ? LOGICAL : BITWISE;
+    if (strchr("<>", *sign) && doubled)
+        return SHIFT;
+    return strchr("<>=!", *sign) ? COMPARISON : ARITHMETIC;
+}
+
+/* False where WGSL's grammar wants parentheses. */
+static bool add_operator(Operators *seen, const char *sign) {
+    OperatorKind kind = kind_of(sign), last = seen->last;
+    bool connects = kind >= LOGICAL;
+    bool clashes = (last && (kind == BITWISE) != (last == BITWISE)) ||
+                   (last && MAX(kind, last) == SHIFT) || (kind == COMPARISON && seen->compares) ||
+                   (connects && seen->connective && seen->connective != *sign);
+    seen->last = kind;
+    seen->compares = !connects && (seen->compares || kind == COMPARISON);
+    if (connects)
+        seen->connective = *sign;
+    return !clashes;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): descend() bounds it */
 
 static Value expression(Walk *walk);
@@ -224,6 +266,8 @@ static NodeId call(Walk *walk, Token name, Symbol callee) {
         LIST_ADD(walk->arena, walk->demands, (Demand){name, join(walk, walk->flow, all)});
         return 0;
     }
+    if (token_is(name, "subgroupBarrier"))
+        object(walk, name, "WGSL has no subgroupBarrier");
     if (token_is(name, "atomicLoad")) {
         last.is_pointer = false;
         return load(walk, last);
@@ -285,13 +329,15 @@ static Value operand(Walk *walk) {
 static Value expression(Walk *walk) {
     NodeId flow = walk->flow;
     Value value = operand(walk);
+    Operators operators = {0};
     while (!is_exhausted(walk) && !strchr(",;:)]{}@", *walk->at->start)) {
         NodeId left = load(walk, value);
         const char *sign = walk->at->start;
-        bool doubled = sign[0] == sign[1] && strchr("&|<>", sign[0]);
-        if (doubled && strchr("&|", sign[0]))
+        if (!add_operator(&operators, sign))
+            object(walk, walk->at, "WGSL needs parentheses to mix these operators");
+        if (operators.last == LOGICAL)
             walk->flow = join(walk, walk->flow, left);
-        walk->at += 1 + (doubled || sign[1] == '=');
+        walk->at += 1 + (operators.last == LOGICAL || operators.last == SHIFT || sign[1] == '=');
         value = (Value){.node = join(walk, left, load(walk, operand(walk)))};
     }
     walk->flow = flow;
@@ -579,6 +625,9 @@ Uniformity wgsl_uniformity(Arena *arena, const char *code, bool mend) {
     }
     if (is_exhausted(&walk))
         return (Uniformity){.problem = "it is too large to check that its barriers are uniform"};
+    if (walk.fault)
+        return (Uniformity){.problem = walk.objection,
+                            .line = wgsl_line_at(code, walk.fault->start)};
 
     Uniformity found = {0};
     bool *seen = arena_allocate(arena, walk.nodes.count, sizeof *seen);

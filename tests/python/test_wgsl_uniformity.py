@@ -1,4 +1,4 @@
-"""Barriers are refused where, and only where, Dawn refuses them."""
+"""WGSL that naga accepts is refused where, and only where, Dawn refuses it."""
 
 import random
 
@@ -43,6 +43,18 @@ BODIES = [
     "a = workgroupUniformLoad(&common_word);",
     "a = first(array<u32, 2>(1u, 2u)[0], me) << u32(1.5e+0f + 2. + .5);",
 ]
+EXPRESSIONS = [
+    "a > 1u && b > 2u || a > 3u",
+    "a > 1u && b << 1u >= a + 2u && a != 3u",
+    "a & 1u | 2u",
+    "a ^ 1u ^ b",
+    "a & b + 1u",
+    "a << 1u + b",
+    "a * b >> 1u",
+    "a << 1u << 1u",
+    "a > 1u == true",
+    "a + b * 2u - 1u == b >> 1u",
+]
 
 
 def value(rng, depth=2):
@@ -79,6 +91,7 @@ def statement(rng, depth, jumps):
 def test_the_verdicts_are_dawns(tilesweep, tmp_path):
     rng = random.Random(1)
     texts = [MODULE.format(body=body, last="a + b + pair.x") for body in BODIES]
+    texts += [MODULE.format(body=f"_ = {each};", last="a") for each in EXPRESSIONS]
     texts += [MODULE.format(body=block(rng, 3), last=value(rng)) for _ in range(80)]
     files = {f"{number}.wgsl": text for number, text in enumerate(texts)}
     files["method.lua"] = f"""return {{
@@ -91,7 +104,8 @@ def test_the_verdicts_are_dawns(tilesweep, tmp_path):
     which = ("bin", "-m", "mine", "--kernels", tmp_path, "-a", "file=all", "--limits", "webgpu")
     ours = {entry["tune"]["file"]: entry["detail"] for entry in emitted(tilesweep, *which)}
     dawns = compile_errors(tmp_path, texts)
-    assert all("uniform" in why for why in [*dawns, *ours.values()] if why)
+    assert all("uniform" in why or "parentheses" in why for why in ours.values() if why)
+    assert all(("uniform" in ours[i]) == ("uniform" in (why or "")) for i, why in enumerate(dawns))
     assert [
         (text.partition("3u);")[2], ours[number], dawns[number])
         for number, text in enumerate(texts)
