@@ -108,6 +108,10 @@ double job_value(const Job *job, const Axis *axis) {
     return default_of(axis);
 }
 
+bool job_is_default(const Job *job, const Axis *axis) {
+    return job_value(job, axis) == default_of(axis);
+}
+
 void job_put(Arena *arena, Job *job, const Axis *axis, double value) {
     if (axis->field) {
         *(uint32_t *)((char *)job + axis->field) = (uint32_t)value;
@@ -166,7 +170,7 @@ Texts job_settings(Arena *arena, const Job *job, unsigned without) {
     Texts settings = {0};
     LIST_EACH(each, job->axes) {
         const Axis *axis = *each;
-        bool unsaid = axis->traits & AXIS_QUIET && job_value(job, axis) == default_of(axis);
+        bool unsaid = axis->traits & AXIS_QUIET && job_is_default(job, axis);
         if (!unsaid && !(axis->traits & without))
             LIST_ADD(arena, settings,
                      arena_format(arena, "%s=%s", axis->name, job_text(arena, job, axis)));

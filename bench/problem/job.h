@@ -22,6 +22,7 @@ typedef enum {
     AXIS_UNPLANNED = 1 << 1,  /* plans and peers do not see it */
     AXIS_QUIET = 1 << 2,      /* left out of a configuration's name at its default */
     AXIS_MEASURES = 1 << 3,   /* says how to measure, and leaves the input as it is */
+    AXIS_OPTIONAL = 1 << 4,   /* off its default, only for a method that says it handles it */
 } AxisTrait;
 
 typedef struct {
@@ -62,6 +63,7 @@ const Axis *job_axis(const Job *job, const char *name);
 
 /* Of a count, a number or a choice. Too slow for a loop over features. */
 double job_value(const Job *job, const Axis *axis);
+bool job_is_default(const Job *job, const Axis *axis);
 /* The job then lives no longer than `arena`. */
 void job_put(Arena *arena, Job *job, const Axis *axis, double value);
 /* Lays `tiles` out as the squarest grid that has exactly so many. */

@@ -110,6 +110,23 @@ static bool read_flag(const json_t *table, const char *field, bool *flag, Error 
            FAIL(err, ERROR_USAGE, "%s must be true or false", field);
 }
 
+static bool read_handles(Arena *arena, const json_t *table, const Job *job, Method *method,
+                         Error *err) {
+    const json_t *handles = json_object_get(table, "handles"), *name;
+    bool is_list = !handles || json_is_array(handles);
+    size_t i;
+    json_array_foreach(handles, i, name)
+        is_list &= json_is_string(name);
+    if (!is_list)
+        return FAIL(err, ERROR_USAGE, "handles must be a list of axes' names");
+    Texts optional = {0};
+    LIST_EACH(axis, job->axes)
+        if ((*axis)->traits & AXIS_OPTIONAL)
+            LIST_ADD(arena, optional, (*axis)->name);
+    method->handles = texts_from_json(arena, handles);
+    return texts_check("optional axis", method->handles, optional, err);
+}
+
 static bool read_description(Arena *arena, const json_t *table, Method *method, Error *err) {
     Texts kinds = texts_split(arena, "global subgroup workgroup none", ' ');
     json_t *tunables = json_object_get(table, "tunables"), *values;
@@ -120,8 +137,8 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
     method->program = json_string_value(json_object_get(table, "program"));
     method->kind = method->program ? METHOD_PEER : METHOD_PLAN;
     method->tunables = json_is_object(tunables) ? tunables : arena_json(arena, json_object());
-    if (!text_check_fields(table, "summary atomics ordered dynamic tunables defaults plan program",
-                           err))
+    if (!text_check_fields(
+            table, "summary atomics ordered dynamic handles tunables defaults plan program", err))
         return false;
     if (!method->program && !is_function(table, "plan"))
         return FAIL(err, ERROR_USAGE, "a method needs a plan function");
@@ -142,7 +159,7 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
     json_object_foreach(tunables, name, values)
         if (!check_tunable(arena, &job, name, values, err))
             return false;
-    return true;
+    return read_handles(arena, table, &job, method, err);
 }
 
 /* A user's common/ is for users' methods: a file of the same name must not change a shipped one. */

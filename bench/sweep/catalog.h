@@ -15,7 +15,8 @@ typedef struct {
     MethodKind kind;
     const char *name, *summary, *atomics;
     bool ordered, has_defaults;
-    bool dynamic; /* planned for the maxima, and right for any count and grid within them */
+    bool dynamic;  /* planned for the maxima, and right for any count and grid within them */
+    Texts handles; /* of the problem's optional axes */
     const json_t *tunables; /* names to lists of values, the default first */
     const char *path;       /* method.lua */
     const json_t *folders;  /* its own, then each common/ that it may use */
@@ -50,7 +51,8 @@ json_t *method_to_json(const Method *method);
 /* Adds a value for each tunable that `tune` lacks. Thread-safe, as are the rest. */
 bool method_complete(const Method *method, const Job *job, const Limits *limits, json_t *tune,
                      Error *err);
-/* ERROR_UNSUPPORTED where the scene needs a dynamic method, and this is none. */
+/* ERROR_UNSUPPORTED where the scene needs a dynamic method, or one that handles an optional axis,
+ * and this is none. */
 bool method_accepts(const Method *method, const Scene *scene, Error *err);
 /* What its plan function sees as `job`. */
 json_t *method_job(const Method *method, const Scene *scene);

@@ -41,6 +41,10 @@ bool method_complete(const Method *method, const Job *job, const Limits *limits,
 }
 
 bool method_accepts(const Method *method, const Scene *scene, Error *err) {
+    LIST_EACH(axis, scene->job.axes)
+        if ((*axis)->traits & AXIS_OPTIONAL && !job_is_default(&scene->job, *axis) &&
+            !texts_has(method->handles, (*axis)->name))
+            return FAIL(err, ERROR_UNSUPPORTED, "its `handles` does not list %s", (*axis)->name);
     return method->dynamic || scene->is_exact ||
            FAIL(err, ERROR_UNSUPPORTED,
                 "it is not dynamic, so each maximum must be the real value");

@@ -4,10 +4,11 @@ local dispatch = use("dispatch")
 local indirect = use("indirect")
 
 local MANY_FEATURES = 32 << 20
-local COUNT_WORDS = { grid = 6, count = 0 } -- where each block has its count
+local GRID_COUNT_WORD = 6
 
 -- Changes and returns `plan`. `spec` has:
---   block     the buffer that has the count: "grid" or "count"
+--   block     the buffer that has the count
+--   word      where it has it, unless it is the grid
 --   passes    a set of the names of those that take a workgroup for each `features` features
 --   extra     optional: how many more workgroups they may need
 return function(plan, job, spec, device)
@@ -25,7 +26,7 @@ return function(plan, job, spec, device)
   table.insert(plan.passes, 1, {
     name = "launch",
     shader = "launch.comp",
-    defines = { COUNT_WORD = COUNT_WORDS[spec.block] },
+    defines = { COUNT_WORD = spec.word or GRID_COUNT_WORD },
     groups = 1,
     bind = { spec.block, "launch" },
     push = { most[1], most[2], job.n, spec.features, extra },

@@ -2,6 +2,15 @@
 
 local TYPICAL_N = 10007 -- prime, and more than one block of most tunings
 local GROUP_LIMIT = 65535
+local SORT_FORMS = {
+  { key_type = "f32", values = "index" },
+  { key_bits = 19, values = "none" },
+  { key_type = "i32" },
+  { key_type = "i32", key_bits = 1, values = "index" },
+  { key_type = "f32", key_bits = 16 },
+  { key_type = "f32", values = "none" },
+  { key_bits = 7 },
+}
 
 local function merged(first, second)
   local all = {}
@@ -72,6 +81,10 @@ local function add_job_cases(add, subject)
   end
   if has.keys then
     add({ n = { 65, 256, 257, n }, keys = { "equal", "sorted", "reversed" } })
+    -- One digit, an even number and an odd one, whole and not, with each type and kind of value.
+    for _, form in ipairs(quick and { SORT_FORMS[1], SORT_FORMS[2] } or SORT_FORMS) do
+      add(merged(form, { n = n, keys = { "data", "awkward", "equal", "reversed" } }))
+    end
   end
   -- The values that the problem's own axes ask for.
   for _, edges in ipairs(subject.edges) do

@@ -9,10 +9,10 @@ layout(push_constant) uniform Push { uint max_n, max_tiles, span_count, shift, l
 #if SORTS_POINTS
 #include "bounded_grid.glsl"
 #else
-layout(binding = 0) uniform Count { uint given_n; };
+layout(binding = 0) uniform Count { uvec4 words_of_count[2]; };
 
 uint feature_count() {
-    return min(given_n, max_n);
+    return min(words_of_count[COUNT_WORD / 4][COUNT_WORD % 4], max_n);
 }
 #endif
 

@@ -22,9 +22,9 @@ void count_block(uint block) {
     load_keys(first);
     uint difference = 0u;
     [[unroll]] for (uint i = 1u; i < ITEMS; i++)
-        difference |= keys[i] ^ keys[0];
+        difference |= ordinal_of(keys[i]) ^ ordinal_of(keys[0]);
     // Sorted or clustered keys would otherwise queue on one counter.
-    if (digit_of(difference, shift) == 0u && first + (ITEMS - 1u) * WORKGROUP < n) {
+    if ((difference >> shift) % RADIX == 0u && first + (ITEMS - 1u) * WORKGROUP < n) {
         atomicAdd(tally[digit_of(keys[0], shift)], ITEMS);
     } else {
         [[unroll]] for (uint i = 0u; i < ITEMS; i++)

@@ -15,6 +15,7 @@ layout(binding = 6) writeonly buffer ValuesOut { uint values_out[]; };
 #define NUMBER 1 // as its value, its position in the input
 #define PLACE 2  // below `shift`, its place in the block, which becomes its position in the input
 #define INDEX 3  // below `shift`, an index, which is all that is written
+#define NOTHING 4
 
 shared uint run_offsets[RADIX]; // for each digit, its output position less its first slot
 

@@ -5,6 +5,7 @@
 --   2. offsets    scan those counts down each digit's column
 --   3. scatter    read the pair, sort the block in shared memory, and write it in runs
 local dispatch = use("dispatch")
+local key = use("radix/key")
 local launch = use("launch")
 
 local sort = {}
@@ -13,7 +14,7 @@ local sort = {}
 local SPANS, SPANS_OF_MANY_BLOCKS, MANY_BLOCKS = 1024, 3072, 4096
 local TEAM_WITHOUT_BALLOTS = 16 -- as in rank.glsl
 local OFFSET_COLUMNS = 4 -- of 8 bytes: one memory sector
-local CARRIES = { value = 0, number = 1, place = 2, index = 3 } -- as in scatter.comp
+local CARRIES = { value = 0, number = 1, place = 2, index = 3, nothing = 4 } -- as in scatter.comp
 
 -- The subgroup size for ranks by ballots, false for ranks in shared memory, or nil and why not.
 local function subgroup_of(tune, device)
@@ -94,7 +95,7 @@ function sort.spans(blocks, most)
 end
 
 -- Starts a plan that sorts up to `job.n` keys by digits of `bits`, or returns nil and why not. Each
--- frame's count is in the buffer `block`: "count" or "grid".
+-- frame's count is in the buffer `block`. `job` is a sort's `spec`, or one with `tiles` for points.
 function sort.start(job, block, bits, tune, device)
   local why = objection(bits, tune, device)
   if why then
@@ -116,13 +117,13 @@ function sort.start(job, block, bits, tune, device)
     spans = spans,
     subgroup = subgroup,
     rows = window_rows(tune, bits, device),
-    defines = {
+    defines = dispatch.merge(key.defines(job), {
       WORKGROUP = tune.workgroup,
       ITEMS = tune.items,
       BITS = bits,
       SUBGROUP = subgroup,
-      SORTS_POINTS = block == "grid",
-    },
+      SORTS_POINTS = job.tiles ~= nil,
+    }),
   }
 end
 
@@ -195,7 +196,7 @@ end
 
 -- Adds the passes of one digit. `digit` has:
 --   shift                    the digit's lowest bit
---   carries                  "value", "number", "place" or "index"; see scatter.comp
+--   carries                  "value", "number", "place", "index" or "nothing"; see scatter.comp
 --   keys, keys_out           buffers; keys_out may be left out
 --   values, values_out       buffers, as `carries` needs them
 --   index_bits               for "place"
@@ -213,6 +214,7 @@ end
 function sort.finish(sorter)
   local features = sorter.defines.WORKGROUP * sorter.defines.ITEMS
   local spec = { block = sorter.block, passes = { scatter = true }, features = features }
+  spec.word = not sorter.defines.SORTS_POINTS and sorter.defines.COUNT_WORD or nil
   return launch(sorter.plan, sorter, spec, sorter.device)
 end
 

@@ -1,6 +1,7 @@
 -- The fields of a `sort` method whose digits have 8 bits, or 4 where their counters would not fit:
 -- a large workgroup of narrow subgroups has many teams.
 local dispatch = use("dispatch")
+local key = use("radix/key")
 local sort = use("radix/sort")
 
 local WIDE, NARROW = 8, 4
@@ -8,6 +9,7 @@ local WIDE, NARROW = 8, 4
 -- `method.plan` finds the width in `tune.bits`.
 return function(preferred, method)
   return dispatch.merge(method, {
+    handles = key.HANDLES,
     tunables = dispatch.merge(
       sort.tunables(preferred),
       { bits = { WIDE, NARROW } },

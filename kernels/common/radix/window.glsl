@@ -4,8 +4,6 @@
 #include "count.glsl"
 #include "rank.glsl"
 
-const uint PADDING = ~0u;
-
 uint block_start, count;
 uint words[ITEMS], slots[ITEMS];
 
@@ -25,7 +23,7 @@ bool begin_block() {
     } else {                                                                          \
         [[unroll]] for (uint i = 0u; i < ITEMS; i++) {                                \
             items[i] = source[block_start + min(place_in_block(i), count - 1u)];      \
-            items[i] |= place_in_block(i) < count ? 0u : PADDING;                     \
+            items[i] = place_in_block(i) < count ? items[i] : LAST_KEY;                    \
         }                                                                             \
     }
 

@@ -17,11 +17,11 @@ void count_block(uint block) {
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         loaded[i] = keys[min(first + i * WORKGROUP, n - 1u)];
     [[unroll]] for (uint i = 1u; i < ITEMS; i++)
-        difference |= loaded[i] ^ loaded[0];
+        difference |= ordinal_of(loaded[i]) ^ ordinal_of(loaded[0]);
     bool whole = first + (ITEMS - 1u) * WORKGROUP < n;
-    [[unroll]] for (uint low_bit = 0u; low_bit < KEY_BITS; low_bit += BITS) {
+    [[unroll]] for (uint low_bit = FIRST_SHIFT; low_bit < 32u; low_bit += BITS) {
         // Sorted or clustered keys would otherwise queue on one counter.
-        if (whole && digit_of(difference, low_bit) == 0u) {
+        if (whole && (difference >> low_bit) % RADIX == 0u) {
             atomicAdd(tally[state_at(0u, low_bit, digit_of(loaded[0], low_bit))], ITEMS);
         } else if (whole) { // adding a constant is quicker on NVIDIA's GPUs
             [[unroll]] for (uint i = 0u; i < ITEMS; i++)
@@ -59,6 +59,6 @@ void main() {
             states[(block + 1u) * ROW_WORDS + word] = UNKNOWN;
         count_block(block);
     }
-    [[unroll]] for (uint low_bit = 0u; low_bit < KEY_BITS; low_bit += BITS)
+    [[unroll]] for (uint low_bit = FIRST_SHIFT; low_bit < 32u; low_bit += BITS)
         add_to_starts(low_bit);
 }

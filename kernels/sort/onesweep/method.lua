@@ -6,13 +6,12 @@
 --             write 8
 local clear = use("clear")
 local dispatch = use("dispatch")
+local key = use("radix/key")
 local lookback = use("lookback")
 local sort = use("radix/sort")
 local with_widths = use("radix/widths")
 
-local KEY_BITS = 32
 local COUNT_GROUPS = 512 -- enough to fill a large GPU; each ends with an atomic for each counter
-local OUTPUT, SPARE = { "sorted_keys", "sorted_values" }, { "lower", "upper" }
 
 local function count_pass(sorter, state_bytes)
   return {
@@ -28,27 +27,34 @@ local function count_pass(sorter, state_bytes)
 end
 
 local function scatter_pass(sorter, shift, from, to)
+  local bind = { "count", "states", { "odd", binding = 6 } }
+  for binding, buffer in ipairs({ from[1], from[2] or from[1], to[1], to[2] }) do
+    bind[#bind + 1] = { buffer, binding = 1 + binding }
+  end
   return {
     name = "scatter",
     shader = "scatter.comp",
     defines = dispatch.merge(sorter.defines, {
       ROWS = sorter.rows,
-      READS_JOINED = shift > 0,
-      WRITES_JOINED = shift + sorter.defines.BITS < KEY_BITS,
+      READS_VALUES = from[2] ~= nil,
+      WRITES_VALUES = to[2] ~= nil,
+      READS_JOINED = to[2] ~= nil and from[1] ~= "keys",
+      WRITES_JOINED = to[2] ~= nil and shift + sorter.defines.BITS < 32,
     }),
     subgroup = sorter.subgroup,
     groups = dispatch.fold(sorter.blocks, sorter.device),
-    bind = { "count", "states", from[1], from[2], to[1], to[2], "odd" },
+    bind = bind,
     push = sort.push(sorter, shift),
     cost = {
-      bytes = 16 * sorter.n,
+      bytes = 4 * (#from + #to) * sorter.n,
       scattered = math.min(sorter.radix * sorter.blocks, sorter.n),
     },
   }
 end
 
 local function plan(job, tune, device)
-  local sorter, why = sort.start(job, "count", tune.bits, tune, device)
+  local spec = key.spec(job)
+  local sorter, why = sort.start(spec, "count", tune.bits, tune, device)
   if not sorter then
     return nil, why
   end
@@ -60,21 +66,24 @@ local function plan(job, tune, device)
   end
   sorter.spans = sort.spans(sorter.blocks, COUNT_GROUPS)
   sorter.defines.PATIENCE = tune.patience
-  local digits = KEY_BITS // tune.bits
+  local digits = key.digits(spec, tune.bits)
   local scratch = {
     states = 4 * digits * sorter.radix * (sorter.blocks + 1),
-    lower = 4 * job.n,
-    upper = 4 * job.n,
-    odd = 8 * digits,
+    odd = 8 * 32 // tune.bits,
   }
+  local output = { spec.sorted_keys, spec.sorted_values }
+  local spare = { "lower", spec.sorted_values and "upper" }
+  for _, name in ipairs(digits > 1 and spare or {}) do
+    scratch[name] = 4 * job.n
+  end
   local passes = {
     clear({ { "states", digits * sorter.radix } }, device),
     count_pass(sorter, scratch.states),
   }
-  local from = { "keys", "values" }
-  for shift = 0, KEY_BITS - 1, tune.bits do
-    local to = from == SPARE and OUTPUT or SPARE
-    passes[#passes + 1] = scatter_pass(sorter, shift, from, to)
+  local from = { spec.keys, spec.values }
+  for left = digits, 1, -1 do
+    local to = left % 2 == 1 and output or spare
+    passes[#passes + 1] = scatter_pass(sorter, 32 - left * tune.bits, from, to)
     from = to
   end
   sorter.plan = { scratch = scratch, passes = passes }

@@ -18,6 +18,10 @@ uvec2 pair_at(uint at) {
     return at < 2u * each ? upper_in[at - each] : odd[shift / BITS - 1u];
 }
 
+uint key_at(uint at) {
+    return pair_at(at).x;
+}
+
 uvec2 pairs[ITEMS];
 
 void load_keys() {
@@ -30,7 +34,7 @@ void load_keys() {
             pairs[i] = upper_in[first - each + i * LANES];
     } else {
         [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            pairs[i] = place_in_block(i) < count ? pair_at(first + i * LANES) : uvec2(PADDING);
+            pairs[i] = place_in_block(i) < count ? pair_at(first + i * LANES) : uvec2(LAST_KEY);
     }
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         words[i] = pairs[i].x;
@@ -44,8 +48,8 @@ void load_values() {
 layout(binding = 2) readonly buffer KeysIn { uint keys_in[]; };
 layout(binding = 3) readonly buffer ValuesIn { uint values_in[]; };
 
-uvec2 pair_at(uint at) {
-    return uvec2(keys_in[at], values_in[at]);
+uint key_at(uint at) {
+    return keys_in[at];
 }
 
 void load_keys() {
@@ -53,7 +57,12 @@ void load_keys() {
 }
 
 void load_values() {
+#if READS_VALUES
     LOAD_ITEMS(words, values_in)
+#else
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        words[i] = block_start + place_in_block(i);
+#endif
 }
 #endif
 
@@ -76,6 +85,8 @@ layout(binding = 5) writeonly buffer ValuesOut { uint values_out[]; };
 
 void write_pair(uint at, uvec2 pair) {
     keys_out[at] = pair.x;
+#if WRITES_VALUES
     values_out[at] = pair.y;
+#endif
 }
 #endif

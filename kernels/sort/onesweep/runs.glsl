@@ -42,7 +42,7 @@ void count_for(uint block) {
             run_offsets[own_digit(k)] = 0u;
     barrier();
     [[dont_unroll]] for (uint place = local_index(); place < BLOCK; place += WORKGROUP)
-        atomicAdd(run_offsets[digit_of(pair_at(block * BLOCK + place).x, shift)], 1u);
+        atomicAdd(run_offsets[digit_of(key_at(block * BLOCK + place), shift)], 1u);
     if (local_index() == 0u)
         latest_stall = 0u;
     barrier();

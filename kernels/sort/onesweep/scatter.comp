@@ -22,8 +22,9 @@ void hold_key(uint row, uint key) {
     sorted_keys[row] = key;
 }
 
+// Without values, it is the keys that pass through last.
 void write_with_key(uint row, uint value) {
-    uint key = sorted_keys[row];
+    uint key = WRITES_VALUES != 0 ? sorted_keys[row] : value;
     write_pair(run_offsets[digit_of(key, shift)] + slot_in(row), uvec2(key, value));
 }
 
@@ -32,12 +33,14 @@ void main() {
         return;
     load_keys();
     find_slots();
+#if WRITES_VALUES
     [[unroll]] for (uint first_row = 0u; first_row < ITEMS; first_row += ROWS) {
         stage_window(first_row);
         if (first_row + ROWS == ITEMS) // now, so that they arrive while the last keys are read
             load_values();
         FOR_EACH_ROW(hold_key, first_row)
     }
+#endif
     stage_window(0u);
     find_runs(); // as late as can be, when the earlier blocks are most likely done
     [[unroll]] for (uint first_row = 0u; first_row < ITEMS; first_row += ROWS) {

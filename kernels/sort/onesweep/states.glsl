@@ -6,11 +6,11 @@
 #include "lookback.glsl"
 #include "radix/digit.glsl"
 
-const uint KEY_BITS = 32u;
-const uint ROW_WORDS = KEY_BITS / BITS * RADIX;
+const uint FIRST_SHIFT = IGNORED_BITS / BITS * BITS;
+const uint ROW_WORDS = (32u - FIRST_SHIFT) / BITS * RADIX;
 
 uint state_at(uint row, uint shift, uint digit) {
-    return row * ROW_WORDS + shift / BITS * RADIX + digit;
+    return row * ROW_WORDS + (shift - FIRST_SHIFT) / BITS * RADIX + digit;
 }
 
 #endif

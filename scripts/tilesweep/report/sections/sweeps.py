@@ -1,4 +1,4 @@
-"""Time along one axis: size, tiles, survival and workgroup."""
+"""Time along one axis: size, tiles, survival, a sort's keys, and workgroup."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,9 +6,11 @@ from functools import partial
 from tilesweep.report.document import Block
 from tilesweep.report.sections.common import arranged, charted_problems, per_device
 from tilesweep.verdicts import Evidence
-from tilesweep.verdicts.common import time_curves
-from tilesweep.verdicts.plot import Curves
-from tilesweep.verdicts.rows import Rows
+from tilesweep.verdicts.common import time_bars, time_curves
+from tilesweep.verdicts.plot import Bars, Curves
+from tilesweep.verdicts.rows import Row, Rows
+
+SORT_FORM = ("key_type", "key_bits", "values")
 
 
 def _along_axis(rows: Rows, axis: str) -> Curves:
@@ -65,6 +67,26 @@ def tiles(evidence: Sequence[Evidence]) -> list[Block]:
 def survival(evidence: Sequence[Evidence]) -> list[Block]:
     introduction = "Survival is the share of features that the query was fitted to let through."
     return _section(evidence, "survival", "survival", introduction)
+
+
+def _form_of(row: Row) -> str:
+    return ", ".join(f"{name} {value}" for name, value in row.job.extra if name in SORT_FORM)
+
+
+def _over_forms(each: Evidence) -> Bars | None:
+    rows = each.rows.of("sort").sweep(*SORT_FORM)
+    forms = sorted(rows.grouped(_form_of).items())
+    labelled = [
+        (f"{form or 'u32 pairs'}: {{method}}", side)
+        for form, own in forms
+        for side in (own.kernels, own.where(lambda row: row.cells["comparison"]))
+    ]
+    return time_bars(labelled, rows.describe(*SORT_FORM)) if len(forms) > 1 else None
+
+
+def sort_keys(evidence: Sequence[Evidence]) -> list[Block]:
+    charts = per_device(evidence, "keys-sort", "sort: time by kind of key and value", _over_forms)
+    return arranged("The fastest method for each, and any peer.", [charts])
 
 
 def workgroups(evidence: Sequence[Evidence]) -> list[Block]:

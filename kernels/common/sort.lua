@@ -1,0 +1,48 @@
+-- A stable sort, as a step of another plan.
+local dispatch = use("dispatch")
+local radix = use("radix/sort")
+local sort_pairs = use("radix/pairs")
+
+local sort = {}
+
+-- Gives the scratch of `part` names of its own.
+local function rename(part, prefix)
+  local function renamed(range)
+    if type(range) == "table" then
+      return dispatch.merge(range, { renamed(range[1]) })
+    end
+    return part.scratch[range] and prefix .. range or range
+  end
+  for _, pass in ipairs(part.passes) do
+    pass.name, pass.indirect = prefix .. pass.name, renamed(pass.indirect)
+    for i, range in ipairs(pass.bind) do
+      pass.bind[i] = renamed(range)
+    end
+  end
+end
+
+-- Adds passes and scratch to `plan` and returns it, or returns nil and why not. `spec` has:
+--   name           for the passes and the scratch; "sort" by default
+--   n              the most keys that there can be
+--   count          a buffer of at least 32 bytes, with this frame's number of keys at `count_word`
+--                  (0 to 7; 0 by default). An earlier pass may have written it
+--   keys           a buffer; `key_type` and `key_bits` are the `sort` problem's axes
+--   values         optional: a buffer. Without it, a key's value is its position in the input
+--   sorted_keys    another buffer
+--   sorted_values  optional: another buffer
+function sort.add(plan, spec, device)
+  local preferred = { workgroup = 384, items = 14, residents = 2 }
+  local part, why = sort_pairs(spec, 8, radix.defaults(preferred, 8, {}, device), device)
+  if not part then
+    return nil, why
+  end
+  local prefix = (spec.name or "sort") .. " "
+  rename(part, prefix)
+  for name, bytes in pairs(part.scratch) do
+    plan.scratch[prefix .. name] = bytes
+  end
+  dispatch.append(plan.passes, part.passes)
+  return plan
+end
+
+return sort

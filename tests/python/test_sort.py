@@ -1,0 +1,62 @@
+"""The forms of the `sort` problem, against numpy."""
+
+import numpy as np
+import pytest
+
+from sweeps import BRIEF, KERNELS, axes, write_method
+
+
+def dumped(tilesweep, folder, method="radix", **settings):
+    tilesweep("run", "sort", "-m", method, *axes(n=3001, **settings), "--dump", folder, code=0)
+    return {path.stem: np.fromfile(path, np.uint32) for path in folder.glob("*.bin")}
+
+
+def test_floats_sort_in_total_order_and_yield_the_permutation(tilesweep, tmp_path):
+    run = dumped(tilesweep, tmp_path, key_type="f32", values="index", keys="awkward")
+    assert "values" not in run
+    bits = run["keys"].astype(np.int64)
+    order = np.argsort(np.where(bits >> 31, 2**31 - 1 - bits, bits), kind="stable")
+    np.testing.assert_array_equal(run["sorted_values"], order)
+    floats = run["sorted_keys"].view(np.float32)
+    numbers = floats[~np.isnan(floats)]
+    assert (numbers[1:] >= numbers[:-1]).all()
+    assert np.isnan(floats[[0, -1]]).all()
+    assert list(dict.fromkeys(np.signbit(floats[floats == 0]))) == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("key_type", "compared"),
+    [("u32", lambda keys: keys % 2**11), ("i32", lambda keys: keys.view(np.int32) >> 21)],
+)
+def test_bits_that_are_not_compared_move_with_their_key(tilesweep, tmp_path, key_type, compared):
+    run = dumped(tilesweep, tmp_path, key_type=key_type, key_bits=11, values="none")
+    assert "sorted_values" not in run
+    keys = run["keys"]
+    assert len(set(compared(keys))) < len(set(keys))
+    expected = keys[np.argsort(compared(keys), kind="stable")]
+    np.testing.assert_array_equal(run["sorted_keys"], expected)
+
+
+def test_a_method_gets_only_the_forms_that_it_handles(tilesweep, tmp_path):
+    for form in ({"key_type": "f32"}, {"key_bits": 8}, {"values": "none"}):
+        which = ("sort", "--kernels", KERNELS, "-m", "broken,mock", *axes(n=9, **form))
+        tilesweep("run", *which, *BRIEF, "-o", tmp_path / next(iter(form)))
+        rows = tilesweep.rows(tmp_path / next(iter(form)))
+        assert [row["status"] for row in rows] == ["unsupported"] * 2
+
+
+def test_a_sort_that_ignores_the_form_is_wrong(tilesweep, tmp_path):
+    source = """return {
+      ordered = true,
+      handles = { "key_type", "key_bits", "values" },
+      plan = function(job, _, device)
+        local spec = use("radix/key").spec({ n = job.n, values = job.values })
+        return use("sort").add({ scratch = {}, passes = {} }, spec, device)
+      end,
+    }"""
+    write_method(tmp_path, "sort/unsigned", source)
+    forms = axes(n=300, key_type="u32,f32", key_bits="32,8", values="index,none")
+    which = ("sort", "--kernels", tmp_path, "-m", "unsigned", *forms)
+    tilesweep("run", *which, *BRIEF, "-o", tmp_path / "out", code=1)
+    for row in tilesweep.rows(tmp_path / "out"):
+        assert (row["status"] == "wrong") == ("key_" in row["config"]), row["config"]
