@@ -1,10 +1,9 @@
 #include "problem/binning.h"
 
 #include "base/json.h"
-#include "platform/thread.h"
+#include "problem/marks.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,12 +52,11 @@ bool binning_check_starts(const Bins *bins, uint32_t tiles, uint64_t *total, Err
     return true;
 }
 
-/* The quick pass, which only says whether all is well. */
+/* The quick pass, which marks features until it meets a fault. */
 typedef struct {
     const Binning *binning;
     const Bins *bins;
-    atomic_uchar *seen;
-    atomic_bool bad;
+    Marks seen;
 } Sweep;
 
 uint32_t binning_tile_holding(const Bins *bins, uint32_t tiles, uint64_t slot) {
@@ -75,31 +73,21 @@ static void sweep_slots(void *context, Slice slice) {
     const Bins *bins = sweep->bins;
     Grid grid = *binning->grid;
     uint32_t tile = binning_tile_holding(bins, grid.cols * grid.rows, slice.begin);
-    for (uint64_t slot = slice.begin; slot < slice.end; slot++) {
+    uint64_t *seen = marks_for(&sweep->seen, slice);
+    for (uint64_t slot = slice.begin; seen && slot < slice.end; slot++) {
         while (slot - bins->starts[tile] >= bins->counts[tile])
             tile++;
         uint32_t ahead = bins->binned[MIN(slot + PREFETCH_AHEAD, slice.end - 1)];
         __builtin_prefetch(&binning->points[MIN(ahead, grid.n)]);
-        __builtin_prefetch(&sweep->seen[MIN(ahead, grid.n)], 1);
+
         uint32_t index = bins->binned[slot];
         if (!is_member(binning, index) ||
             (grid_tile(&grid, binning->points[index]) != tile &&
              !grid_allows(&grid, binning->points[index], tile)) ||
-            (bins->ordered && slot > bins->starts[tile] && bins->binned[slot - 1] > index)) {
-            sweep->bad = true;
+            (bins->ordered && slot > bins->starts[tile] && bins->binned[slot - 1] > index))
             return;
-        }
-        atomic_store_explicit(&sweep->seen[index], 1, memory_order_relaxed);
+        marks_set(seen, index);
     }
-}
-
-/* As many slots as members, and every member seen, means each exactly once. */
-static void sweep_features(void *context, Slice slice) {
-    Sweep *sweep = context;
-    for (uint64_t i = slice.begin; i < slice.end; i++)
-        if (!atomic_load_explicit(&sweep->seen[i], memory_order_relaxed) &&
-            is_member(sweep->binning, (uint32_t)i))
-            sweep->bad = true;
 }
 
 static const char *cause_of_counts(const Binning *binning, const uint32_t *counts,
@@ -194,34 +182,34 @@ static bool check_slot(const Binning *binning, const Bins *bins, uint32_t tile, 
     return true;
 }
 
-/* The slow pass, which finds the first fault. */
+/* The slow pass, which finds the first fault. It also serves where the quick one lacked memory. */
 static bool explain(const Binning *binning, const Bins *bins, uint8_t *seen, Error *err) {
     uint32_t tiles = binning->grid->cols * binning->grid->rows;
     uint64_t total;
     if (!check_counts(binning, bins, err) || !binning_check_starts(bins, tiles, &total, err))
         return false;
-    memset(seen, 0, binning->grid->n);
+
     for (uint32_t tile = 0; tile < tiles; tile++)
         for (uint32_t i = 0; i < bins->counts[tile]; i++)
             if (!check_slot(binning, bins, tile, bins->starts[tile] + i, seen, err))
                 return false;
-    return FAIL(err, ERROR_WRONG, "a feature is missing from binned");
+    return total == binning->total || FAIL(err, ERROR_WRONG, "a feature is missing from binned");
 }
 
 bool binning_check(const Binning *binning, const Bins *bins, Error *err) {
     const Grid *grid = binning->grid;
     uint64_t total;
-    Sweep sweep = {.binning = binning, .bins = bins, .seen = allocate_data(grid->n, 1, err)};
-    if (!sweep.seen)
-        return false;
+    Sweep sweep = {.binning = binning, .bins = bins, .seen = {.n = grid->n}};
     Error unused;
-    sweep.bad = !binning_check_starts(bins, grid->cols * grid->rows, &total, &unused) ||
-                total != binning->total;
-    if (!sweep.bad) {
+    if (binning_check_starts(bins, grid->cols * grid->rows, &total, &unused) &&
+        total == binning->total) {
         parallel_for(total, sweep_slots, &sweep);
-        parallel_for(grid->n, sweep_features, &sweep);
+        /* As many slots as members, and every member seen, means each exactly once. */
+        if (marks_count(&sweep.seen) == total)
+            return true;
     }
-    bool ok = !sweep.bad || explain(binning, bins, (uint8_t *)sweep.seen, err);
-    free((void *)sweep.seen);
+    uint8_t *seen = allocate_data(grid->n, 1, err);
+    bool ok = seen && explain(binning, bins, seen, err);
+    free(seen);
     return ok;
 }

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "data/generate.h"
 #include "data/viewport.h"
-#include "platform/thread.h"
+#include "problem/marks.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -158,9 +158,38 @@ static bool check_none_left(const Selection *selection, const uint8_t *left, Err
                 missing - left);
 }
 
+/* The quick pass, which marks features until it meets a fault. */
+typedef struct {
+    const Selection *selection;
+    const Survivors *survivors;
+    Marks seen;
+    atomic_uint kept; /* entries that had to be there */
+} Listing;
+
+static void mark_entries(void *context, Slice slice) {
+    Listing *listing = context;
+    const Selection *selection = listing->selection;
+    const Survivors *survivors = listing->survivors;
+    uint64_t *seen = marks_for(&listing->seen, slice);
+    uint32_t kept = 0;
+    for (uint32_t slot = (uint32_t)slice.begin; seen && slot < slice.end; slot++) {
+        uint32_t index = entry_at(survivors, slot);
+        if (index >= selection->n || selection->verdicts[index] == VERDICT_DROP ||
+            (survivors->ordered && slot && entry_at(survivors, slot - 1) > index))
+            return;
+        marks_set(seen, index);
+        kept += selection->verdicts[index] == VERDICT_KEEP;
+    }
+    listing->kept += kept;
+}
+
 bool selection_check(const Selection *selection, const Survivors *survivors, Error *err) {
     if (!selection_check_total(selection, survivors->total, err))
         return false;
+    Listing listing = {selection, survivors, {.n = selection->n}, 0};
+    parallel_for(survivors->total, mark_entries, &listing);
+    if (marks_count(&listing.seen) == survivors->total && listing.kept == selection->total)
+        return true;
     uint8_t *left = allocate_data(selection->n, 1, err);
     if (!left)
         return false;

@@ -1,0 +1,23 @@
+/* Counts the distinct indices that the slices of a parallel loop come across. Each slice has its
+ * own bits, since cores that wrote all over one array would keep taking its lines from each other.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "platform/thread.h"
+
+/* Starts as {.n = n}, for indices below n. */
+typedef struct {
+    uint32_t n;
+    uint64_t *bits[MOST_SLICES];
+} Marks;
+
+/* Call it once in each slice. NULL where memory runs out. */
+uint64_t *marks_for(Marks *marks, Slice slice);
+
+static inline void marks_set(uint64_t *bits, uint32_t index) {
+    bits[index / 64] |= UINT64_C(1) << index % 64;
+}
+
+/* Also frees the bits. */
+uint64_t marks_count(Marks *marks);
