@@ -61,6 +61,13 @@ uint64_t box_tile_count(const Grid *grid, Box box) {
     return area_of(nearest_rectangle(grid, box));
 }
 
+static uint32_t in_total_order(float value) {
+    const uint32_t sign = UINT32_C(1) << 31;
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits & sign ? ~bits : bits | sign;
+}
+
 /* An axis on which the box may lie anywhere has a width of 0, and takes one place. */
 static void allow_slice(void *context, Slice slice) {
     const BoxBinning *binning = context;
@@ -70,15 +77,18 @@ static void allow_slice(void *context, Slice slice) {
             (Allowance){.col = footprint.cols.low.first,
                         .row = footprint.rows.low.first,
                         .cols = footprint.cols.anywhere ? 0 : widest(footprint.cols),
-                        .rows = footprint.rows.anywhere ? 0 : widest(footprint.rows)};
+                        .rows = footprint.rows.anywhere ? 0 : widest(footprint.rows),
+                        .depth = binning->depths ? in_total_order(binning->depths[i]) : 0};
     }
 }
 
-BoxBinning *box_binning_create(Arena *arena, const Grid *grid, const Box *boxes, Error *err) {
+BoxBinning *box_binning_create(Arena *arena, const Grid *grid, const Box *boxes,
+                               const float *depths, Error *err) {
     BoxBinning *binning = arena_allocate(arena, 1, sizeof *binning);
     *binning =
         (BoxBinning){.grid = grid,
                      .boxes = boxes,
+                     .depths = depths,
                      .allowances = arena_allocate_data(arena, grid->n, sizeof(Allowance), err)};
     if (!binning->allowances)
         return NULL;
@@ -125,9 +135,17 @@ static atomic_uchar *place_of(const Sweep *sweep, uint32_t index, uint32_t tile)
     return col < cols && row < rows ? &sweep->seen[box.first + row * cols + col] : NULL;
 }
 
-static bool is_out_of_order(const Bins *bins, uint32_t tile, uint64_t slot) {
+/* What an ordered list ascends by. */
+static uint64_t rank_of(const BoxBinning *binning, uint32_t index) {
+    uint64_t depth = index < binning->grid->n ? binning->allowances[index].depth : 0;
+    return depth << 32 | index;
+}
+
+static bool is_out_of_order(const Sweep *sweep, uint32_t tile, uint64_t slot) {
+    const Bins *bins = sweep->bins;
     return bins->ordered && slot > bins->starts[tile] &&
-           bins->binned[slot - 1] > bins->binned[slot];
+           rank_of(sweep->binning, bins->binned[slot - 1]) >
+               rank_of(sweep->binning, bins->binned[slot]);
 }
 
 static void sweep_slots(void *context, Slice slice) {
@@ -141,7 +159,7 @@ static void sweep_slots(void *context, Slice slice) {
         uint32_t ahead = bins->binned[MIN(slot + PREFETCH_AHEAD, slice.end - 1)];
         __builtin_prefetch(&sweep->binning->allowances[MIN(ahead, grid->n)]);
         atomic_uchar *place = place_of(sweep, bins->binned[slot], tile);
-        if (!place || is_out_of_order(bins, tile, slot)) {
+        if (!place || is_out_of_order(sweep, tile, slot)) {
             sweep->bad = true;
             return;
         }
@@ -202,6 +220,18 @@ static bool explain_excess(const BoxBinning *binning, const Bins *bins, uint64_t
     return false;
 }
 
+static const char *cause_of_disorder(const Sweep *sweep, uint32_t slot) {
+    const Allowance *boxes = sweep->binning->allowances;
+    const uint32_t *binned = sweep->bins->binned;
+    if (!sweep->binning->depths)
+        return "the method declares ordered, but does not keep input order";
+    return boxes[binned[slot - 1]].depth == boxes[binned[slot]].depth
+               ? "equal depths did not keep input order"
+               : "it is nearer than the one before it: a pass that is not stable, bits of the "
+                 "depth "
+                 "left out, or negative depths sorted as unsigned";
+}
+
 static bool check_slot(const Sweep *sweep, uint32_t tile, uint32_t slot, Error *err) {
     uint32_t index = sweep->bins->binned[slot];
     atomic_uchar *place = place_of(sweep, index, tile);
@@ -216,8 +246,8 @@ static bool check_slot(const Sweep *sweep, uint32_t tile, uint32_t slot, Error *
                 "the wrong stride, or a slot left from the previous frame";
     else if (atomic_exchange_explicit(place, 1, memory_order_relaxed))
         cause = "it appears twice: overlapping tile ranges, or a slot left from the previous frame";
-    else if (is_out_of_order(sweep->bins, tile, slot))
-        cause = "the method declares ordered, but does not keep input order";
+    else if (is_out_of_order(sweep, tile, slot))
+        cause = cause_of_disorder(sweep, slot);
     return !cause || FAIL(err, ERROR_WRONG,
                           "binned[%u] is %u, expected a further box of tile %u; likely cause: %s",
                           slot, index, tile, cause);
@@ -257,9 +287,11 @@ static CellRange cells_of(Span span, uint32_t cells, bool certain) {
 }
 
 /* Whether a box that is certain to be in the tile must be among the entries that fit. */
-static bool must_be_listed(const Bins *bins, uint64_t room, uint32_t tile, uint32_t index) {
+static bool must_be_listed(const Sweep *sweep, uint64_t room, uint32_t tile, uint32_t index) {
+    const Bins *bins = sweep->bins;
     return (uint64_t)bins->starts[tile] + bins->counts[tile] <= room ||
-           (bins->ordered && bins->starts[tile] < room && index < bins->binned[room - 1]);
+           (bins->ordered && bins->starts[tile] < room &&
+            rank_of(sweep->binning, index) < rank_of(sweep->binning, bins->binned[room - 1]));
 }
 
 /* Adds the box to the count of each tile that it is certain to be in, or else may be in. */
@@ -273,7 +305,7 @@ static bool tally_box(const Sweep *sweep, uint64_t room, uint32_t index, bool ce
         for (uint32_t col = cols.first; col <= cols.last; col++) {
             uint32_t tile = row * grid->cols + col;
             counts[tile]++;
-            if (certain && must_be_listed(sweep->bins, room, tile, index) &&
+            if (certain && must_be_listed(sweep, room, tile, index) &&
                 !*place_of(sweep, index, tile))
                 return FAIL(err, ERROR_WRONG,
                             "binned lacks box %u in tile %u, expected it among the %" PRIu64
