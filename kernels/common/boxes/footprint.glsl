@@ -1,10 +1,10 @@
-// The tiles that a box touches.
+// Walks the tiles that a box touches.
 #ifndef BOXES_FOOTPRINT_GLSL
 #define BOXES_FOOTPRINT_GLSL
 #include "dispatch.glsl"
-#include "floats.glsl"
 layout(push_constant) uniform Push { uint max_n, max_tiles, capacity; };
 #include "bounded_grid.glsl"
+#include "rectangle.glsl"
 
 layout(binding = 1) readonly buffer Boxes { vec4 boxes[]; };
 
@@ -16,12 +16,10 @@ struct Footprint {
     uint column;  // of the current one, from the box's first
 };
 
-// Past the last box there is nothing to walk, but there must be a last box. One that has a NaN, or
-// is inside out, takes one cell along that axis.
+// Past the last box there is nothing to walk, but there must be a last box.
 Footprint footprint_of(uint feature) {
-    vec4 box = boxes[min(feature, feature_count() - 1u)];
-    uvec2 first = cell_of(box.xy), last = max(cell_of(box.zw), first);
-    uvec2 size = mix(last, first, are_nan(box.xy)) - first + 1u;
+    uvec4 rectangle = rectangle_of(boxes[min(feature, feature_count() - 1u)]);
+    uvec2 first = rectangle.xy, size = rectangle.zw - first + 1u;
     uint area = feature < feature_count() ? size.x * size.y : 0u;
     return Footprint(first.y * grid_dims().x + first.x, area, size.x, 0u);
 }

@@ -1,0 +1,16 @@
+#version 450
+// Counts a chunk's boxes in each tile of its region.
+#include "fine.glsl"
+layout(local_size_x = WORKGROUP) in;
+layout(binding = 4) writeonly buffer Shares { uint shares[]; };
+
+void take_chunk(uint number, Chunk chunk, Window window) {
+    for (uint cell = gl_LocalInvocationIndex; cell < REGION_TILES; cell += WORKGROUP)
+        cells[cell] = 0u;
+    for (uint done = 0u; done < chunk.count; done += BLOCK) {
+        mark_block(window, load_rectangles(chunk, done), chunk.count - done);
+        count_overlaps(window);
+    }
+    for (uint cell = gl_LocalInvocationIndex; cell < REGION_TILES; cell += WORKGROUP)
+        shares[number * REGION_TILES + cell] = cells[cell];
+}

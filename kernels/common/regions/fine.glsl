@@ -1,0 +1,34 @@
+// The second level: a workgroup takes a chunk of a region's list, and its cells are the region's
+// tiles. A chunk is one block, unless its region found no room for a list.
+#ifndef REGIONS_FINE_GLSL
+#define REGIONS_FINE_GLSL
+#define CELL uvec2(1u)
+#include "overlaps.glsl"
+layout(binding = 1) readonly buffer Rectangles { uint saved[]; };
+layout(binding = 2) readonly buffer Totals { Taken taken; };
+layout(binding = 3) readonly buffer Work { Chunk work[]; };
+
+// The including shader defines this.
+void take_chunk(uint number, Chunk chunk, Window window);
+
+// Places past the end repeat the last record, so that no load needs a branch.
+uint record_of(Chunk chunk, uint done, uint item) {
+    return chunk.first + min(done + place_of(item), chunk.count - 1u);
+}
+
+uint[ITEMS] load_rectangles(Chunk chunk, uint done) {
+    uint rectangles[ITEMS];
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        rectangles[i] = saved[record_of(chunk, done, i)];
+    return rectangles;
+}
+
+void main() {
+    uint end = group_index() < chunk_groups ? min(taken.chunks, max_chunks) : 0u;
+    for (uint number = group_index(); number < end; number += chunk_groups) {
+        Chunk chunk = work[number];
+        take_chunk(number, chunk, Window(corner_of(chunk.region), REGION));
+    }
+}
+
+#endif

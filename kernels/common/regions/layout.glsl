@@ -1,0 +1,53 @@
+// How the grid is cut into regions, and each region's list into chunks.
+#ifndef REGIONS_LAYOUT_GLSL
+#define REGIONS_LAYOUT_GLSL
+#include "dispatch.glsl"
+// The buffer of rectangles holds one for each of `max_n` boxes, and then `max_records` in lists.
+layout(push_constant) uniform Push {
+    uint max_n, max_tiles, capacity, max_records, max_chunks, longest_chunk, chunk_groups;
+};
+#include "bounded_grid.glsl"
+#include "boxes/rectangle.glsl"
+
+const uvec2 REGION = uvec2(REGION_COLUMNS, REGION_ROWS);
+const uint REGION_TILES = REGION.x * REGION.y;
+
+uvec2 region_dims() {
+    return DIVIDE_UP(grid_dims(), REGION);
+}
+
+uint region_count() {
+    return region_dims().x * region_dims().y;
+}
+
+uvec2 corner_of(uint region) {
+    return uvec2(region % region_dims().x, region / region_dims().x) * REGION;
+}
+
+// False for a cell of a region that lies past the edge of the grid.
+bool find_tile(uvec2 corner, uint cell, out uint tile) {
+    uvec2 place = corner + uvec2(cell % REGION.x, cell / REGION.x);
+    tile = place.y * grid_dims().x + place.x;
+    return all(lessThan(place, grid_dims()));
+}
+
+// A stretch of rectangles, which one workgroup bins into the tiles of a region.
+struct Chunk {
+    uint region, first, count;
+};
+
+// A region's chunks. The first has the region's number, and the others follow from `second`.
+struct Chunks {
+    uint second, count;
+};
+
+uint chunk_at(uint region, Chunks chunks, uint i) {
+    return min(i == 0u ? region : chunks.second + i - 1u, max_chunks - 1u);
+}
+
+// What has been handed out in this frame.
+struct Taken {
+    uint records, chunks;
+};
+
+#endif
