@@ -5,6 +5,7 @@ local SIZES = device.cpu and { "16K", "256K" } or { "64K", "1M", "4M", "16M" }
 return {
   { problem = "bin", axes = { tiles = { 1, 16, 1024, 65536, "1M" } } },
   { problem = "bin-boxes", axes = { box = { 0.1, 0.5, 2 } } },
+  { problem = "splat", axes = { tiles = "120x68", n = device.cpu and "64K" or { "1M", "6M" } } },
   { problem = "filter", axes = { survival = SURVIVALS } },
   { problem = "compact", axes = { survival = SURVIVALS } },
   { problem = "filter-records", axes = { survival = SURVIVALS } },
