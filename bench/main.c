@@ -37,7 +37,7 @@ static const Command COMMANDS[] = {
     {.name = "tune", .summary = "Go from a dataset to a recommendation within a time budget"},
     {.name = "compare", .summary = "Find what got faster or slower between two runs"},
     {.name = "new", .summary = "Write a small working method to start from"},
-    {.name = "export", .summary = "Write a configuration as standalone shaders and a plan"},
+    {.name = "export", .summary = "Write a kernel as a C header, a JavaScript module or shaders"},
 };
 /* clang-format on */
 

@@ -24,7 +24,7 @@ Uses = dict[Path, set[Path]]
 def includes() -> Uses:
     return {
         path.relative_to(BENCH): {
-            Path(name) for name in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE)
+            Path(name) for name in re.findall(r'^#include "(\w.+)"', path.read_text(), re.MULTILINE)
         }
         for path in BENCH.rglob("*.[ch]")
     }

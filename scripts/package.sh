@@ -27,7 +27,7 @@ copy_tree() {
     destination=$1
     shift
     mkdir -p "$destination"
-    tar -c --exclude __pycache__ -f - "$@" | tar -x -o -C "$destination" -f -
+    tar -c --exclude __pycache__ --exclude generated --exclude node_modules -f - "$@" | tar -x -o -C "$destination" -f -
 }
 
 add_notices() {
@@ -45,7 +45,7 @@ add_notices() {
     # shellcheck disable=SC2086 # a list of words
     dpkg-query -W -f '${source:Package} ${source:Version}\n' $LINKED >"$folder/licenses/versions"
     # With these, whoever receives the program can link it again with another libcsv.
-    tar -czf "$folder/source.tar.gz" LICENSE Makefile bench mk scripts/setup.sh
+    tar -czf "$folder/source.tar.gz" LICENSE Makefile bench mk runtime scripts/setup.sh
 }
 
 # lay_out FOLDER PROGRAM [HELPER...]
@@ -55,7 +55,7 @@ lay_out() {
     mkdir -p "$tree/bin"
     cp "$@" "$tree/bin/"
     copy_tree "$tree/$SHARE" kernels scripts/presets scripts/tilesweep scripts/hyperfine \
-        scripts/hyperfine.sh datasets/cities datasets/README.md examples
+        scripts/hyperfine.sh datasets/cities datasets/README.md examples runtime
     sh scripts/requirements.sh dependencies >"$tree/$SHARE/requirements.txt"
     add_notices "$tree"
     for program; do

@@ -85,6 +85,7 @@ static json_t *plan_entry(const Setup *setup, const Config *config, Compiler *co
     if (plan) {
         json_object_set(entry, "folders", (json_t *)method->folders);
         json_set_count(entry, "scratch_bytes", bundle_bytes(&bundle, ROLE_SCRATCH));
+        json_set_count(entry, "subgroup_size", config->limits.subgroup_size);
         json_set_flag(entry, "dynamic", method->dynamic);
         if (method->problem->block)
             json_object_set_new(entry, "block", describe_block(method->problem->block));

@@ -77,10 +77,28 @@ bool setup_shard(Setup *setup, Error *err) {
     return true;
 }
 
+/* What follows `--device typical`: nothing, or a colon and the limits that differ, as JSON. */
+static bool assume_limits(Setup *setup, const char *changes, Error *err) {
+    if (!*changes)
+        return true;
+    Arena *arena = setup->options->arena;
+    json_t *limits = arena_json(arena, limits_to_json(&setup->sweep.device));
+    json_t *changed = json_loads(changes + 1, 0, NULL);
+    if (json_object_update_new(limits, changed) != 0)
+        return FAIL(err, ERROR_USAGE, "--device typical: expected an object of limits, as JSON");
+    setup->sweep.device = limits_from_json(limits);
+    return (setup->sweep.device.alignment && setup->sweep.device.subgroup_size) ||
+           FAIL(err, ERROR_USAGE, "--device typical: alignment and subgroup_size cannot be 0");
+}
+
 bool setup_sweep(Setup *setup, Error *err) {
     Error absence = {0};
     const char *device = setup->options->device;
-    bool wants_none = setup->options->dry_run && device && strcmp(device, "typical") == 0;
+    size_t length = strlen("typical");
+    bool wants_none = setup->options->dry_run && device && strcspn(device, ":") == length &&
+                      strncmp(device, "typical", length) == 0;
+    if (wants_none && !assume_limits(setup, device + length, err))
+        return false;
     if (!wants_none && !setup_device(setup, &absence) && absence.kind != ERROR_NO_DEVICE) {
         *err = absence;
         return false;

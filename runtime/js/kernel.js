@@ -61,11 +61,10 @@ function objection({ features, limits, subgroup }, device, info) {
  */
 export function descriptorFor({ variants }, adapter) {
   const possible = variants.filter(({ needs }) => !objection(needs, adapter, adapter.info));
-  /** @type {Record<string, number>} */
-  const requiredLimits = {};
-  for (const [name, least] of possible.flatMap(({ needs }) => Object.entries(needs.limits))) {
-    requiredLimits[name] = Math.max(requiredLimits[name] ?? 0, least);
-  }
+  const names = possible.flatMap(({ needs }) => Object.keys(needs.limits));
+  const requiredLimits = Object.fromEntries(
+    names.map((name) => [name, Reflect.get(adapter.limits, name)]),
+  );
   const requiredFeatures = [...new Set(possible.flatMap(({ needs }) => needs.features))];
   return { requiredFeatures, requiredLimits };
 }

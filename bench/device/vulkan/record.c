@@ -1,31 +1,20 @@
 /* Records a program's passes, with their barriers, labels and timestamps, and runs them. */
 #include "device/vulkan/vulkan.h"
 
+#include "../../../runtime/c/barrier.h"
 #include "device/vulkan/ticks.h"
 #include "platform/system.h"
 
-typedef struct {
-    VkPipelineStageFlags stages;
-    VkAccessFlags reads, writes;
-} Usage;
-
-static Usage usage_of(const Bundle *bundle, const Pass *pass) {
+static tilesweep_access access_of(const Bundle *bundle, const Pass *pass) {
     if (pass->kind != PASS_SHADER)
-        return (Usage){VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT,
-                       VK_ACCESS_TRANSFER_WRITE_BIT};
-    Usage usage = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT,
-                   VK_ACCESS_SHADER_WRITE_BIT};
-    if (pass->is_indirect) {
-        usage.stages |= VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
-        usage.reads |= VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
-    }
+        return tilesweep_transfer_access();
+    bool fresh_uniforms = false;
     for (uint32_t i = 0; i < pass->shader->binding_count; i++) {
         const ShaderBinding *wanted = &pass->shader->bindings[i];
         BufferRole role = bundle->buffers[pass_binding(pass, wanted)->range.buffer].role;
-        if (wanted->uniform && (role == ROLE_SCRATCH || role == ROLE_OUTPUT))
-            usage.reads |= VK_ACCESS_UNIFORM_READ_BIT;
+        fresh_uniforms |= wanted->uniform && (role == ROLE_SCRATCH || role == ROLE_OUTPUT);
     }
-    return usage;
+    return tilesweep_dispatch_access(pass->is_indirect, fresh_uniforms);
 }
 
 static void record_dispatch(const Program *program, uint32_t index, uint32_t placement) {
@@ -77,24 +66,16 @@ static void record_timestamp(const Gpu *gpu, uint32_t *next) {
         vkCmdResetEvent(gpu->commands, gpu->encoder_break, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT);
 }
 
-/* Each barrier is the narrowest that orders a pass after all earlier ones, as an engine's would be.
- * With `next`, a timestamp goes between passes. */
+/* With `next`, a timestamp goes between passes. */
 static void record_bundle(const Program *program, uint32_t placement, uint32_t *next) {
     const Bundle *bundle = program->bundle;
-    Usage earlier = {0};
+    tilesweep_access earlier = {0};
     for (uint32_t i = 0; i < bundle->pass_count; i++) {
-        Usage usage = usage_of(bundle, &bundle->passes[i]);
-        VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                                   .srcAccessMask = earlier.writes,
-                                   .dstAccessMask = usage.reads | usage.writes};
         if (i && next)
             record_timestamp(program->gpu, next);
-        if (i)
-            vkCmdPipelineBarrier(program->gpu->commands, earlier.stages, usage.stages, 0, 1,
-                                 &barrier, 0, NULL, 0, NULL);
+        tilesweep_order(vkCmdPipelineBarrier, program->gpu->commands, &earlier,
+                        access_of(bundle, &bundle->passes[i]));
         record_pass(program, i, placement);
-        earlier.stages |= usage.stages;
-        earlier.writes |= usage.writes;
     }
 }
 

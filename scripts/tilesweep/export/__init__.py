@@ -1,1 +1,1 @@
-"""Writes one configuration as standalone shaders and a JSON plan."""
+"""Writes a method as a C header, a JavaScript module, or standalone shaders and a plan."""
