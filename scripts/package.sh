@@ -27,7 +27,7 @@ copy_tree() {
     destination=$1
     shift
     mkdir -p "$destination"
-    tar -c --exclude __pycache__ --exclude generated --exclude node_modules -f - "$@" | tar -x -o -C "$destination" -f -
+    tar -ch --exclude __pycache__ --exclude generated --exclude node_modules -f - "$@" | tar -x -o -C "$destination" -f -
 }
 
 add_notices() {

@@ -27,7 +27,7 @@ static void tilesweep_update_block(const tilesweep_frame *frame, VkCommandBuffer
     const tilesweep_kernel *kernel = frame->kernel;
     tilesweep_begin_transfers(frame, commands);
     kernel->device.CmdUpdateBuffer(commands, frame->buffers[0].buffer, frame->buffers[0].offset,
-                                   kernel->variant->sizes[0], bytes);
+                                   kernel->variant->buffers[0].size, bytes);
     tilesweep_end_transfers(frame, commands);
 }
 

@@ -56,6 +56,12 @@ typedef struct {
 } tilesweep_limit;
 
 typedef struct {
+    const char *name;
+    VkDeviceSize size;
+    bool is_input;
+} tilesweep_declared;
+
+typedef struct {
     const char *config;
     uint32_t max_n, max_tiles;
     bool fixed;       /* planned for exactly max_n, on a grid of `dims` */
@@ -66,8 +72,7 @@ typedef struct {
     const tilesweep_limit *limits;
     uint32_t limit_count;
 
-    const VkDeviceSize *sizes;
-    const char *const *names;
+    const tilesweep_declared *buffers;
     uint32_t buffer_count;
     const tilesweep_constant *constants;
     uint32_t constant_count;

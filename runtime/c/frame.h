@@ -21,21 +21,27 @@ static VkDescriptorBufferInfo tilesweep_locate(const tilesweep_frame *frame,
 
 static bool tilesweep_buffers_fit(const tilesweep_kernel *kernel,
                                   const VkDescriptorBufferInfo *buffers, tilesweep_error *error) {
-    const tilesweep_variant *variant = kernel->variant;
+    const tilesweep_declared *declared = kernel->variant->buffers;
     VkDeviceSize alignment = tilesweep_describe(kernel).alignment;
-    for (uint32_t i = 0; i < variant->buffer_count; i++) {
-        const char *name = variant->names[i];
-        if (!variant->sizes[i])
+    for (uint32_t i = 0; i < kernel->variant->buffer_count; i++) {
+        const char *name = declared[i].name;
+        unsigned long long size = declared[i].size, offset = buffers[i].offset;
+        if (!size)
             continue;
         if (!buffers[i].buffer)
             return tilesweep_say(error, "no buffer is given for '%s'", name);
-        if (buffers[i].range < variant->sizes[i])
-            return tilesweep_say(error, "'%s' needs %llu bytes, and its range is %llu", name,
-                                 (unsigned long long)variant->sizes[i],
+        if (buffers[i].range < size)
+            return tilesweep_say(error, "'%s' needs %llu bytes, and its range is %llu", name, size,
                                  (unsigned long long)buffers[i].range);
-        if (buffers[i].offset % alignment)
+        if (offset % alignment)
             return tilesweep_say(error, "'%s' starts at %llu, which is no multiple of %u", name,
-                                 (unsigned long long)buffers[i].offset, (unsigned)alignment);
+                                 offset, (unsigned)alignment);
+        for (uint32_t k = 0; k < i; k++)
+            if (buffers[k].buffer == buffers[i].buffer && buffers[k].offset < offset + size &&
+                offset < buffers[k].offset + declared[k].size &&
+                !(declared[k].is_input && declared[i].is_input))
+                return tilesweep_say(error, "'%s' and '%s' overlap, as only inputs may",
+                                     declared[k].name, name);
     }
     return true;
 }
@@ -99,7 +105,7 @@ static VkResult tilesweep_fill_frame(tilesweep_frame *frame, const tilesweep_ker
     return result;
 }
 
-/* `buffers` is in the order of the variant's `names`. */
+/* `buffers` is in the order of the variant's own. */
 static VkResult tilesweep_bind_list(const tilesweep_kernel *kernel,
                                     const VkDescriptorBufferInfo *buffers, tilesweep_frame **frame,
                                     tilesweep_error *error) {

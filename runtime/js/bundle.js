@@ -74,6 +74,10 @@ function checkedPlace({ name, bytes }, resource, usage, alignment) {
   return { buffer, offset, size: bytes };
 }
 
+/** @type {(a: Place, b: Place) => boolean} */
+const overlap = (a, b) =>
+  a.buffer === b.buffer && a.offset < b.offset + b.size && b.offset < a.offset + a.size;
+
 /**
  * Two names may share a GPUBuffer if no pass then reads and writes it at once.
  * @param {Pass} pass
@@ -82,9 +86,8 @@ function checkedPlace({ name, bytes }, resource, usage, alignment) {
 function checkSharing(pass, locate) {
   const uses = usesOf(pass).map((use) => ({ ...use, ...locate(use), name: use.buffer }));
   for (const written of uses.filter(({ writable }) => writable)) {
-    for (const { name, buffer, offset, size, writable } of uses) {
-      const apart = offset + size <= written.offset || written.offset + written.size <= offset;
-      if (name !== written.name && buffer === written.buffer && !(writable && apart)) {
+    for (const { name, buffer, writable } of uses) {
+      if (name !== written.name && buffer === written.buffer && !writable) {
         throw new TypeError(
           `'${name}' and '${written.name}' need a GPUBuffer each: pass '${pass.name}' uses ` +
             "the first while it writes the second",
@@ -270,11 +273,18 @@ export async function compileBundle(device, bundle, { ownScratch = true } = {}) 
   function bind(resources) {
     /** @type {Map<string, Place>} */
     const places = new Map();
+    const inputs = new Set(bundle.buffers.flatMap((b) => (b.role === "input" ? b.name : [])));
     for (const declared of bundle.buffers) {
       const { name } = declared;
       const resource = owned.get(declared) ?? resources[name];
       if (!resource) throw new TypeError(`no buffer is given for '${name}'`);
-      places.set(name, checkedPlace(declared, resource, usages[name], alignment));
+      const place = checkedPlace(declared, resource, usages[name], alignment);
+      for (const [other, taken] of places) {
+        if (overlap(place, taken) && !(inputs.has(name) && inputs.has(other))) {
+          throw new TypeError(`'${other}' and '${name}' overlap, as only inputs may`);
+        }
+      }
+      places.set(name, place);
     }
     /** @param {Range} range */
     const locate = ({ buffer, offset, size }) => {

@@ -5,6 +5,7 @@ import { compileBundle, encodeSteps } from "./bundle.js";
 /**
  * @typedef {object} Needs
  * @property {GPUFeatureName[]} features
+ * @property {string[]} language WGSL's language features
  * @property {Record<string, number>} limits the least of each
  * @property {number} subgroup the only size at which it is known to be right; 0 for any
  *
@@ -41,9 +42,13 @@ const COMMON_USAGE = 0x4 | 0x8 | 0x80;
  * @param {Pick<GPUDevice, "features" | "limits">} device
  * @param {Partial<GPUAdapterInfo> | undefined} info
  */
-function objection({ features, limits, subgroup }, device, info) {
+function objection({ features, language, limits, subgroup }, device, info) {
   const feature = features.find((name) => !device.features.has(name));
   if (feature) return `needs the feature '${feature}'`;
+  // Node has no navigator.gpu. There, a shader that does not compile rules its variant out.
+  const offered = globalThis.navigator?.gpu?.wgslLanguageFeatures;
+  const extension = language.find((name) => offered && !offered.has(name));
+  if (extension) return `needs WGSL's '${extension}'`;
   for (const [name, least] of Object.entries(limits)) {
     const has = Reflect.get(device.limits, name);
     if (has < least) return `needs a ${name} of ${least}, and the device has ${has}`;

@@ -81,6 +81,8 @@ static void bind(Heap *heap, const it_kernel *kernel, Slot *slot) {
     VkDescriptorBufferInfo *first = (VkDescriptorBufferInfo *)&buffers;
     first->range -= bad && strcmp(bad, "range") == 0;
     first->offset += bad && strcmp(bad, "offset") == 0;
+    if (bad && strcmp(bad, "overlap") == 0)
+        *first = first[BUFFERS - 2];
     require(it_bind(kernel, &buffers, &slot->frame, &error) == VK_SUCCESS);
 }
 

@@ -1,6 +1,6 @@
 // Drives the modules that test_export_js.py exported, and posts their outputs.
 
-const { COPY_DST, COPY_SRC, MAP_READ, STORAGE } = GPUBufferUsage;
+const { COPY_DST, COPY_SRC, MAP_READ, STORAGE, UNIFORM } = GPUBufferUsage;
 const OFFSET = 512;
 
 function buffersFor(device, kernel) {
@@ -59,6 +59,7 @@ async function refusals(device, block) {
   const bind = (changes) => kernel.bind({ ...buffers, ...changes });
   const write = (changes) => bind().write({ ...block, ...changes });
   const { buffer } = buffers.points;
+  const both = device.createBuffer({ size: 1 << 16, usage: STORAGE | UNIFORM | COPY_DST });
   const fixed = await (await import("./fixed.js")).create(device);
   const mistakes = {
     maxN: () => create(device, { maxN: 6001 }),
@@ -70,7 +71,8 @@ async function refusals(device, block) {
     small: () => bind({ points: { buffer, offset: OFFSET + 256 } }),
     offset: () => bind({ points: { buffer, offset: 4 } }),
     usage: () => bind({ grid: device.createBuffer({ size: 32, usage: STORAGE | COPY_DST }) }),
-    shared: () => bind({ binned: buffer }),
+    overlap: () => bind({ binned: buffer }),
+    shared: () => bind({ grid: { buffer: both }, binned: { buffer: both, offset: 256 } }),
     fixed: () => fixed.bind(buffersFor(device, fixed)).write(block),
     limits: () => create(posing(device, { limits: { maxComputeWorkgroupStorageSize: 0 } })),
   };

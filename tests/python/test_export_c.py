@@ -99,6 +99,7 @@ def test_create_takes_the_least_capacity_and_mistakes_are_named(tilesweep, tmp_p
     assert "1 to 300 tiles" in export.run(frames_of("bin", [(5, (20, 20))] * 2), code=3)
     assert "'grid' needs 32 bytes" in export.run([], code=3, BAD="range")
     assert "'grid' starts at" in export.run([], code=3, BAD="offset")
+    assert "'grid' and 'binned' overlap" in export.run([], code=3, BAD="overlap")
 
 
 def test_a_device_that_no_variant_suits_is_refused_with_the_reason(tilesweep, tmp_path):

@@ -46,10 +46,11 @@ def test_each_problem_is_right_as_its_count_and_grid_change(page):
     _, _, posted = page
     for name, (_, frames) in EXPORTS.items():
         for number, frame in enumerate(frames):
-            print(name, number)
             start = f"/{name}-{number}-"
             frame.check(lambda buffer, start=start: np.frombuffer(posted[start + buffer], "u4"))
 
+
+def test_a_subgroup_variant_runs_only_at_its_own_size(page):
     configs = page[1]["configs"]
     assert configs["of4"].startswith("bin/subgroup"), "SwiftShader's subgroups are of 4"
     assert not configs["of32"].startswith("bin/subgroup")
@@ -57,6 +58,8 @@ def test_each_problem_is_right_as_its_count_and_grid_change(page):
     assert not configs["of4, where sizes vary"].startswith("bin/subgroup")
     assert configs["of4, in a worker"].startswith("bin/subgroup")
 
+
+def test_mistakes_are_named(page):
     causes = {
         "maxN": "exported for at most 6000",
         "n": "n is 6001, and must be at most 6000",
@@ -67,6 +70,7 @@ def test_each_problem_is_right_as_its_count_and_grid_change(page):
         "small": "'points' needs 48000 bytes, and has 47744",
         "offset": "no multiple of 256",
         "usage": "'grid' needs the usage UNIFORM",
+        "overlap": "'points' and 'binned' overlap",
         "shared": "need a GPUBuffer each",
         "fixed": "must be exactly 500",
         "limits": "no variant suits this device; bin/staged needs a max",

@@ -44,7 +44,7 @@ def test_webgpu_gives_the_verified_output(tilesweep, tmp_path):
         choice = [*case.split(), "-a", "n=30011", "-a", "dataset=clustered", "--limits", "webgpu"]
         tilesweep("export", *choice, *AS_TIMED, "-o", tmp_path / str(number) / "plan", code=0)
         tilesweep("run", *choice, "--dump", tmp_path / str(number) / "dump", code=0)
-    shutil.copy(ROOT / "examples" / "replay" / "replay.js", tmp_path)
+    shutil.copytree(ROOT / "examples" / "replay", tmp_path, dirs_exist_ok=True)
     failures, posted = run_page(tmp_path, REPLAY.replace("COUNT", str(len(CASES))))
     assert failures == {}
     for number, case in enumerate(CASES):

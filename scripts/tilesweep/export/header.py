@@ -87,7 +87,7 @@ class _Data:
 
     def __init__(self, library: Library) -> None:
         self.prefix = library.name
-        self.names = [_string(member) for member, _ in _members(library)]
+        self.members = _members(library)
         self.arrays: dict[tuple[str, str], str] = {}
 
     def array(self, kind: str, items: Iterable[object]) -> str:
@@ -159,6 +159,10 @@ class _Data:
             for buffer in bundle["buffers"]
             if buffer.get("words")
         ]
+        declared = [
+            _braces(_string(member), size, role == "input")
+            for (member, role), size in zip(self.members, layout.sizes, strict=True)
+        ]
         operations = [
             f"VK_SUBGROUP_FEATURE_{name.removeprefix('subgroup_').upper()}_BIT"
             for name in sorted(needs.features(entry))
@@ -173,8 +177,7 @@ class _Data:
             " | ".join(f"{self.prefix}_{name}".upper() for name in _features(entry)) or 0,
             " | ".join(operations) or 0,
             self.counted("_limit", limits),
-            self.array("VkDeviceSize", layout.sizes),
-            self.counted("char *const", self.names),
+            self.counted("_declared", declared),
             self.counted("_constant", constants),
             self.counted("_pass", [self.step(entry, step, layout) for step in bundle["passes"]]),
         )

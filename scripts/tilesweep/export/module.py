@@ -11,6 +11,7 @@ from tilesweep.export.library import RUNTIME, Library, capacity, fixed_dims, ren
 from tilesweep.export.needs import Entry
 
 _SOURCES = ("bundle.js", "kernel.js")
+_SUBGROUP_ID = re.compile(r"@builtin\s*\(\s*(subgroup_id|num_subgroups)\b")
 _FOR_THE_DEVICE_CHECK = ("language", "workgroup", "shared_bytes", "subgroup")
 
 
@@ -25,7 +26,9 @@ def _needs(entry: Entry) -> dict[str, Any]:
         raise UsageError(f"{entry['config']}: WebGPU cannot run subgroups of several sizes")
     required = needs.features(entry)
     features = ["subgroups"] * any(name.startswith("subgroup_") for name in required)
+    texts = (module["text"] for module in entry["plan"]["modules"])
     return {
+        "language": ["subgroup_id"] * any(map(_SUBGROUP_ID.search, texts)),
         "features": features + ["shader-f16"] * bool(required & {"float16", "storage16"}),
         "limits": {name: need for name, (need, _) in needs.limits(entry, True).items()},
         "subgroup": max(sizes, default=0),
