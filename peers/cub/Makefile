@@ -15,6 +15,8 @@ objects := $(patsubst %.cu,$(folder)/%.o,$(wildcard *.cu))
 $(OUTPUT): $(objects)
 	$(NVCC) $(flags) $(NVCCFLAGS) -cudart static -o $@ $^
 
-$(folder)/%.o: %.cu $(wildcard *.cuh) Makefile
+$(folder)/%.o: %.cu Makefile
 	@mkdir -p $(@D)
-	$(NVCC) $(flags) $(NVCCFLAGS) -c -o $@ $<
+	$(NVCC) $(flags) $(NVCCFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(objects:.o=.d)

@@ -10,8 +10,11 @@
 using Job = std::function<void()>;
 
 Job make_bin(Device &device, const Options &options);
+Job make_bin_boxes(Device &device, const Options &options);
+Job make_density(Device &device, const Options &options);
 Job make_filter(Device &device, const Options &options);
 Job make_sort(Device &device, const Options &options);
+Job make_splat(Device &device, const Options &options);
 
 // Turns a CUB call, algorithm(storage, bytes), into a job whose temporary storage is ready.
 template <typename Algorithm> Job with_storage(Device &device, Algorithm algorithm) {

@@ -13,16 +13,13 @@ constexpr uint64_t MAX_SAMPLES = 256;
 constexpr int MICROSECOND_DECIMALS = 3;
 
 Job make_job(const std::string &problem, Device &device, const Options &options) {
-    if (problem == "bin") {
-        return make_bin(device, options);
+    const std::map<std::string, decltype(&make_bin)> makers{
+        {"bin", make_bin},       {"bin-boxes", make_bin_boxes}, {"density", make_density},
+        {"filter", make_filter}, {"sort", make_sort},           {"splat", make_splat}};
+    if (makers.count(problem) == 0) {
+        throw Unsupported("the CUB peer does not do '" + problem + "'");
     }
-    if (problem == "filter") {
-        return make_filter(device, options);
-    }
-    if (problem == "sort") {
-        return make_sort(device, options);
-    }
-    throw Unsupported("the CUB peer does bin, filter and sort, not '" + problem + "'");
+    return makers.at(problem)(device, options);
 }
 
 void put(const Device &device, const std::string &name, const std::string &size) {

@@ -46,9 +46,13 @@ uint32_t Options::count(const std::string &key) const {
     return static_cast<uint32_t>(value);
 }
 
+bool Options::has(const std::string &key) const {
+    return values.count(key) != 0;
+}
+
 std::string Options::choice(const std::string &key,
                             std::initializer_list<const char *> choices) const {
-    if (values.count(key) == 0) {
+    if (!has(key)) {
         return *choices.begin();
     }
     std::string known;

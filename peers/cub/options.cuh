@@ -20,6 +20,8 @@ class Options {
     // A number of features or tiles. Unsupported if it is beyond signed 32-bit offsets.
     uint32_t count(const std::string &key) const;
 
+    bool has(const std::string &key) const;
+
     // One of `choices`; the first if the key is absent.
     std::string choice(const std::string &key, std::initializer_list<const char *> choices) const;
 

@@ -1,21 +1,52 @@
-// The sort problem: one call of DeviceRadixSort::SortPairs. The inputs must survive, which rules
-// out DoubleBuffer; this form moves the same bytes, and keeps its second copy in its own storage.
-#include "job.cuh"
+// The sort problem: one call of DeviceRadixSort. The inputs must survive, which rules out
+// DoubleBuffer; this form moves the same bytes, and keeps its second copy in its own storage.
+#include "radix.cuh"
 
-#include <cub/device/device_radix_sort.cuh>
+namespace {
+
+constexpr int KEY_BITS = 32;
+
+template <typename Key> Job sort_as(Device &device, const Options &options, Bits bits) {
+    const bool keep_indices =
+        options.choice("formulation", {"pairs", "kept-indices"}) == "kept-indices";
+    const std::string values = options.choice("values", {"u32", "index", "none"});
+    if (keep_indices && values != "index") {
+        throw Unsupported("only values=index has indices to keep");
+    }
+    const uint32_t n = options.count("n");
+    const Key *keys = device.array<Key>("keys", Role::input, n);
+    Key *sorted_keys = device.array<Key>("sorted_keys", Role::output, n);
+    if (values == "none") {
+        return sort_keys(device, keys, sorted_keys, n, bits);
+    }
+
+    uint32_t *sorted_values = device.array<uint32_t>("sorted_values", Role::output, n);
+    const auto sort_with = [&](const uint32_t *given) {
+        return sort_pairs(device, keys, sorted_keys, given, sorted_values, n, bits);
+    };
+    if (values == "u32") {
+        return sort_with(device.array<uint32_t>("values", Role::input, n));
+    }
+    if (keep_indices) {
+        return sort_with(kept_indices(device, n));
+    }
+    uint32_t *indices = device.array<uint32_t>("indices", Role::scratch, n);
+    return [=, sort = sort_with(indices), stream = device.stream] {
+        write_indices(indices, n, stream);
+        sort();
+    };
+}
+
+} // namespace
 
 Job make_sort(Device &device, const Options &options) {
-    options.choice("formulation", {"pairs"});
-    const uint32_t n = options.count("n");
-    const uint32_t *keys = device.array<uint32_t>("keys", Role::input, n);
-    const uint32_t *values = device.array<uint32_t>("values", Role::input, n);
-    uint32_t *sorted_keys = device.array<uint32_t>("sorted_keys", Role::output, n);
-    uint32_t *sorted_values = device.array<uint32_t>("sorted_values", Role::output, n);
-    const cudaStream_t stream = device.stream;
-
-    return with_storage(device, [=](void *storage, size_t &bytes) {
-        constexpr int KEY_BITS = 32;
-        return cub::DeviceRadixSort::SortPairs(storage, bytes, keys, sorted_keys, values,
-                                               sorted_values, n, 0, KEY_BITS, stream);
-    });
+    const std::string type = options.choice("key_type", {"u32", "i32", "f32"});
+    const int bits =
+        options.has("key_bits") ? static_cast<int>(options.number("key_bits", KEY_BITS)) : KEY_BITS;
+    if (type == "u32") {
+        return sort_as<uint32_t>(device, options, {0, bits});
+    }
+    const Bits highest{KEY_BITS - bits, KEY_BITS};
+    return type == "i32" ? sort_as<int32_t>(device, options, highest)
+                         : sort_as<OrderedFloat>(device, options, highest);
 }

@@ -6,7 +6,7 @@ return {
   program = "tilesweep-cub",
   tunables = {
     formulation = { "pairs", "kept-indices", "packed" },
-    search = { "wide", "binary" },
+    search = { "wide", "binary", "nested" },
     launch = { "graph", "graph-events", "stream" },
   },
 }

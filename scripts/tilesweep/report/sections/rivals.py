@@ -123,7 +123,7 @@ def peers(evidence: Sequence[Evidence]) -> list[Block]:
     ]
     introduction = f"Each workload's fastest kernels against its fastest CUB row. {ordered}"
     tables = _tables(evidence, [_peer_pairs(each.rows) for each in evidence], "CUB's fastest")
-    return arranged(introduction, charts) + tables
+    return arranged(introduction, charts, len(charts)) + tables
 
 
 def languages(evidence: Sequence[Evidence]) -> list[Block]:

@@ -1,28 +1,9 @@
-// The passes that turn points into sort keys, and packed keys back into indices.
+// The pass that turns points into sort keys.
 #pragma once
 
+#include "device.cuh"
+#include "grid.cuh"
 #include "streaming.cuh"
-
-struct alignas(16) Grid {
-    float2 origin;
-    float2 inv_size;
-    uint2 dims;
-    uint32_t n;
-};
-static_assert(sizeof(Grid) == 32, "the size of the grid buffer");
-
-// The intrinsics are never fused, and fmaxf turns a NaN into 0.
-inline __device__ uint32_t cell_of(float position, float origin, float inv_size, uint32_t cells) {
-    const float cell = floorf(__fmul_rn(__fsub_rn(position, origin), inv_size));
-    // The second clamp matters past 2^24 cells, where the last one may round up as a float.
-    return min(static_cast<uint32_t>(fminf(fmaxf(cell, 0.0F), static_cast<float>(cells - 1))),
-               cells - 1);
-}
-
-inline __device__ uint32_t tile_of(const Grid &grid, float x, float y) {
-    return cell_of(y, grid.origin.y, grid.inv_size.y, grid.dims.y) * grid.dims.x +
-           cell_of(x, grid.origin.x, grid.inv_size.x, grid.dims.x);
-}
 
 template <typename T> struct alignas(2 * sizeof(T)) Two {
     T first;
@@ -76,17 +57,18 @@ __global__ void write_keys(uint32_t pairs, const Grid *grid_buffer, const float2
     }
 }
 
-// Four keys to an element. `keys` may be `indices`.
-static __global__ void unpack_indices(uint32_t quads, const uint32_t *keys, uint32_t mask,
-                                      uint32_t *indices) {
-    uint4 loaded[ITEMS_PER_THREAD];
-    load_items(reinterpret_cast<const uint4 *>(keys), quads, loaded);
-#pragma unroll
-    for (int item = 0; item < ITEMS_PER_THREAD; ++item) {
-        const uint4 four = loaded[item];
-        if (item_index(item) < quads) {
-            reinterpret_cast<uint4 *>(indices)[item_index(item)] = {four.x & mask, four.y & mask,
-                                                                    four.z & mask, four.w & mask};
-        }
+struct Points {
+    Points(Device &device, uint32_t n)
+        : grid(device.array<Grid>("grid", Role::input, 1)),
+          points(device.array<float2>("points", Role::input, n)), n(n), stream(device.stream) {
     }
-}
+
+    template <typename Store> void make_keys(Store store) const {
+        launch_over(divide_up(n, 2U), stream, write_keys<Store>, grid, points, store);
+    }
+
+    const Grid *grid;
+    const float2 *points;
+    uint32_t n;
+    cudaStream_t stream;
+};
