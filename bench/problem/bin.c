@@ -25,13 +25,7 @@ static bool shape(Scene *scene, Error *err) {
 }
 
 static bool fill(Scene *scene, Error *err) {
-    const Job *job = &scene->job;
-    Features features = {.points = scene->buffers[POINTS].data};
-    if (!scene_features(scene, 1, &features, err))
-        return false;
-    Grid *grid = scene->block;
-    *grid = grid_over(features.bounds, job->cols, job->rows, job->n);
-    return true;
+    return binning_fill(scene, scene->buffers[POINTS].data, err);
 }
 
 static bool expect(Scene *scene, Error *err) {

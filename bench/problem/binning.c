@@ -15,6 +15,16 @@ const BlockLayout GRID_BLOCK = {.name = "grid",
                                 .has_dims = true,
                                 .dims = offsetof(Grid, cols)};
 
+bool binning_fill(Scene *scene, Point *points, Error *err) {
+    const Job *job = &scene->job;
+    Features features = {.points = points};
+    if (!scene_features(scene, 1, &features, err))
+        return false;
+    Grid *grid = scene->block;
+    *grid = grid_over(features.bounds, job->cols, job->rows, job->n);
+    return true;
+}
+
 static bool is_member(const Binning *binning, uint32_t index) {
     return index < binning->grid->n && (!binning->member || binning->member[index]);
 }
@@ -90,8 +100,8 @@ static void sweep_slots(void *context, Slice slice) {
     }
 }
 
-static const char *cause_of_counts(const Binning *binning, const uint32_t *counts,
-                                   const uint32_t *expected) {
+const char *binning_cause_of_counts(const Binning *binning, const uint32_t *counts,
+                                    const uint32_t *expected) {
     const Grid *grid = binning->grid;
     uint64_t sum = 0;
     bool poisoned = false, transposed = true;
@@ -139,7 +149,7 @@ static bool check_counts(const Binning *binning, const Bins *bins, Error *err) {
                   "counts[%u] is %u, expected %u, and the counts add up to %" PRIu64 " of %u; "
                   "likely cause: %s",
                   tile, bins->counts[tile], expected[tile], sum, binning->total,
-                  cause_of_counts(binning, bins->counts, expected));
+                  binning_cause_of_counts(binning, bins->counts, expected));
     free(expected);
     return tile == tiles;
 }

@@ -5,6 +5,9 @@
 
 extern const BlockLayout GRID_BLOCK;
 
+/* Writes the job's points, and the grid over them. */
+bool binning_fill(Scene *scene, Point *points, Error *err);
+
 typedef struct {
     const Grid *grid;
     const Point *points;   /* grid->n of them */
@@ -27,6 +30,10 @@ uint32_t binning_tile_holding(const Bins *bins, uint32_t tiles, uint64_t slot);
 
 /* Each tile's count, on the heap. */
 uint32_t *binning_count(const Binning *binning, Error *err);
+
+/* What most likely made `counts` differ from those expected. */
+const char *binning_cause_of_counts(const Binning *binning, const uint32_t *counts,
+                                    const uint32_t *expected);
 
 /* Records the fullest tile and the share of empty ones, for results and plans. */
 void binning_note_occupancy(Scene *scene, const uint32_t *counts, uint64_t tiles);

@@ -200,6 +200,9 @@ static bool find_method(const Catalog *catalog, Method *method, Error *err) {
     method->summary = "A plain C loop on one core, timed on the host";
     method->atomics = "none";
     method->ordered = method->dynamic = true;
+    for (const Axis *const *axis = method->problem->axes; *axis; axis++)
+        if ((*axis)->traits & AXIS_OPTIONAL)
+            LIST_ADD(catalog->arena, method->handles, (*axis)->name);
     method->tunables = arena_json(catalog->arena, json_object());
     return true;
 }

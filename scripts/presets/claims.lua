@@ -98,6 +98,8 @@ add("bin-boxes", { "global", "private" }, { box = { 0.1, 0.5, 1 } })
 
 -- The rest feeds charts alone: sizes, heat maps, WGSL, and the problems that no rule needs.
 add("bin", CONTENDED, { n = SIZES })
+local HEAT_MAPS = either({ 16, 1024, 4096, "240x135", "3840x2160" }, { 16, 4096, 65536 })
+add("density", { "global", "private", "adaptive" }, { tiles = HEAT_MAPS })
 add("splat", { "depth-first" }, { tiles = "120x68", n = either({ "256K", "1M", "6M" }, "64K") })
 add("filter", { "private", "mask", "lookback", gpu and "global" or nil }, { n = SIZES })
 add("sort", { "plain", "radix", "onesweep" }, { n = either({ "256K", "4M", "16M" }, N) })

@@ -6,6 +6,7 @@ return {
   { problem = "bin", axes = { tiles = { 1, 16, 1024, 65536, "1M" } } },
   { problem = "bin-boxes", axes = { box = { 0.1, 0.5, 2 } } },
   { problem = "splat", axes = { tiles = "120x68", n = device.cpu and "64K" or { "1M", "6M" } } },
+  { problem = "density", axes = { tiles = { 16, 4096, "2M" }, weights = { "none", "u32" } } },
   { problem = "filter", axes = { survival = SURVIVALS } },
   { problem = "compact", axes = { survival = SURVIVALS } },
   { problem = "filter-records", axes = { survival = SURVIVALS } },
