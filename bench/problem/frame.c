@@ -72,7 +72,7 @@ static bool fill(Scene *scene, Error *err) {
     if (!scene_features(scene, CLASS_SHARE, &features, err))
         return false;
     Camera *cameras = scene->block;
-    for (uint32_t frame = 0; frame < FRAMES; frame++) {
+    for (uint32_t frame = 0; frame < scene->frames; frame++) {
         Box viewport = viewport_at(features.bounds, frame);
         cameras[frame].grid = grid_over(viewport, job->cols, job->rows, job->n);
         cameras[frame].query = (Query){viewport, CLASS_MASK, .n = job->n};
@@ -94,8 +94,8 @@ static bool binning_at(const Scene *scene, uint32_t frame, Arena *arena, Selecti
 
 /* The time is that of the median frame, so the streaming pass and the survival are too. */
 static bool expect(Scene *scene, Error *err) {
-    uint32_t totals[FRAMES];
-    for (uint32_t frame = 0; frame < FRAMES; frame++) {
+    uint32_t totals[FRAMES] = {0};
+    for (uint32_t frame = 0; frame < scene->frames; frame++) {
         Arena arena = {0};
         Selection *selection;
         Binning binning = {0};
@@ -108,7 +108,7 @@ static bool expect(Scene *scene, Error *err) {
             totals[place] = totals[place - 1];
         totals[place] = binning.total;
     }
-    uint64_t median = ((uint64_t)totals[(FRAMES - 1) / 2] + totals[FRAMES / 2]) / 2;
+    uint64_t median = ((uint64_t)totals[(scene->frames - 1) / 2] + totals[scene->frames / 2]) / 2;
     selection_note_survival(scene, median, BINNED, sizeof(uint32_t));
     scene_tell_fact(scene, "survivors", median);
     return true;

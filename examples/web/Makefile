@@ -8,5 +8,5 @@ serve: generated
 	python3 -m http.server --bind 127.0.0.1
 
 generated:
-	$(TILESWEEP) export frame -m private --as js --data "$(DATA)" -a max_tiles=1344 -o generated
+	$(TILESWEEP) export frame -m private --as js --data "$(DATA)" -a max_tiles=1364 -o generated
 	cp "$(DATA)/points.f32" "$(DATA)/dataset.json" generated/

@@ -5,7 +5,8 @@ local FEWEST = 256 -- so that small grids share one shader
 
 -- `what` names the elements, which take `bytes_each`.
 return function(job, what, bytes_each, device)
-  local room = device.max_shared_bytes // bytes_each
+  -- WebGPU rounds each array up to 16 bytes.
+  local room = device.max_shared_bytes // bytes_each // 4 * 4
   if job.tiles > room then
     return nil, ("shared memory holds %s for only %d tiles"):format(what, room)
   end
