@@ -125,6 +125,12 @@ if gpu then
   add("bin", { "cub" }, { tiles = { 16, 1024, 65536 }, formulation = "all" })
   add("filter", { "cub" }, { formulation = "all" })
   add("sort", { "cub" }, {})
+
+  -- The other kinds of key and value.
+  local sorts = { "radix", "onesweep", "cub" }
+  add("sort", sorts, { key_type = "f32", values = "index" })
+  add("sort", sorts, { key_bits = { 8, 16 } })
+  add("sort", sorts, { values = "none" })
 end
 
 return entries
