@@ -16,7 +16,7 @@ enum { RULES = 1 };
 
 /* What a job may have, to be simulated as it is. The count is prime, so no block ends with it. */
 enum { SMALL_N = 5003, LARGEST_N = 20000, MOST_FRAMES = 2 };
-#define SMALL_INVOCATIONS (MIB / 2)
+#define SMALL_INVOCATIONS (192 * KIB)
 #define SMALL_BYTES (4 * MIB)
 /* A larger bundle's buffers are not worth filling for a few features. */
 #define SPARSE_INVOCATIONS (64 * MIB)

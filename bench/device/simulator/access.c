@@ -74,13 +74,14 @@ static bool load(Workgroup *w, Touches *t) {
     if (uniform && undefined_bits(t, t->at->address) && !locate(w, t, uniform = false, ACCESS_READ))
         return false;
     uint64_t *out = result_of(w, uniform), undefined = 0;
-    const Touches own = *t;
-    const uint8_t *bytes = own.memory->bytes;
-    for (const Touch *touch = own.at; touch < own.at + own.count; touch++) {
-        out[touch->lane] = get(bytes + touch->address, own.size);
-        undefined |= undefined_bits(&own, touch->address);
+    const uint8_t *bytes = t->memory->bytes, *defined = t->memory->defined;
+    const Touch *end = t->at + t->count;
+    uint32_t size = t->size;
+    for (const Touch *touch = t->at; touch < end; touch++) {
+        out[touch->lane] = get(bytes + touch->address, size);
+        undefined |= defined ? ~get(defined + touch->address, size) : 0;
     }
-    for (const Touch *touch = t->at; undefined && touch < t->at + t->count; touch++)
+    for (const Touch *touch = t->at; undefined & t->bits && touch < end; touch++)
         doubt_set(r, w->op->out, touch->lane, doubt_at(w, t, touch->address));
     /* Of all the lanes that read one word, the first and the last are the farthest apart. */
     if (uniform)

@@ -35,8 +35,15 @@ static bool take_awake(Workgroup *w) {
         uint32_t count = 0;
         uint64_t left = 0;
         for (uint32_t i = 0; i < lane_words(w); i++) {
-            for (uint64_t bits = entry->lanes.words[i] & ~w->asleep.words[i]; bits;
-                 bits &= bits - 1)
+            uint64_t bits = entry->lanes.words[i] & ~w->asleep.words[i];
+            if (bits == UINT64_MAX) {
+                uint16_t *next = w->registers.active_lanes + count;
+                for (uint16_t k = 0; k < 64; k++)
+                    next[k] = (uint16_t)(64 * i + k);
+                count += 64;
+                bits = 0;
+            }
+            for (; bits; bits &= bits - 1)
                 w->registers.active_lanes[count++] =
                     (uint16_t)(64 * i + (uint32_t)__builtin_ctzll(bits));
             left |= entry->lanes.words[i] &= w->asleep.words[i];

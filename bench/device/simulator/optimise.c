@@ -49,8 +49,7 @@ static bool is_changed(const Decoder *d, Reg reg, uint32_t from, uint32_t to) {
     return false;
 }
 
-/* Whether the readers of a copy can read its source. Only a scalar operation may read the register
- * that it writes, but then only a scalar operation writes a variable. */
+/* Whether the readers of a copy can read its source. */
 static bool can_forward(const Decoder *d, const Life *lives, uint32_t index) {
     const Op *op = &d->ops.items[index];
     const Life *life = &lives[op->out];
@@ -58,20 +57,41 @@ static bool can_forward(const Decoder *d, const Life *lives, uint32_t index) {
            !is_changed(d, op->a, index + 1, life->last);
 }
 
+static bool touches(const Decoder *d, const Op *op, Reg reg) {
+    bool is_indexed = op->kind == OP_GET || op->kind == OP_SET;
+    const Local *local = is_indexed ? &d->code->locals.items[op->region] : NULL;
+    return op->out == reg || op->a == reg || op->b == reg || op->c == reg ||
+           (local && reg - local->first < local->count);
+}
+
+/* Has the operation that makes a copy's source write to its target, if nothing between them would
+ * notice. A scalar operation may write a register that it reads, and a load reads no variable. */
+static bool redirect(Decoder *d, const Life *lives, const Op *copy, uint32_t kept) {
+    if (!is_copy(copy) || !lives[copy->a].temporary || lives[copy->a].reads != 1)
+        return false;
+    for (uint32_t i = kept; i-- > 0 && kept - i <= REACH;) {
+        Op *op = &d->ops.items[i];
+        if (op->out == copy->a && (op->kind == OP_SCALAR || op->kind == OP_LOAD)) {
+            op->out = copy->out;
+            return true;
+        }
+        if (op->kind == OP_JUMP || op->out == copy->a || touches(d, op, copy->out))
+            return false;
+    }
+    return false;
+}
+
 static void drop_copies(Decoder *d, Life *lives) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < d->ops.count; i++) {
-        Op *op = &d->ops.items[i], *before = kept ? &d->ops.items[kept - 1] : NULL;
+        Op *op = &d->ops.items[i];
         Reg *read[] = {&op->a, &op->b, &op->c};
         for (size_t k = 0; k < COUNT_OF(read); k++)
             if (lives[*read[k]].replacement)
                 *read[k] = lives[*read[k]].replacement;
         if (op->a && can_forward(d, lives, i))
             lives[op->out].replacement = op->a;
-        else if (is_copy(op) && before && before->kind == OP_SCALAR && before->out == op->a &&
-                 lives[op->a].temporary && lives[op->a].reads == 1)
-            before->out = op->out;
-        else
+        else if (!redirect(d, lives, op, kept))
             d->ops.items[kept++] = *op;
     }
     d->ops.count = kept;

@@ -9,6 +9,10 @@ static uint64_t *values_of(const Registers *r, Reg reg) {
 static void share(Registers *r, Reg reg) {
     uint64_t *values = values_of(r, reg), value = values[r->active.at[0]];
     Lanes active = r->active;
+    uint64_t *batch = values + active.at[0];
+    for (uint64_t *end = batch + lanes_take_batches(&active); batch < end; batch += LANES_PER_BATCH)
+        for (size_t i = 0; i < LANES_PER_BATCH; i++)
+            batch[i] = value;
     LANES_EACH(lane, active)
     values[lane] = value;
     r->states[reg].is_lone = false;

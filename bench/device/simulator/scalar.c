@@ -1,6 +1,7 @@
 #include "device/simulator/scalar.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_FRACTION = 10 };
 enum { HALF_LEAST_EXPONENT = -14 };
@@ -266,13 +267,24 @@ static double quantized(double real) {
     OWN(SECOND, 2, SECOND, B)
 // clang-format on
 
-#define DEFINE(name, operands, spread, result)                                    \
-    static void apply_##name(uint64_t *out, const uint64_t *a, const uint64_t *b, \
-                             const uint64_t *c, Widths widths, Lanes lanes) {     \
-        (void)a, (void)b, (void)c;                                                \
-        uint64_t kept = low_bits(widths.out);                                     \
-        LANES_EACH(lane, lanes)                                                   \
-        out[lane] = (uint64_t)(result)&kept;                                      \
+/* Consecutive lanes go in batches, which compilers turn into vector code for the plain operations.
+ */
+#define DEFINE(name, operands, spread, result)                                            \
+    static void apply_##name(uint64_t *out, const uint64_t *a, const uint64_t *b,         \
+                             const uint64_t *c, Widths widths, Lanes lanes) {             \
+        (void)a, (void)b, (void)c;                                                        \
+        uint64_t kept = low_bits(widths.out);                                             \
+        size_t first = lanes.at[0], end = first;                                          \
+        if (SPREAD_##spread != SPREAD_ALL)                                                \
+            end += lanes_take_batches(&lanes);                                            \
+        for (; first < end; first += LANES_PER_BATCH) {                                   \
+            uint64_t batch[LANES_PER_BATCH];                                              \
+            _Pragma("GCC unroll 8") for (size_t lane = first, i = 0; i < LANES_PER_BATCH; \
+                                         lane++, i++) batch[i] = (uint64_t)(result)&kept; \
+            memcpy(out + first, batch, sizeof batch);                                     \
+        }                                                                                 \
+        LANES_EACH(lane, lanes)                                                           \
+        out[lane] = (uint64_t)(result)&kept;                                              \
     }
 SCALARS(DEFINE, DEFINE, DEFINE)
 

@@ -28,6 +28,16 @@ typedef struct {
     for (uint32_t lane##_i = 0, (lane); \
          lane##_i < (lanes).count && ((lane) = (lanes).at[lane##_i], 1); lane##_i++)
 
+enum { LANES_PER_BATCH = 8 };
+
+/* If the lanes are consecutive, takes whole batches off their front. Returns how many lanes. */
+static inline uint32_t lanes_take_batches(Lanes *lanes) {
+    bool consecutive = (uint32_t)(lanes->at[lanes->count - 1] - lanes->at[0]) < lanes->count;
+    uint32_t taken = consecutive ? lanes->count / LANES_PER_BATCH * LANES_PER_BATCH : 0;
+    *lanes = (Lanes){lanes->at + taken, lanes->count - taken};
+    return taken;
+}
+
 typedef struct {
     uint32_t in, out; /* bits of the first operand, and of the result */
 } Widths;

@@ -1,0 +1,205 @@
+"""Removes each barrier and each bounds guard of the tuned kernels in turn, and counts how many of
+these mutants the simulator catches. A survivor is a hole in the simulator or in the jobs below, or
+a line that only saves work.
+
+    .venv/bin/python scripts/mutants.py [--sample N] [--files TEXT] [PROBLEM/METHOD ...]
+"""
+
+import argparse
+import csv
+import itertools
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+BINARY = os.environ.get("TILESWEEP_BINARY", ROOT / "build" / "tilesweep")
+TEXTBOOK = {"global", "subgroup", "scan", "plain", "copy", "wgsl-global"}
+MOST_RUNS = 10  # of one mutant
+
+# Subgroup size, limits and axes. Between them they leave blocks, tables and dispatches part empty,
+# force windows and folded dispatches, and take the paths without subgroups.
+JOBS = [
+    (32, "native", {"n": 5003, "tiles": 157, "workgroup": 128}),
+    (8, "vulkan-min", {"n": 2503, "tiles": "3x50", "dataset": "edges"}),
+    (8, "max_shared_bytes=12K,max_groups=4", {"n": 10007, "tiles": 1031, "items": 16}),
+    (64, "native", {"n": 0, "max_n": 1, "tiles": 7}),
+    (16, "max_groups=4", {"n": 9001, "tiles": 11, "dataset": "hotspot", "survival": 1, "items": 4}),
+]
+
+BARRIER = re.compile(r"\b(subgroupB|b)arrier\(\)")
+COMPARISON = re.compile(r" (<|>=) ")
+CLAMP = re.compile(r"\bmin\(")
+NOT_CODE = re.compile(r"\s*(//|#(?!define)|const |shared |.*\b(for|while) \()")
+OPERAND_END = re.compile(r"&&|\|\||[?:,;]|(?<= )[-+|]?=(?= )|return\b")
+INCLUDE = re.compile(r'#include "(.+)"')
+
+
+@dataclass(frozen=True)
+class Mutant:
+    file: Path
+    line: int
+    kind: str
+    removed: str
+    text: str  # the line without it
+
+
+def operand_edge(line: str, start: int, step: int) -> int:
+    """Where the operand that runs from `start`, to the left or right, ends."""
+    opening, closing = ("([", ")]")[::step]
+    ends = {found.end() - 1 if step < 0 else found.start() for found in OPERAND_END.finditer(line)}
+    depth, at = 0, start
+    while 0 <= at < len(line) and (depth or (at not in ends and line[at] not in closing)):
+        depth += (line[at] in opening) - (line[at] in closing)
+        at += step
+    return at + (step < 0)
+
+
+def edits(line: str) -> Iterator[tuple[str, int, int, str]]:
+    """A guard is a test with < or >=, which then always finds room, or a min, which then keeps its
+    first operand."""
+    for found in BARRIER.finditer(line):
+        yield "barrier", *found.span(), ""
+    for found in COMPARISON.finditer(line):
+        start, end = operand_edge(line, found.start(), -1), operand_edge(line, found.end(), 1)
+        yield "guard", start, end, " true " if found[1] == "<" else " false "
+    for found in CLAMP.finditer(line):
+        comma = operand_edge(line, found.end(), 1)
+        end = operand_edge(line, comma + 1, 1) + 1
+        yield "guard", found.start(), end, f"({line[found.end() : comma]})"
+
+
+def mutants_of(file: Path) -> Iterator[Mutant]:
+    for number, whole in enumerate(file.read_text().splitlines(), 1):
+        line = whole.split("//")[0]
+        for kind, start, end, instead in () if NOT_CODE.match(line) else edits(line):
+            removed = line[start:end].strip()
+            yield Mutant(file, number, kind, removed, line[:start] + instead + line[end:])
+
+
+def tilesweep(*arguments: object) -> str:
+    command = [BINARY, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+
+
+def runs_of(problem: dict[str, Any], method: dict[str, Any]) -> Iterator[list[str]]:
+    """Each job, and the first again with each other choice of a path through the shaders."""
+    tunables = method["tunables"]
+    choices = [
+        (*JOBS[0][:2], {**JOBS[0][2], name: value})
+        for name, values in tunables.items()
+        for value in values[1:]
+        if isinstance(value, str) and name != "ranks"
+    ]
+    for size, limits, axes in JOBS + choices:
+        known = [name for name in axes if name in tunables or name in problem["axes"]]
+        yield [
+            problem["name"],
+            *(f"--methods={method['name']}", f"--device=sim:{size}", f"--limits={limits}"),
+            *(f"--axis={name}={axes[name]}" for name in known),
+        ]
+
+
+def with_includes(file: Path, folders: list[Path]) -> set[Path]:
+    files = {file}
+    for name in INCLUDE.findall(file.read_text()):
+        found = next(path for path in (f / name for f in (file.parent, *folders)) if path.exists())
+        files |= with_includes(found, folders)
+    return files
+
+
+def runs_by_file(kernels: Path, named: list[str]) -> dict[Path, list[list[str]]]:
+    """For each shader file, runs that use it, taking the methods in turn and the jobs in turn."""
+    found: dict[Path, list[tuple[int, list[str]]]] = {}
+    for problem in json.loads(tilesweep("list", "--json"))["problems"]:
+        for method in problem["methods"]:
+            tuned = method["kind"] == "plan" and method["name"] not in TEXTBOOK
+            if f"{problem['name']}/{method['name']}" not in named and (named or not tuned):
+                continue
+            for job, run in enumerate(runs_of(problem, method)):
+                (entry,) = json.loads(
+                    tilesweep("run", *run, f"--kernels={kernels}", "--dry-run", "--json")
+                )
+                folders = [Path(name) for name in entry.get("folders", ())]
+                steps = entry.get("plan", {}).get("passes", ())
+                shaders = {Path(step["shader"]) for step in steps if "shader" in step}
+                for file in set().union(*(with_includes(shader, folders) for shader in shaders)):
+                    found.setdefault(file, []).append((job, run))
+    return {file: varied(runs) for file, runs in sorted(found.items())}
+
+
+def varied(runs: list[tuple[int, list[str]]]) -> list[list[str]]:
+    by_job = [[run for job, run in runs if job == wanted] for wanted in sorted(dict(runs))]
+    turned = [own[turn % len(own) :] + own[: turn % len(own)] for turn, own in enumerate(by_job)]
+    return [run for row in itertools.zip_longest(*turned) for run in row if run][:MOST_RUNS]
+
+
+class Judge:
+    def __init__(self, kernels: Path) -> None:
+        self.kernels = kernels
+        self.keys: dict[tuple[str, ...], str] = {}
+
+    def row(self, run: list[str]) -> dict[str, str]:
+        with tempfile.TemporaryDirectory() as out:
+            tilesweep("run", *run, f"--kernels={self.kernels}", f"--output={out}")
+            with Path(out, "results.csv").open(newline="") as file:
+                return next(csv.DictReader(file))
+
+    def key_unmutated(self, run: list[str]) -> str:
+        if tuple(run) not in self.keys:
+            row = self.row(run)
+            if row["status"] != "ok":
+                raise SystemExit(f"{row['config']} is {row['status']} as it is: {row['detail']}")
+            self.keys[tuple(run)] = row["key"]
+        return self.keys[tuple(run)]
+
+    def fate(self, mutant: Mutant, runs: list[list[str]]) -> tuple[str, str]:
+        original = mutant.file.read_text()
+        lines = original.splitlines()
+        lines[mutant.line - 1] = mutant.text
+        fate = "not built"
+        for run in runs:
+            key = self.key_unmutated(run)
+            mutant.file.write_text("\n".join(lines) + "\n")
+            row = self.row(run)
+            mutant.file.write_text(original)
+            if row["status"] == "wrong":
+                return "caught", row["detail"]
+            if row["status"] != "ok":
+                return row["status"], row["detail"]
+            fate = "survived" if row["key"] != key else fate
+        return fate, ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("methods", nargs="*", metavar="PROBLEM/METHOD")
+    parser.add_argument("--sample", type=int, metavar="N", help="a seeded choice of so many")
+    parser.add_argument("--files", default="", metavar="TEXT", help="only paths that hold this")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        kernels = Path(shutil.copytree(ROOT / "kernels", Path(folder, "kernels"))).resolve()
+        runs = runs_by_file(kernels, options.methods)
+        mutants = [one for file in runs if options.files in str(file) for one in mutants_of(file)]
+        if options.sample:
+            mutants = random.Random(1).sample(mutants, options.sample)
+        judge, tally = Judge(kernels), Counter[str]()
+        for mutant in mutants:
+            fate, detail = judge.fate(mutant, runs[mutant.file])
+            tally[f"{mutant.kind}s {fate}"] += 1
+            place = f"{mutant.file.relative_to(kernels)}:{mutant.line}"
+            print(fate, place, mutant.removed, detail.partition("\n")[0], sep="\t", flush=True)
+    print(", ".join(f"{count} {what}" for what, count in sorted(tally.items())))
+
+
+if __name__ == "__main__":
+    main()
