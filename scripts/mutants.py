@@ -112,8 +112,8 @@ def runs_of(problem: dict[str, Any], method: dict[str, Any]) -> Iterator[list[st
 def with_includes(file: Path, folders: list[Path]) -> set[Path]:
     files = {file}
     for name in INCLUDE.findall(file.read_text()):
-        found = next(path for path in (f / name for f in (file.parent, *folders)) if path.exists())
-        files |= with_includes(found, folders)
+        found = [folder / name for folder in (file.parent, *folders) if (folder / name).exists()]
+        files |= with_includes(found[0], folders) if found else set()  # behind an #if
     return files
 
 

@@ -67,11 +67,14 @@ static uint32_t small_count(const Config *config) {
     return (uint32_t)MAX(SMALL_N, MIN(block * 5 / 4, 4 * LARGEST_N)) | 1;
 }
 
-/* Generated data is always the same, so that a sweep over it has one verdict. */
+/* Generated data that is cut down is always the same, so that a sweep over it has one verdict. */
 static Job shrunk(const Config *config) {
     Job job = config->job;
-    job.n = MIN(job_largest(&job).n, small_count(config));
+    uint32_t largest = job_largest(&job).n;
     job.max_n = job.max_tiles = AUTOMATIC;
+    job.n = largest <= LARGEST_N ? MIN(job.n, largest) : MIN(largest, small_count(config));
+    if (largest <= LARGEST_N)
+        return job;
     job.seed = 1;
     job.order = ORDER_GIVEN;
     if (job.dataset->kind != DATASET_FOLDER)
@@ -269,6 +272,19 @@ Verdict sanitize(const Sanitizer *sanitizer, const Config *config, const Bundle 
     subject_free(&subject);
     remember(key, &verdict);
     return verdict;
+}
+
+/* With a compiler of its own, since the worker trims its one between scenes. */
+void sanitize_ahead(const Sanitizer *sanitizer, const Config *config) {
+    Sanitizer own = {compiler_create(), sanitizer->verdicts, sanitizer->exact};
+    Error unused;
+    Bundle bundle = {0};
+    Scene *scene = scene_create(config->method->problem, &config->job, &unused);
+    if (scene && config_build(config, scene, own.compiler, &bundle, &unused))
+        sanitize(&own, config, &bundle, 0);
+    bundle_free(&bundle);
+    scene_destroy(&scene);
+    compiler_destroy(&own.compiler);
 }
 
 void verdict_to_row(const Verdict *verdict, json_t *row) {

@@ -13,15 +13,21 @@ void main() {
     if (at < n && clamp(points[at], viewport.xy, viewport.zw) == points[at])
         survivors[atomicAdd(total, 1u)] = at;
 }"""
+SUBGROUP_PARTS = (
+    "vote",
+    "arithmetic",
+    "ballot",
+    "shuffle",
+    "shuffle_relative",
+    "clustered",
+    "quad",
+)
 EXTENSIONS = "".join(
     f"#extension GL_{name} : enable\n"
     for name in (
         "EXT_shader_explicit_arithmetic_types",
         "KHR_memory_scope_semantics",
-        *(
-            f"KHR_shader_subgroup_{part}"
-            for part in "vote arithmetic ballot shuffle shuffle_relative clustered quad".split()
-        ),
+        *(f"KHR_shader_subgroup_{part}" for part in SUBGROUP_PARTS),
     )
 )
 

@@ -26,7 +26,8 @@ def results(tilesweep, folder, shaders, words, *options, groups=1, **settings):
         for index, file in enumerate(shaders)
     )
     table = ", ".join(f"{(index * 37 % 101 - 50) / 16:.4f}" for index in range(128))
-    plan = f'{{ constants = {{ table = {{ {table} }} }}, passes = {{ {passes} {{ fill = "total" }} }} }}'
+    plan = f"""{{ constants = {{ table = {{ {table} }} }},
+        passes = {{ {passes} {{ fill = "total" }} }} }}"""
     if not (folder / "compact").exists():
         write_method(folder, "compact/mine", f"return {{ plan = function() return {plan} end }}")
     for file, content in shaders.items():
@@ -77,7 +78,8 @@ def test_what_naga_emits_agrees_with_lavapipe(tilesweep, tmp_path, round_number)
 
 # Of vec4 a and b, which lie between -1 and 1, and of the block below.
 REAL = """sin(a); cos(a); tan(a); asin(a); acos(a); atan(a); atan(a, b); sinh(a); cosh(a); tanh(a)
-    asinh(a); acosh(a + 2.0); atanh(a * 0.9); exp(a); exp2(a); log(a + 2.0); log2(a + 2.0); a / (b + 2.0)
+    asinh(a); acosh(a + 2.0); atanh(a * 0.9); exp(a); exp2(a); log(a + 2.0); log2(a + 2.0)
+    a / (b + 2.0)
     pow(a + 2.0, b); sqrt(a + 1.0); inversesqrt(a + 2.0); radians(a); degrees(a); mod(a * 9.0, 0.7)
     mix(a, b, a.yzwx); smoothstep(-0.5, 0.5, a); fma(a, b, a); clamp(a, -0.3, 0.4); round(a * 7.1)
     normalize(a); vec4(cross(a.xyz, b.xyz), length(a)); vec4(distance(a, b)); reflect(a, b)
@@ -85,20 +87,24 @@ REAL = """sin(a); cos(a); tan(a); asin(a); acos(a); atan(a); atan(a, b); sinh(a)
     modf(a * 5.0, whole) + 10.0 * whole; frexp(a * 40.0, ints) + 10.0 * vec4(ints)
     unpackUnorm4x8(packUnorm4x8(a)); unpackSnorm4x8(packSnorm4x8(a))
     vec4(unpackUnorm2x16(packUnorm2x16(a.xy)), unpackSnorm2x16(packSnorm2x16(b.xy)))
-    vec4(unpackHalf2x16(packHalf2x16(a.xy * 1000.0)), unpackHalf2x16(packHalf2x16(b.xy * 1e-3)) * 1e3)
+    unpackHalf2x16(packHalf2x16(a.xy * vec2(1e3, 1e-3))).xxyy * 1e3
     vec4(f16vec4(a) * f16vec4(b)); vec4(dvec4(a) * dvec4(b)); vec4(isnan(a / a)) + vec4(isinf(a))
     vec4(uaddCarry(bits, bits.yzwx, uints) >> 24) + vec4(uints)
     vec4(usubBorrow(bits, bits.yzwx, uints) >> 24) + vec4(uints); high_words(bits)
     square * a; a * square; (square * outerProduct(a, b))[me & 3u]; (transpose(square) * 2.0)[1]
     inverse(mat4(5) + outerProduct(a, b)) * b; vec4(inverse(mat3(5) + mat3(square)) * a.xyz, 0)
-    vec4(determinant(square + outerProduct(a, b)), determinant(mat2(a)), determinant(mat3(square)), 0)
-    vec4(by_rows * a.xy, by_rows[me & 1u][me % 3u]); vec4(items[me & 1u].small * a.xy, items[1].at.yz)"""
+    vec4(determinant(square + outerProduct(a, b))); vec4(determinant(mat2(a)))
+    vec4(determinant(mat3(square)))
+    vec4(by_rows * a.xy, by_rows[me & 1u][me % 3u])
+    vec4(items[me & 1u].small * a.xy, items[1].at.yz)"""
 REAL_SHADER = """#version 450
 {extensions}
 layout(local_size_x = 16) in;
 layout(binding = 0) buffer Results {{ vec4 results[]; }};
 struct Item {{ float first; vec3 at; mat2 small; }};
-layout(binding = 1) uniform Table {{ mat4 square; layout(row_major) mat2x3 by_rows; Item items[2]; }};
+layout(binding = 1) uniform Table {{
+    mat4 square; layout(row_major) mat2x3 by_rows; Item items[2];
+}};
 vec4 high_words(uvec4 bits) {{
     uvec2 high, low; ivec2 signed_high, signed_low;
     umulExtended(bits.xy, bits.zw, high, low);
@@ -108,7 +114,8 @@ vec4 high_words(uvec4 bits) {{
 void main() {{
     uint me = gl_LocalInvocationIndex;
     uvec4 bits = (me + 1u) * uvec4(2654435761u, 2246822519u, 3266489917u, 668265263u), uints;
-    vec4 a = vec4(ivec4(bits) >> 20 | 1) / 2048.0, b = vec4(ivec4(bits * 77u) >> 20) / 2048.0, whole;
+    vec4 a = vec4(ivec4(bits) >> 20 | 1) / 2048.0, b = vec4(ivec4(bits * 77u) >> 20) / 2048.0;
+    vec4 whole;
     ivec4 ints;
     {stores}
 }}"""
