@@ -115,13 +115,14 @@ static const char *without_idle_casts(Arena *arena, const char *line) {
     return line;
 }
 
-/* WGSL has no barrier for a subgroup, and kernels have no textures. */
+/* WGSL has no barrier for a subgroup and no ballot without a vote, and kernels have no textures. */
 static void mend_statements(Arena *arena, Texts lines) {
     const char *previous = "";
     LIST_EACH(line, lines) {
         if (!*line)
             continue;
         *line = without_idle_casts(arena, replaced(arena, *line, "subgroupBarrier();", BARRIER));
+        *line = replaced(arena, *line, "subgroupBallot()", "subgroupBallot(true)");
         const char *statement = unindented(*line);
         if (strcmp(statement, "textureBarrier();") == 0 ||
             (strcmp(statement, BARRIER) == 0 && strcmp(previous, BARRIER) == 0))
