@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "base/version.h"
+#include "cli/bridge.h"
 #include "cli/commands.h"
 #include "cli/python.h"
 #include "platform/process.h"
@@ -19,7 +20,7 @@ typedef struct {
 /* clang-format off */
 static const Command COMMANDS[] = {
     {.name = "survey", .summary = "Measure binning, filtering and sorting, and say what to ship"},
-    {"devices", "List the Vulkan devices",
+    {"devices", "List the Vulkan devices, or describe a browser's",
      command_devices, COMMAND_DEVICES, 0, 0, "", "--json"},
     {"list", "List problems, methods, tunables, axes and presets",
      command_list, COMMAND_LIST, 0, 0, "", "--kernels my-kernels"},
@@ -72,7 +73,10 @@ static bool run_command(Arena *arena, const Command *command, int argc, char **a
     if (operands < command->least_operands)
         return FAIL(err, ERROR_USAGE, "usage: tilesweep %s %s[OPTIONS]", command->name,
                     command->usage);
-    return command->run(&options, err);
+    Piped bridge = {0};
+    bool ok = bridge_start(&options, &bridge, err) && command->run(&options, err);
+    piped_finish(&bridge);
+    return ok;
 }
 
 static bool dispatch(Arena *arena, int argc, char **argv, Error *err) {

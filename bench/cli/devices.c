@@ -9,11 +9,15 @@
 static void print_device(const json_t *device) {
     const json_t *limits = json_object_get(device, "limits");
     const char *type = json_get_text(device, "type");
-    printf("%" PRIu64 ": %s (%s)\n", json_get_count(device, "index"), json_get_text(device, "name"),
-           strcmp(type, "cpu") == 0 ? "CPU driver" : type);
-    printf("   %s, Vulkan %s, %.1f GiB\n", json_get_text(device, "driver"),
-           json_get_text(device, "api"),
-           (double)json_get_count(device, "memory_bytes") / (double)GIB);
+    bool is_vulkan = json_object_get(device, "index");
+    if (is_vulkan)
+        printf("%" PRIu64 ": ", json_get_count(device, "index"));
+    printf("%s (%s)\n   %s", json_get_text(device, "name"),
+           strcmp(type, "cpu") == 0 ? "CPU driver" : type, json_get_text(device, "driver"));
+    if (is_vulkan)
+        printf(", Vulkan %s, %.1f GiB", json_get_text(device, "api"),
+               (double)json_get_count(device, "memory_bytes") / (double)GIB);
+    putchar('\n');
     if (!limits) {
         printf("   cannot be used: %s\n", json_get_text(device, "unusable"));
         return;
@@ -25,10 +29,14 @@ static void print_device(const json_t *device) {
                                                                  : " (without their operations)",
            json_get_count(limits, "max_shared_bytes") / KIB,
            json_get_count(limits, "max_binding_bytes") / MIB);
+    if (json_object_get(device, "warning"))
+        printf("   %s\n", json_get_text(device, "warning"));
 }
 
 bool command_devices(const Options *options, Error *err) {
-    const json_t *devices = run_list_devices(options->arena, &(DeviceParams){0}, err);
+    const json_t *devices = run_list_devices(
+        options->arena, &(DeviceParams){.name = options->device, .timeout_s = options->timeout},
+        err);
     if (!devices)
         return false;
     bool usable = false;

@@ -50,7 +50,9 @@ static void print_json(const Catalog *catalog, Axes all, Presets found) {
 static void print_method(Arena *arena, const Method *method) {
     printf("  %-14s %s%s%s%s\n", method->name, method->summary, method->ordered ? " [ordered]" : "",
            method->dynamic ? " [dynamic]" : "",
-           method_is_available(method) ? "" : " [not installed]");
+           method->kind == METHOD_SCRIPT        ? " [WebGPU devices]"
+           : method_is_available(method, false) ? ""
+                                                : " [not installed]");
     Texts settings = {0};
     const char *name;
     json_t *values;

@@ -23,6 +23,7 @@ typedef struct {
 #define AT(field) offsetof(Options, field)
 #define TIMING (COMMAND_RUN | COMMAND_PROFILE)
 #define RUNNING (TIMING | COMMAND_VERIFY)
+#define ON_DEVICE (RUNNING | COMMAND_DEVICES)
 #define STRING(macro) STRING_OF(macro)
 #define STRING_OF(text) #text
 
@@ -38,8 +39,14 @@ static const Option OPTIONS[] = {
      .help = "a dataset folder, or a file to import; may be repeated"},
     {"kernels", 0, LIST, AT(kernels), RUNNING | COMMAND_LIST, "DIR",
      .help = "more methods, as DIR/PROBLEM/METHOD/method.lua; may be repeated"},
-    {"device", 0, TEXT, AT(device), RUNNING, "INDEX|NAME",
-     .help = "the device, if not the best GPU; part of a name will do"},
+    {"device", 0, TEXT, AT(device), ON_DEVICE, "INDEX|NAME",
+     .help = "a Vulkan device, by any part of its name; for WebGPU, chromium, dawn or browser"},
+    {"listen", 0, TEXT, AT(listen), ON_DEVICE, "[HOST:]PORT",
+     .help = "for --device browser: where to serve the page"},
+    {"certificate", 0, TEXT, AT(certificate), ON_DEVICE, "FILE",
+     .help = "serve it over HTTPS, as any HOST but this machine's own needs"},
+    {"key", 0, TEXT, AT(key), ON_DEVICE, "FILE",
+     .help = "the certificate's key, unless that file holds it"},
     {"limits", 0, TEXT, AT(limits), RUNNING, "LIMITS",
      .help = "stay within webgpu, webgpu-subgroups, vulkan-min, or NAME=VALUE,..."},
     {"dry-run", 0, FLAG, AT(dry_run), COMMAND_RUN,

@@ -19,6 +19,7 @@ typedef struct {
     json_t *command_line, *operands;
     json_t *methods, *axes, *data, *kernels; /* `axes` maps names to lists */
     const char *output, *device, *limits, *dump, *shard, *emit;
+    const char *listen, *certificate, *key;
     bool help, json, dry_run, resume, validate, robust, quick, no_sanitize;
     uint64_t seed, order_seed, samples;
     double precision, max_time, timeout, pause;

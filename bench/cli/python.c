@@ -8,7 +8,8 @@
 #include <string.h>
 
 /* Sets up the environment, and returns a command line with room for `extra` more arguments. */
-static const char **python_command(Arena *arena, size_t extra, size_t *used, Error *err) {
+static const char **python_command(Arena *arena, const char *module, size_t extra, size_t *used,
+                                   Error *err) {
     const char *home = system_home(arena, err);
     if (!home)
         return NULL;
@@ -28,25 +29,34 @@ static const char **python_command(Arena *arena, size_t extra, size_t *used, Err
                                                    path && *path ? ":" : "", path ? path : ""));
     system_set_variable("PYTHONSAFEPATH", "1"); /* no module comes from the working folder */
     system_set_variable("TILESWEEP_BINARY", system_executable(arena));
-    const char *start[] = {python, "-m", "tilesweep"};
+    const char *start[] = {python, "-m", module};
     *used = COUNT_OF(start);
     return memcpy(arena_allocate(arena, *used + extra + 1, sizeof *start), start, sizeof start);
 }
 
 bool python_hand_over(Arena *arena, int argc, char **argv, Error *err) {
     size_t used;
-    const char **command = python_command(arena, (size_t)argc, &used, err);
+    const char **command = python_command(arena, "tilesweep", (size_t)argc, &used, err);
     if (!command)
         return false;
     memcpy(command + used, argv, (size_t)argc * sizeof *argv);
     return process_replace(command, err);
 }
 
+bool python_start(Arena *arena, const char *module, Texts arguments, Piped *piped, Error *err) {
+    size_t used;
+    const char **command = python_command(arena, module, arguments.count, &used, err);
+    if (!command)
+        return false;
+    memcpy(command + used, arguments.items, arguments.count * sizeof *command);
+    return piped_start(piped, command, false, err);
+}
+
 const char *python_import(Arena *arena, const char *file, Error *err) {
     const char *arguments[] = {"import", "--cache", "--", file};
     size_t used;
     int code;
-    const char **command = python_command(arena, COUNT_OF(arguments), &used, err);
+    const char **command = python_command(arena, "tilesweep", COUNT_OF(arguments), &used, err);
     if (!command)
         return NULL;
     memcpy(command + used, arguments, sizeof arguments);

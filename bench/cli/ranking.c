@@ -10,13 +10,6 @@
 
 enum { MOST_JOBS = 6, MOST_METHODS = 12, MOST_METHODS_OF_MANY = 4 };
 
-static const char *title_of(Arena *arena, const Config *config) {
-    bool native = strcmp(config->limits_name, "native") == 0;
-    return arena_format(arena, "%s cache=%s%s%s", config->group,
-                        job_text(arena, &config->job, &AXIS_CACHE),
-                        native ? "" : " limits=", native ? "" : config->limits_name);
-}
-
 static double median(const json_t *row) {
     return json_get_number(row, "median_us");
 }
@@ -31,7 +24,7 @@ void ranking_add(json_t *ranking, const Config *config, json_t *row) {
     if (!json_object_get(row, "median_us"))
         return;
     Arena arena = {0};
-    const char *title = title_of(&arena, config);
+    const char *title = row_title(&arena, config);
     if (!json_object_get(ranking, title))
         json_object_set_new(ranking, title, json_object());
     json_t *methods = json_object_get(ranking, title);
@@ -88,7 +81,7 @@ void ranking_print(const json_t *ranking, const Sweep *sweep, bool cpu_driver) {
     json_t *left = arena_json(&arena, json_copy((json_t *)ranking));
     size_t most = json_object_size(ranking) > 2 ? MOST_METHODS_OF_MANY : MOST_METHODS;
     for (size_t i = 0, shown = 0; i < sweep->count && shown < MOST_JOBS; i++) {
-        const char *title = title_of(&arena, &sweep->configs[i]);
+        const char *title = row_title(&arena, &sweep->configs[i]);
         const json_t *methods = json_object_get(left, title);
         if (!methods)
             continue;

@@ -18,8 +18,10 @@ typedef struct {
     const Scene *scene;
     const Bundle *bundle; /* compiled; NULL for the problem's own loop and for a peer */
     bool robust;          /* keeps robust buffer access on while sampling */
-    const char *program;  /* a peer's */
-    Texts settings;       /* NAME=VALUE arguments for a peer */
+    bool detailed;        /* each pass's time is wanted, even where that is slow */
+    const char *program;  /* a peer's: its path, or what `pack` has made */
+    const json_t *tune;
+    Texts settings; /* NAME=VALUE arguments for a peer */
 } RunnerParams;
 
 struct Device {
@@ -27,11 +29,14 @@ struct Device {
     json_t *description; /* as `devices --json` prints it */
     Limits limits;
     DeviceAbility ability;
+    bool host_clock; /* it has no timestamps, and times on the host */
 
     Runner *(*runner)(Device *device, const RunnerParams *params, Error *err);
     /* The rest are optional. */
     /* Builds a bundle's pipelines ahead of use. Any thread may call it. */
     bool (*prepare)(Device *device, const Bundle *bundle, bool robust, Error *err);
+    /* A JavaScript peer with all that it imports; the device keeps it. Any thread may call it. */
+    const char *(*pack)(Device *device, const char *path, Error *err);
     /* The driver's own figures for a prepared pass, by name. The caller owns them. */
     json_t *(*statistics)(Device *device, const Pass *pass, bool robust);
     /* The inputs that it holds of the last scene must not be used again. */
@@ -54,7 +59,14 @@ typedef struct {
     /* Optional: a description of each, with `unusable` and the reason where it cannot be used. */
     json_t *(*list)(Error *err);
     const char *hint; /* optional: what to install when there is none */
+    /* It is reached through a bridge, whose socket BRIDGE_VARIABLE names, and the user may close it
+     * and open it again at any time. */
+    bool is_page;
+    /* Optional: shows its user how the run is going. Called in the supervising process. */
+    void (*show)(json_t *news);
 } DeviceKind;
+
+#define BRIDGE_VARIABLE "TILESWEEP_BRIDGE"
 
 extern const DeviceKind VULKAN_DEVICES, HOST_DEVICES;
 /* Never named by --device: it runs each peer beside the device that is. */

@@ -1,10 +1,12 @@
 /* The kinds of device that --device can name. */
 #include "device/device.h"
 #include "device/simulator/simulator.h"
+#include "device/webgpu/device.h"
 
 #include <string.h>
 
-static const DeviceKind *const NAMED_KINDS[] = {&HOST_DEVICES, &SIMULATOR_DEVICES};
+static const DeviceKind *const NAMED_KINDS[] = {&HOST_DEVICES, &SIMULATOR_DEVICES,
+                                                &CHROMIUM_DEVICES, &DAWN_DEVICES, &BROWSER_DEVICES};
 
 const DeviceKind *device_kind(const char *name) {
     for (size_t i = 0; name && i < COUNT_OF(NAMED_KINDS); i++) {

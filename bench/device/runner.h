@@ -22,7 +22,7 @@ typedef struct {
     bool lead_in;          /* an untimed run comes first, since the first also loads the code */
     bool cold;             /* caches are emptied, untimed, before each sample */
     Runner *evictor;       /* what empties them, for a runner of the same device */
-    BatchSpan *span;       /* optional, for a bundle that the device's clock times */
+    BatchSpan *span;       /* optional, for a gauge; each sample's own time may then be rough */
 } Batch;
 
 struct Runner {
@@ -30,6 +30,7 @@ struct Runner {
     bool on_device;     /* so the canary applies */
     bool robust;        /* samples run with robust buffer access */
     bool sees_strays;   /* a run fails on any access out of bounds */
+    bool is_remote;     /* `read` crosses a link, so its time says nothing of the device */
     uint64_t scratch_bytes;
     uint32_t pass_count; /* 0 where passes cannot be timed apart */
     double upload_us;    /* writing the scene's inputs once; 0 where that is not known */

@@ -62,7 +62,8 @@ static bool time_canary(void *context, bool load, double *us, Error *err) {
     double round_us = meter->steady.last_us + meter->evict_s * 1e6;
     Batch busy = {.count = (uint32_t)MIN(LOAD_US / round_us + 1, MOST_LOAD_SAMPLES),
                   .cold = true,
-                  .evictor = meter->evictor.runner};
+                  .evictor = meter->evictor.runner,
+                  .span = &(BatchSpan){0}};
     if ((load && !meter->device->limits.cpu && !sample(&meter->canary, busy, times, err)) ||
         !sample(&meter->canary, (Batch){.count = CANARY_SAMPLES}, times, err))
         return false;

@@ -4,6 +4,8 @@
 #include "platform/process.h"
 #include "platform/system.h"
 
+#include <math.h>
+
 /* A sample cannot be split between submissions, and a desktop's watchdog fires at about 2 s. */
 #define LONGEST_GPU_RUN_S 0.8
 #define PAUSE_STEP_S 0.5
@@ -71,7 +73,9 @@ bool measure_runner(Meter *meter, Runner *runner, const MeasureRequest *request,
                                  .robust = runner->robust,
                                  .scratch_bytes = runner->scratch_bytes,
                                  .upload_us = runner->upload_us};
-    return prove(runner, request, output, measurement, err) &&
-           (!request->timed || !runner->sample ||
-            time_runner(meter, runner, request, output, arena, measurement, err));
+    bool right = prove(runner, request, output, measurement, err);
+    if (runner->is_remote)
+        measurement->costs.readback_s = NAN;
+    return right && (!request->timed || !runner->sample ||
+                     time_runner(meter, runner, request, output, arena, measurement, err));
 }

@@ -62,13 +62,13 @@ uint64_t system_peak_memory_bytes(void) {
 #endif
 }
 
-static const char *variable(const char *name) {
+const char *system_variable(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
 
 unsigned system_terminal_width(FILE *stream) {
-    const char *terminal = variable("TERM");
+    const char *terminal = system_variable("TERM");
     if (!isatty(fileno(stream)) || (terminal && strcmp(terminal, "dumb") == 0))
         return 0;
     struct winsize size;
@@ -76,7 +76,7 @@ unsigned system_terminal_width(FILE *stream) {
 }
 
 bool system_uses_colour(FILE *stream) {
-    return system_terminal_width(stream) && !variable("NO_COLOR");
+    return system_terminal_width(stream) && !system_variable("NO_COLOR");
 }
 
 const char *system_executable(Arena *arena) {
@@ -109,7 +109,7 @@ const char *system_home(Arena *arena, Error *err) {
 const char *system_find_program(Arena *arena, const char *name) {
     if (strchr(name, '/'))
         return access(name, X_OK) == 0 ? name : NULL;
-    const char *path = variable("PATH");
+    const char *path = system_variable("PATH");
     Texts folders = {0}, listed = texts_split(arena, path ? path : "", ':');
     LIST_ADD(arena, folders, path_folder(arena, system_executable(arena)));
     LIST_EACH(folder, listed)
@@ -123,18 +123,18 @@ const char *system_find_program(Arena *arena, const char *name) {
 }
 
 const char *system_cache_folder(Arena *arena) {
-    const char *folder = variable("TILESWEEP_CACHE");
+    const char *folder = system_variable("TILESWEEP_CACHE");
     if (folder)
         return folder;
-    folder = variable("XDG_CACHE_HOME");
+    folder = system_variable("XDG_CACHE_HOME");
     if (folder)
         return arena_format(arena, "%s/tilesweep", folder);
-    folder = variable("HOME");
+    folder = system_variable("HOME");
     return folder ? arena_format(arena, "%s/.cache/tilesweep", folder) : NULL;
 }
 
 const char *system_temporary_folder(Arena *arena, Error *err) {
-    const char *parent = variable("TMPDIR");
+    const char *parent = system_variable("TMPDIR");
     char *folder = arena_format(arena, "%s/tilesweep-XXXXXX", parent ? parent : "/tmp");
     if (mkdtemp(folder))
         return folder;

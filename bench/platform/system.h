@@ -31,4 +31,6 @@ const char *system_find_program(Arena *arena, const char *name);
 /* NULL where the user has no home folder. */
 const char *system_cache_folder(Arena *arena);
 const char *system_temporary_folder(Arena *arena, Error *err);
+/* NULL where it is unset or empty. */
+const char *system_variable(const char *name);
 void system_set_variable(const char *name, const char *value);

@@ -13,7 +13,7 @@ bool group_open(Group *group, const RunParams *params, Error *err) {
         return FAIL(err, ERROR_NO_DEVICE, "%s is gone", json_get_text(params->device, "name"));
     device_set_limits(device, limits_from_json(json_object_get(params->device, "limits")));
     group->sanitizer = sanitizer_create(group->meter->compiler, false);
-    group->runs[METHOD_PLAN] = device;
+    group->runs[METHOD_PLAN] = group->runs[METHOD_SCRIPT] = device;
     group->runs[METHOD_HOST] = HOST_DEVICES.open(&params->choice, err);
     group->runs[METHOD_PEER] = peer_device_open();
     return !params->timed || meter_calibrate(group->meter, err);

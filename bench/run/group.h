@@ -10,7 +10,8 @@ typedef struct {
     const RunParams *params;
     Meter *meter;
     Sanitizer sanitizer;
-    Device *runs[METHOD_PEER + 1]; /* the device for each kind of method; the meter's runs plans */
+    Device
+        *runs[METHOD_SCRIPT + 1]; /* for each kind of method; the meter's runs plans and scripts */
     Scene *scene;
     Error failure; /* why there is no scene */
     Arena arena;

@@ -23,6 +23,17 @@ static bool find_peer(Trial *trial, uint64_t *hash, Error *err) {
     return true;
 }
 
+static bool pack_peer(Trial *trial, uint64_t *hash, Error *err) {
+    Device *device = trial->group->meter->device;
+    if (!device->pack)
+        return FAIL(err, ERROR_UNSUPPORTED,
+                    "a JavaScript peer needs --device chromium, dawn or browser");
+    trial->program =
+        device->pack(device, path_absolute(&trial->arena, trial->config->method->program), err);
+    *hash = trial->program ? hash_text(0, trial->program) : 0;
+    return trial->program != NULL;
+}
+
 /* `hash` covers the code that will run. */
 static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
     const Config *config = trial->config;
@@ -35,6 +46,8 @@ static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
         return false;
     if (config->method->kind == METHOD_PEER)
         return find_peer(trial, hash, err);
+    if (config->method->kind == METHOD_SCRIPT)
+        return pack_peer(trial, hash, err);
     if (config->method->kind == METHOD_HOST) {
         *hash = hash_text(0, TILESWEEP_VERSION);
 

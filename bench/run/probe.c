@@ -7,6 +7,7 @@
 #include "run/worker.h"
 
 #define LEAST_PATIENCE_S 30
+enum { PAGE_ATTEMPTS = 3 }; /* its user may switch tabs just after opening it */
 
 static bool list_in_child(FILE *parent, void *context) {
     Error err;
@@ -17,8 +18,14 @@ static bool list_in_child(FILE *parent, void *context) {
 
 static bool probe_in_child(FILE *parent, void *context) {
     Error err;
-    Meter *meter = meter_open(context, &err);
-    bool ok = meter && meter_probe(meter, &err);
+    const DeviceParams *choice = context;
+    Meter *meter;
+    bool ok;
+    int attempts = device_kind(choice->name)->is_page ? PAGE_ATTEMPTS : 1;
+    do {
+        meter = meter_open(choice, &err);
+        ok = meter && meter_probe(meter, &err);
+    } while (!ok && err.kind == ERROR_LOST && --attempts);
     child_send(parent,
                ok ? json_pack("{s:O}", "answer", meter->device->description) : error_message(&err));
     if (!ok && err.kind == ERROR_LOST)

@@ -121,6 +121,13 @@ json_t *row_times(const Scene *scene, const Samples *samples, const Stream *stre
     return row;
 }
 
+const char *row_title(Arena *arena, const Config *config) {
+    bool native = strcmp(config->limits_name, "native") == 0;
+    return arena_format(arena, "%s cache=%s%s%s", config->group,
+                        job_text(arena, &config->job, &AXIS_CACHE),
+                        native ? "" : " limits=", native ? "" : config->limits_name);
+}
+
 Status row_status(const json_t *row) {
     Status status = STATUS_OK;
     while (status < STATUS_FAILED &&

@@ -24,6 +24,9 @@ json_t *row_create(const Config *config, const json_t *device, const char *key,
 /* The columns that only a verified row may have. */
 json_t *row_times(const Scene *scene, const Samples *samples, const Stream *stream);
 
+/* Names the job that a configuration's row is ranked in. */
+const char *row_title(Arena *arena, const Config *config);
+
 Status row_status(const json_t *row);
 /* Wrong or failed. */
 bool row_is_bad(const json_t *row);

@@ -22,7 +22,7 @@ typedef struct {
     const RunParams *params;
     bool *done;
     size_t *pending;
-    size_t solitary;
+    size_t solitary, delivered, bad;
     double patience_s;
     bool ever_ready;
 } Supervisor;
@@ -35,9 +35,32 @@ typedef struct {
     Error refusal;
 } Shift;
 
+/* runtime/js/device/display.js reads it. */
+static void show_progress(const Supervisor *supervisor, const Config *config, json_t *row) {
+    const RunParams *params = supervisor->params;
+    const DeviceKind *kind = device_kind(params->choice.name);
+    if (!kind->show)
+        return;
+    Arena arena = {0};
+    json_t *news = arena_json(&arena, json_object());
+    json_set_count(news, "done", supervisor->delivered);
+    json_set_count(news, "total", params->sweep.count);
+    json_set_count(news, "bad", supervisor->bad);
+    json_set_text(news, "job", row_title(&arena, config));
+    json_set_text(news, "tunables", texts_join(&arena, config_tunables(&arena, config), " "));
+    Texts columns = texts_split(&arena, "device device_type driver method status median_us", ' ');
+    LIST_EACH(column, columns)
+        json_object_set(news, *column, json_object_get(row, *column));
+    kind->show(news);
+    arena_free(&arena);
+}
+
 static bool deliver(Supervisor *supervisor, size_t index, json_t *row, bool resumed, Error *err) {
     const RunParams *params = supervisor->params;
     supervisor->done[index] = true;
+    supervisor->delivered++;
+    supervisor->bad += row_is_bad(row);
+    show_progress(supervisor, &params->sweep.configs[index], row);
     return params->on_row(params->context, &params->sweep.configs[index], row, resumed, err);
 }
 
@@ -147,7 +170,8 @@ bool run_supervised(const RunParams *params, Error *err) {
         Shift shift = {.active = NONE};
         ok = run_shift(&supervisor, count, &shift, err);
         refusals = shift.ready ? 0 : refusals + 1;
-        if (ok && refusals && (refusals == REOPEN_ATTEMPTS || !supervisor.ever_ready))
+        bool may_return = supervisor.ever_ready || device_kind(params->choice.name)->is_page;
+        if (ok && refusals && (refusals == REOPEN_ATTEMPTS || !may_return))
             ok = FAIL(err, ERROR_NO_DEVICE, "%s: %s",
                       supervisor.ever_ready ? "no device came back" : "no usable device",
                       shift.refusal.text);

@@ -8,7 +8,9 @@
 
 bool trial_is_host_timed(const Trial *trial) {
     const Scene *scene = trial->group->scene;
-    return trial->config->method->kind == METHOD_HOST || (scene && scene_is_host_timed(scene));
+    return trial->config->method->kind == METHOD_HOST ||
+           trial->group->runs[trial->config->method->kind]->host_clock ||
+           (scene && scene_is_host_timed(scene));
 }
 
 static Runner *create_runner(Trial *trial, Error *err) {
@@ -19,7 +21,9 @@ static Runner *create_runner(Trial *trial, Error *err) {
                            .bundle =
                                trial->config->method->kind == METHOD_PLAN ? &trial->bundle : NULL,
                            .robust = group->params->robust || !group->params->timed,
+                           .detailed = group->params->detailed,
                            .program = trial->program,
+                           .tune = trial->config->tune,
                            .settings = config_tunables(arena, trial->config)};
     LIST_ADD(arena, params.settings,
              arena_format(arena, "device=%s", json_get_text(group->params->device, "uuid")));

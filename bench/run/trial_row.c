@@ -72,7 +72,7 @@ json_t *trial_row(Trial *trial) {
     if (trial->planned && kind == METHOD_PLAN)
         add_bundle(row, trial);
     else if (trial->planned)
-        json_set_text(row, "language", kind == METHOD_PEER ? "peer" : "c");
+        json_set_text(row, "language", kind == METHOD_HOST ? "c" : "peer");
     if (trial->measurement.started)
         add_costs(row, trial);
     if (trial->error.kind == ERROR_NONE && trial->measurement.timed)

@@ -127,6 +127,12 @@ static bool read_handles(Arena *arena, const json_t *table, const Job *job, Meth
     return texts_check("optional axis", method->handles, optional, err);
 }
 
+static MethodKind peer_kind(Arena *arena, const char *program) {
+    const char *ending = strrchr(program, '.');
+    return ending && texts_has(texts_split(arena, ".js .mjs .ts", ' '), ending) ? METHOD_SCRIPT
+                                                                                : METHOD_PEER;
+}
+
 static bool read_description(Arena *arena, const json_t *table, Method *method, Error *err) {
     Texts kinds = texts_split(arena, "global subgroup workgroup none", ' ');
     json_t *tunables = json_object_get(table, "tunables"), *values;
@@ -135,7 +141,7 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
     method->atomics = json_object_get(table, "atomics") ? json_get_text(table, "atomics") : "none";
     method->has_defaults = is_function(table, "defaults");
     method->program = json_string_value(json_object_get(table, "program"));
-    method->kind = method->program ? METHOD_PEER : METHOD_PLAN;
+    method->kind = method->program ? peer_kind(arena, method->program) : METHOD_PLAN;
     method->tunables = json_is_object(tunables) ? tunables : arena_json(arena, json_object());
     if (!text_check_fields(
             table, "summary atomics ordered dynamic handles tunables defaults plan program", err))
@@ -228,18 +234,20 @@ Texts method_axes(Arena *arena, const Method *method) {
     return names;
 }
 
-bool method_is_available(const Method *method) {
+bool method_is_available(const Method *method, bool on_webgpu) {
+    if (method->kind != METHOD_PEER)
+        return method->kind != METHOD_SCRIPT || on_webgpu;
     Arena arena = {0};
-    bool available = method->kind != METHOD_PEER || system_find_program(&arena, method->program);
+    bool available = !on_webgpu && system_find_program(&arena, method->program);
     arena_free(&arena);
     return available;
 }
 
 json_t *method_to_json(const Method *method) {
-    static const char *const KINDS[] = {"plan", "host", "peer"};
+    static const char *const KINDS[] = {"plan", "host", "peer", "script"};
     return json_pack("{s:o, s:s, s:s, s:s, s:b, s:b, s:b, s:O, s:O*}", "name",
                      json_text(method->name), "kind", KINDS[method->kind], "summary",
                      method->summary, "atomics", method->atomics, "ordered", method->ordered,
-                     "dynamic", method->dynamic, "available", method_is_available(method),
+                     "dynamic", method->dynamic, "available", method_is_available(method, false),
                      "tunables", method->tunables, "folders", method->folders);
 }

@@ -5,9 +5,10 @@
 #include "problem/problem.h"
 
 typedef enum {
-    METHOD_PLAN, /* shaders, run by the executor */
-    METHOD_HOST, /* the problem's own loop */
-    METHOD_PEER, /* another program */
+    METHOD_PLAN,   /* shaders, run by the executor */
+    METHOD_HOST,   /* the problem's own loop */
+    METHOD_PEER,   /* another program */
+    METHOD_SCRIPT, /* a peer in JavaScript, which a WebGPU device runs */
 } MethodKind;
 
 typedef struct {
@@ -43,8 +44,9 @@ const Method *catalog_method(Catalog *catalog, const Problem *problem, const cha
 
 /* The names of its tunables and of its problem's axes. */
 Texts method_axes(Arena *arena, const Method *method);
-/* False for a peer whose program is not installed, which runs only when asked for by name. */
-bool method_is_available(const Method *method);
+/* False for a peer that is not installed, or not of the device's API. It then runs only when asked
+ * for by name. */
+bool method_is_available(const Method *method, bool on_webgpu);
 /* As `list --json` shows it. The caller owns it. */
 json_t *method_to_json(const Method *method);
 

@@ -164,8 +164,9 @@ static bool add_entry(Expansion *expansion, const json_t *entry, Error *err) {
             continue;
         Block block = {catalog_method(params->catalog, problem, *name, err), .named = axes,
                        .limits = limits};
-        if (!block.method || ((listed || filtered || method_is_available(block.method)) &&
-                              !add_block(expansion, block, err)))
+        if (!block.method ||
+            ((listed || filtered || method_is_available(block.method, params->device.browser)) &&
+             !add_block(expansion, block, err)))
             return false;
     }
     return true;

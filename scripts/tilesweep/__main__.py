@@ -5,6 +5,7 @@ import importlib
 import os
 import signal
 import sys
+from collections.abc import Callable
 
 from tilesweep import __version__
 from tilesweep.console import STANDARD_OUTPUT
@@ -63,10 +64,10 @@ def _settle_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def main(argv: list[str] | None = None) -> int:
-    """Run one command and return its exit code."""
+def exit_code(command: Callable[[], int]) -> int:
+    """Runs it, and turns a failure into a message."""
     try:
-        code = _dispatch(sys.argv[1:] if argv is None else argv)
+        code = command()
         with writing(STANDARD_OUTPUT):
             sys.stdout.flush()
     except UsageError as error:
@@ -95,6 +96,11 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return EXIT_SIGNAL_BASE + signal.SIGINT
     return code
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    return exit_code(lambda: _dispatch(sys.argv[1:] if argv is None else argv))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from tilesweep import console, program
+from tilesweep import browser, console, program
 from tilesweep.errors import ProgramError, UsageError, writing
 from tilesweep.recommend import listing, recommend
 from tilesweep.report import command as report
@@ -30,7 +30,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     data = "a dataset folder, or a file to import; without it, generated points and a sample"
     add("--data", action="append", default=[], metavar="PATH", help=data)
     add("--kernels", action="append", default=[], metavar="DIR", help="more methods")
-    add("--device", metavar="INDEX|NAME", help="the device, if not the best GPU")
+    browser.add_options(parser)
     add("--no-sanitize", action="store_true", help="skip the simulator's checks")
     add("--resume", action="store_true", help="implied: a survey keeps the rows that DIR has")
     return parser.parse_args(argv)
@@ -100,7 +100,8 @@ def main(argv: list[str]) -> int:
     options = _parse(argv)
     folder: Path = options.output
     _check_free(folder)
-    code = _measure(options)
+    with browser.kept_open(options):
+        code = _measure(options)
     if code not in (0, program.EXIT_FAILED) or not (folder / RESULTS / "results.csv").is_file():
         raise ProgramError(code, None)
     sources = [_source(folder)]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tilesweep import console, program
+from tilesweep import browser, console, program
 from tilesweep.counts import parse_count
 from tilesweep.errors import UsageError, writing
 from tilesweep.recommend import recommend
@@ -52,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("-m", "--methods", action="append", default=[], metavar="NAME,...", help="only these")
     add("--kernels", action="append", default=[], metavar="DIR", help="more methods")
-    add("--device", metavar="INDEX|NAME", help="the device, if not the best GPU")
+    browser.add_options(parser)
     add("--limits", help="as for run; --webgpu implies webgpu")
     add("--seed", metavar="N", help="of generated data")
     add("--validate", action="store_true", help="run under Vulkan's validation layer")
@@ -161,9 +161,15 @@ def _tune(options: argparse.Namespace, started: float) -> int:
     before = time.monotonic()
     arguments = [*kernels, *_run_arguments(options, spaces)]
     uncharged_s = max(0, time.monotonic() - before - IMPORT_SHARE * options.budget)
-    deadline = started + options.budget + uncharged_s - CLOSING_S
-    bench = harness.Harness(options.problem, arguments, constraints_of(options), output, deadline)
-    return _advise(bench, schedule.tune(bench, spaces, options.ordered), options)
+    before = time.monotonic()
+    with browser.kept_open(options):
+        uncharged_s += time.monotonic() - before
+        deadline = started + options.budget + uncharged_s - CLOSING_S
+        bench = harness.Harness(
+            options.problem, arguments, constraints_of(options), output, deadline
+        )
+        tuned = schedule.tune(bench, spaces, options.ordered)
+    return _advise(bench, tuned, options)
 
 
 def main(argv: list[str], started: float) -> int:
