@@ -1,0 +1,6 @@
+-- A peer for WebGPU devices: npm install esbuild @luma.gl/core @luma.gl/webgpu @luma.gl/gpgpu
+return {
+  summary = "luma.gl: GPUGridIndex",
+  atomics = "global",
+  program = "peer.js",
+}
