@@ -168,6 +168,11 @@ BYTES = "layout(binding = 0) buffer Bytes { uint8_t bytes[]; };"
 OTHERS = {
     "own-bytes": ("probe.comp", probe_glsl("bytes[id] = uint8_t(me);", BYTES), None),
     "same-byte": ("probe.comp", probe_glsl("bytes[id / 2u] = uint8_t(me);", BYTES), "a race"),
+    "not-coherent": (
+        "probe.comp",
+        probe_glsl(RIGHT["last-group-sums"]).replace("coherent buffer Data", "buffer Data"),
+        "a race .* 'data'.* not declared coherent",
+    ),
     "in-a-call": (
         "probe.comp",
         probe_glsl("\n\n put(me + 1u);", "#line 40\nvoid put(uint at) { s[at] = 0u; }"),

@@ -14,7 +14,12 @@ void decoder_lacks(Decoder *d, const uint32_t *at) {
     decoder_refuse(d, "lacks the instruction Op%s", spvOpcodeString(spirv_op(at)));
 }
 
+static bool makes_coherent(uint32_t decoration) {
+    return decoration == SpvDecorationCoherent || decoration == SpvDecorationVolatile;
+}
+
 static void decorate(Id *id, const uint32_t *at) {
+    id->coherent |= makes_coherent(at[2]);
     if (at[2] == SpvDecorationDescriptorSet)
         id->set = at[3];
     if (at[2] == SpvDecorationBinding)
@@ -35,6 +40,7 @@ static void decorate_member(Decoder *d, Type *type, const uint32_t *at) {
         layout->offset = at[4];
     if (at[3] == SpvDecorationMatrixStride)
         layout->matrix_stride = at[4];
+    layout->coherent |= makes_coherent(at[3]);
     layout->row_major |= at[3] == SpvDecorationRowMajor;
 }
 

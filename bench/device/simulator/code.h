@@ -10,6 +10,7 @@
 
 enum { CODE_OP_BITS = 21, CODE_LANE_BITS = 11 };
 enum { CODE_MOST_OPS = (1 << CODE_OP_BITS) - 1, CODE_MOST_LANES = 1 << CODE_LANE_BITS };
+enum { LEAST_SUBGROUP = 4, USUAL_SUBGROUP = 32, MOST_SUBGROUP = 128 };
 
 /* Register 0 holds 0, and is the operand that an operation does not use. */
 typedef uint32_t Reg;
@@ -53,6 +54,7 @@ typedef struct {
     Reg out, a, b, c;
     bool temporary; /* no lane but the active ones will read `out` */
     bool polls;     /* an atomic by which a shader can wait */
+    bool coherent;  /* an access that fences can order with another workgroup's */
     Widths widths;
     const Scalar *scalar;
     uint32_t region, offset, stride, length;

@@ -8,7 +8,7 @@
 
 typedef struct {
     uint32_t offset, matrix_stride;
-    bool row_major;
+    bool row_major, coherent;
 } MemberLayout;
 
 typedef struct Type {
@@ -34,8 +34,9 @@ typedef struct {
     uint32_t variable; /* an index into the code's locals or regions */
     uint32_t offset;
     Reg varying;         /* the part of the offset that is known only when it runs */
-    MemberLayout matrix; /* of the member that it lies in */
-    bool in_row_major;   /* a column, whose scalars lie a matrix stride apart */
+    MemberLayout member; /* that it lies in */
+    bool coherent;
+    bool in_row_major; /* a column, whose scalars lie a matrix stride apart */
 } Place;
 
 /* All that is known of one of the module's ids. Inlining a function again overwrites its own. */
@@ -46,7 +47,7 @@ typedef struct {
     Value value;
     Place place;
     uint32_t set, binding;
-    bool is_built_in;
+    bool is_built_in, coherent;
     SpvBuiltIn built_in;
     uint32_t label;      /* of a block; 0 until it is found to be reachable */
     const Reg *incoming; /* where the value of a phi, or of a function, is left for it */

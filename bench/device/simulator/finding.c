@@ -43,30 +43,6 @@ bool found_stray(const Workgroup *w, uint32_t lane, uint64_t offset) {
                 invocation(w, w->index, lane), verb_of(op), what);
 }
 
-const char *machine_origin(Arena *arena, const Machine *machine, Origin origin) {
-    const Code *code = machine->codes[origin.pass - 1];
-    const Pass *pass = &machine->bundle->passes[origin.pass - 1];
-    if (origin.op == CODE_MOST_OPS) {
-        const Local *local = code->locals.items;
-        while (origin.address - local->first >= local->count)
-            local++;
-        return arena_format(arena, "the variable '%s' of pass '%s', before anything set it",
-                            local->name, pass->name);
-    }
-    const Op *op = &code->ops.items[origin.op];
-    const char *place = code_place(arena, code, op->site);
-    if (op->kind == OP_SHUFFLE)
-        return arena_format(arena, "lane %d, which was not active when pass '%s' read it at %s",
-                            (int32_t)origin.address, pass->name, place);
-    const Region *region = &code->regions.items[op->region];
-    bool is_shared = region->kind == REGION_SHARED;
-    return arena_format(
-        arena, "word %u of %s '%s', which nothing had written when pass '%s' read it at %s",
-        origin.address, is_shared ? "shared" : "the buffer",
-        is_shared ? region->name : machine->buffers[region_range(pass, region).buffer].name,
-        pass->name, place);
-}
-
 bool found_undefined(Workgroup *w, Reg reg, const char *use) {
     uint32_t lane = first_doubt(&w->registers, reg);
     Dispatch *dispatch = w->dispatch;
@@ -84,7 +60,9 @@ bool found_race(const Workgroup *w, const Memory *memory, const Touch *touch, Ac
     while (turn->start > earlier.time)
         turn--;
     const char *remedy = "no barrier lies between them";
-    if (turn->workgroup != w->index)
+    if (turn->workgroup != w->index && earlier.time < w->knowledge[touch->lane].acquired.far)
+        remedy = "the buffer is not declared coherent";
+    else if (turn->workgroup != w->index)
         remedy =
             "nothing orders two workgroups but another pass, or atomics with fences on both sides";
     else if (earlier.time < w->settled.reads)
@@ -94,9 +72,8 @@ bool found_race(const Workgroup *w, const Memory *memory, const Touch *touch, Ac
                 "a race on word %" PRIu64 " of %s '%s': %s %s at %s, %s %s at %s, and %s",
                 touch->address / 4, memory->is_shared ? "shared" : "the buffer", memory->name,
                 invocation(w, turn->workgroup, earlier.who % CODE_MOST_LANES), VERBS[earlier_kind],
-                place_of(w, &w->code->ops.items[earlier.who / CODE_MOST_LANES]),
-                invocation(w, w->index, touch->lane), VERBS[touch->kind], place_of(w, w->op),
-                remedy);
+                place_of(w, op_of(w, earlier)), invocation(w, w->index, touch->lane),
+                VERBS[touch->kind], place_of(w, w->op), remedy);
 }
 
 bool found_divergence(const Workgroup *w) {

@@ -1,10 +1,11 @@
 /* Runs a workgroup: decides which lanes go next, and holds them to their barriers. */
 #include "device/simulator/workgroup.h"
+#include "platform/process.h"
 
 #include <string.h>
 
 /* Whatever the lanes, an operation costs about as much as this many of them. */
-enum { STEPS_PER_OP = 8 };
+enum { STEPS_PER_OP = 8, OPS_PER_HEARTBEAT = 1 << 16 };
 
 static void add_lane(LaneSet *set, uint32_t lane) {
     set->words[lane / 64] |= UINT64_C(1) << lane % 64;
@@ -192,7 +193,9 @@ bool workgroup_run(Workgroup *w) {
     w->resumed = ++dispatch->machine->now;
     w->stalls = false;
     LIST_ADD(&dispatch->arena, dispatch->turns, (Turn){w->resumed, w->index});
-    while (w->registers.active.count && !w->stalls) {
+    for (uint32_t ops = 0; w->registers.active.count && !w->stalls; ops++) {
+        if (ops % OPS_PER_HEARTBEAT == 0)
+            process_heartbeat();
         w->steps += w->registers.active.count + STEPS_PER_OP;
         if (!step(w))
             return false;

@@ -83,8 +83,11 @@ Place place_at(Decoder *d, uint32_t id) {
     Id *pointer = &d->ids[id];
     if (!pointer->place.type && !pointer->at)
         decoder_refuse(d, "lacks pointers that are chosen when the shader runs");
-    if (!pointer->place.type)
+    if (!pointer->place.type) {
         pointer->place = declare_variable(d, pointer);
+        /* Under Vulkan's memory model each access says so itself, and is taken to. */
+        pointer->place.coherent = pointer->coherent || d->shader->features & FEATURE_MEMORY_MODEL;
+    }
     return pointer->place;
 }
 
@@ -103,17 +106,18 @@ static uint64_t part_offset(const Decoder *d, Place place, uint32_t index) {
     bool is_matrix = type->kind == SpvOpTypeMatrix;
     if (!is_matrix && type->kind != SpvOpTypeVector)
         return (uint64_t)index * type->array_stride;
-    bool by_matrix = is_matrix ? !place.matrix.row_major : place.in_row_major;
-    return (uint64_t)index * (by_matrix ? place.matrix.matrix_stride : type->width / 8);
+    bool by_matrix = is_matrix ? !place.member.row_major : place.in_row_major;
+    return (uint64_t)index * (by_matrix ? place.member.matrix_stride : type->width / 8);
 }
 
 static Place part_of(const Decoder *d, Place place, uint32_t index) {
     Place part = place;
     part.type = type_part(d, place.type, index);
     part.offset += (uint32_t)part_offset(d, place, index);
-    part.in_row_major = place.type->kind == SpvOpTypeMatrix && place.matrix.row_major;
+    part.in_row_major = place.type->kind == SpvOpTypeMatrix && place.member.row_major;
     if (place.type->members && is_laid_out(d, place))
-        part.matrix = place.type->layouts.items[index];
+        part.member = place.type->layouts.items[index];
+    part.coherent |= part.member.coherent;
     return part;
 }
 
@@ -140,6 +144,7 @@ Op place_op(Decoder *d, Place place, OpKind kind) {
     return (Op){.kind = kind,
                 .a = place.varying,
                 .widths = {width, kind == OP_STORE || kind == OP_SET ? 0 : width},
+                .coherent = place.coherent || kind == OP_ATOMIC,
                 .region = place.variable,
                 .offset = place.offset};
 }

@@ -1,19 +1,8 @@
-/* Runs a bundle on the CPU, and stops with ERROR_WRONG at the first thing that Vulkan forbids or
- * does not promise. Deterministic. For one thread. */
+/* A bundle, decoded, with its buffers. For one thread. */
 #pragma once
 
 #include "device/simulator/memory.h"
 #include "plan/bundle.h"
-
-typedef enum { GROUPS_RISING, GROUPS_FALLING, GROUPS_SCATTERED, GROUP_ORDERS } GroupOrder;
-
-/* One of the ways in which a device may run a bundle. Workgroups run one at a time. In a rising or
- * scattered order, one of each pass stalls after an atomic until all the others have ended. */
-typedef struct {
-    GroupOrder order;
-    uint32_t shuffled; /* in so many passes from the first, lanes do not follow local indices */
-    bool allows_races; /* on a block of garbage, for which any output will do */
-} Schedule;
 
 typedef struct {
     const Bundle *bundle;
@@ -38,7 +27,9 @@ void machine_destroy(Machine **machine);
 
 /* Makes outputs and scratch undefined. */
 bool machine_poison(Machine *machine, Error *err);
-bool machine_run(Machine *machine, Schedule schedule, Error *err);
+
+/* What a pass binds to a buffer region of its code. */
+Range region_range(const Pass *pass, const Region *region);
 
 /* A phrase such as "word 3 of 'sums', which nothing had written when scan.comp:9 read it". */
 const char *machine_origin(Arena *arena, const Machine *machine, Origin origin);

@@ -19,11 +19,21 @@ static const unsigned CONFLICTS[] = {
 
 typedef enum { ORDERED, IN_SUBGROUP, IN_WORKGROUP, ACROSS_WORKGROUPS } Distance;
 
+static bool is_read(AccessKind kind) {
+    return kind == ACCESS_READ || kind == ACCESS_ATOMIC_READ;
+}
+
 /* A read has its value by the next barrier, whichever memory the barrier names. */
 static inline uint32_t settled_time(const Settled *settled, const Memory *memory, AccessKind kind) {
-    if (kind == ACCESS_READ || kind == ACCESS_ATOMIC_READ)
+    if (is_read(kind))
         return settled->reads;
     return memory->is_shared ? settled->shared_writes : settled->buffer_writes;
+}
+
+/* Another workgroup's write may stay in a cache unless both accesses are coherent. */
+static bool is_acquired(const Workgroup *w, Access earlier, AccessKind kind, uint32_t lane) {
+    return earlier.time < w->knowledge[lane].acquired.far &&
+           (is_read(kind) || (w->op->coherent && op_of(w, earlier)->coherent));
 }
 
 /* How far an earlier access of this kind is from being ordered before the lane's next. */
@@ -33,7 +43,7 @@ static inline Distance distance(const Workgroup *w, const Memory *memory, Access
     if (time < memory->since)
         return ORDERED;
     if (time < w->resumed && (time < w->started || time >= w->stalled))
-        return time < w->knowledge[lane].acquired.far ? ORDERED : ACROSS_WORKGROUPS;
+        return is_acquired(w, earlier, kind, lane) ? ORDERED : ACROSS_WORKGROUPS;
     if (earlier_lane == lane || time < settled_time(&w->settled, memory, kind) ||
         (w->has_knowledge && time < w->knowledge[lane].acquired.near))
         return ORDERED;

@@ -1,5 +1,5 @@
 /* Gives each of a proof's runs another schedule, and traces a failure to its cause. */
-#include "device/simulator/machine.h"
+#include "device/simulator/dispatch.h"
 #include "device/simulator/simulator.h"
 
 #include <inttypes.h>
@@ -54,7 +54,7 @@ static bool is_right_with(Simulation *self, uint32_t end, const Output *output) 
     Error unused;
     Schedule schedule = self->schedule;
     schedule.shuffled = end;
-    if (!machine_poison(self->machine, &unused) || !machine_run(self->machine, schedule, &unused))
+    if (!machine_poison(self->machine, &unused) || !dispatch_all(self->machine, schedule, &unused))
         return false;
     if (!output)
         return true;
@@ -101,7 +101,7 @@ static bool run(Runner *runner, Error *err) {
     self->is_poisoned = false;
     for (uint32_t left = earlier + 1; left-- > 0;) {
         self->schedule.order = (last + left) % GROUP_ORDERS;
-        if (!machine_run(machine, self->schedule, err)) {
+        if (!dispatch_all(machine, self->schedule, err)) {
             blame_lanes(self, NULL, err);
             return false;
         }

@@ -1,16 +1,12 @@
-/* The steps behind machine_run. All of a workgroup's lanes that are at one operation run it
+/* The steps behind dispatch_all. All of a workgroup's lanes that are at one operation run it
  * together. Races are found from what orders two accesses, not from the order that they came in. */
 #pragma once
 
 #include "device/simulator/machine.h"
 #include "device/simulator/registers.h"
+#include "device/simulator/schedule.h"
 
-enum {
-    LANE_WORDS = CODE_MOST_LANES / 64,
-    LEAST_SUBGROUP = 4,
-    USUAL_SUBGROUP = 32,
-    MOST_SUBGROUP = 128
-};
+enum { LANE_WORDS = CODE_MOST_LANES / 64 };
 /* A poll that changes nothing counts against the budget as this many steps. */
 enum { STEPS_PER_POLL = 1 << 10, POLLS_BEFORE_SLEEP = 1 << 10 };
 
@@ -122,12 +118,13 @@ static inline uint32_t op_index(const Workgroup *w) {
     return (uint32_t)(w->op - w->code->ops.items);
 }
 
+static inline const Op *op_of(const Workgroup *w, Access access) {
+    return &w->code->ops.items[access.who / CODE_MOST_LANES];
+}
+
 static inline Origin origin_here(const Workgroup *w, uint64_t address) {
     return (Origin){w->dispatch->pass + 1, op_index(w), (uint32_t)address};
 }
-
-/* machine.c */
-Range region_range(const Pass *pass, const Region *region);
 
 /* workgroup.c. A workgroup's memory serves one after another of a pass, and lies in its arena. */
 Workgroup *workgroup_create(Dispatch *dispatch);
