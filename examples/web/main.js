@@ -15,7 +15,9 @@ if (!adapter) throw new Error("no WebGPU here; serve this page from localhost or
 const device = await adapter.requestDevice({
   requiredFeatures: adapter.features.has("timestamp-query") ? ["timestamp-query"] : [],
 });
-device.onuncapturederror = ({ error }) => (element("#credit").textContent = error.message);
+device.addEventListener("uncapturederror", (event) => {
+  element("#credit").textContent = /** @type {GPUUncapturedErrorEvent} */ (event).error.message;
+});
 
 const dataset = await (await fetch("generated/dataset.json")).json();
 const positions = new Float32Array(await (await fetch("generated/points.f32")).arrayBuffer());

@@ -16,6 +16,10 @@ FLAGS = [
     "--headless",
     "--enable-unsafe-webgpu",
     "--use-webgpu-adapter=swiftshader",
+    # These three let a canvas show WebGPU's frames.
+    "--enable-features=Vulkan",
+    "--use-vulkan=swiftshader",
+    "--use-angle=swiftshader",
     "--disable-quic",
     "--no-first-run",
     "--disable-background-networking",

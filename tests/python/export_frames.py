@@ -9,7 +9,12 @@ import numpy as np
 
 MAX_N, MAX_TILES, SIDE = 6000, 300, 60
 SHAPES = [(MAX_N, (20, 15)), (1237, (3, 5)), (0, (1, 1)), (4099, (12, 20))]
-AXES = {"filter-polygon": ["vertices=3"], "bin-boxes": ["max_entries=100000"]}
+AXES = {
+    "filter-polygon": ["vertices=3"],
+    "bin-boxes": ["max_entries=100000"],
+    "splat": ["max_entries=100000"],
+    "density": ["weights=u32"],
+}
 
 
 @dataclass
@@ -63,7 +68,8 @@ def bin_points(block, points, **_):
     return {"points": points}, binned_as(block, tiles_of(block, points), np.arange(len(points)))
 
 
-def bin_boxes(block, boxes, **_):
+def entries_of(block, boxes):
+    """Tiles, and the boxes in them."""
     corners = zip(cells(block, boxes[:, :2]), cells(block, boxes[:, 2:]), strict=True)
     entries = [
         (row * block["dims"][0] + column, index)
@@ -71,7 +77,33 @@ def bin_boxes(block, boxes, **_):
         for row in range(least[1], most[1] + 1)
         for column in range(least[0], most[0] + 1)
     ]
-    return {"boxes": boxes}, binned_as(block, *np.array(entries, int).reshape(-1, 2).T)
+    return np.array(entries, int).reshape(-1, 2).T
+
+
+def bin_boxes(block, boxes, **_):
+    return {"boxes": boxes}, binned_as(block, *entries_of(block, boxes))
+
+
+def splat(block, boxes, attrs, **_):
+    depths = (attrs % 100).astype("f4") - 50
+    tiles, indices = entries_of(block, boxes)
+
+    def check(read):
+        binned_as(block, tiles, indices)(read)
+        near_first = indices[np.lexsort((indices, depths[indices], tiles))]
+        assert (read("binned")[: len(tiles)] == near_first).all()
+
+    return {"boxes": boxes, "depths": depths}, check
+
+
+def density(block, points, attrs, **_):
+    sums = np.zeros(np.prod(block["dims"]), "u4")
+    np.add.at(sums, tiles_of(block, points), attrs)
+
+    def check(read):
+        assert (read("counts")[: len(sums)] == sums).all()
+
+    return {"points": points, "weights": attrs}, check
 
 
 def passing(block, boxes, attrs):
@@ -150,18 +182,20 @@ PROBLEMS = {
     "bin-boxes": ("private", bin_boxes),
     "compact": ("private", compact),
     "cull": ("balanced", cull),
+    "density": ("adaptive", density),
     "filter": ("mask", filter_boxes),
     "filter-paged": ("private", filter_paged),
     "filter-polygon": ("cells", filter_polygon),
     "filter-records": ("private", filter_records),
     "frame": ("private", whole_frame),
     "sort": ("radix", sort),
+    "splat": ("depth-first", splat),
 }
 
 
 def choice(problem):
     """The arguments of `export` that its frames fit."""
-    has_grid = problem in ("bin", "bin-boxes", "cull", "frame")
+    has_grid = problem in ("bin", "bin-boxes", "cull", "density", "frame", "splat")
     axes = [f"max_n={MAX_N}", *[f"max_tiles={MAX_TILES}"] * has_grid, *AXES.get(problem, ())]
     return [problem, "-m", PROBLEMS[problem][0], *(f"--axis={axis}" for axis in axes)]
 

@@ -1,11 +1,13 @@
 """tilesweep export"""
 
 import json
+import re
 import subprocess
 
 import pytest
 
 from harness import ROOT
+from made_up_results import row, write
 from wgsl_helpers import emitted, needs_glslc, needs_naga, write_method
 
 
@@ -170,6 +172,10 @@ def test_variants_of_a_users_shader_get_a_file_each(tilesweep, tmp_path):
     ("choice", "cause"),
     [
         ("-m global -a tiles=4,16", "these options give 2"),
+        ("-m global -a max_n=4,16", "a plan has one max_n"),
+        ("-m staged --as c -a max_tiles=1M", "leave no shared memory"),
+        ("-m global --as c --name 3d", "cannot be a prefix"),
+        ("-m global --as c -a max_n=4K,", "max_n"),
         ("-m cpu", "no shaders to export"),
         ("-m globl", "did you mean 'global'"),
         ("-m global -a workgroup=512 --limits webgpu", "the limit is 256"),
@@ -185,3 +191,32 @@ def test_nothing_is_overwritten(tilesweep, tmp_path):
     (tmp_path / "plan.json").write_text("mine")
     assert "exists" in tilesweep("export", "bin", "-m", "global", "-o", tmp_path, code=2).stderr
     assert (tmp_path / "plan.json").read_text() == "mine"
+
+
+def test_only_an_earlier_export_is_replaced(tilesweep, tmp_path):
+    export = ("export", "bin", "-m", "global", "--as", "c", "-o", tmp_path)
+    (tmp_path / "main.h").write_text("mine")
+    assert "is no export" in tilesweep(*export, "--name", "main", code=2).stderr
+    for count in ("100", "200"):
+        tilesweep(*export, "-a", f"max_n={count}", code=0)
+        assert f"up to {count} features" in (tmp_path / "bin.h").read_text()
+    assert {path.name for path in tmp_path.iterdir()} == {"main.h", "bin.h"}
+    assert (tmp_path / "main.h").read_text() == "mine"
+
+
+def test_advice_brings_its_method_tunables_size_and_device(tilesweep, tmp_path):
+    rows = [row("global", 700, n=1 << 20), row("staged", 40, n=1 << 20, workgroup=512, items=16)]
+    write(tmp_path / "results", rows)
+    run = json.loads((tmp_path / "results" / "run.json").read_text())
+    run["device"] = {"limits": dict.fromkeys(["subgroup_size", "min_subgroup", "max_subgroup"], 64)}
+    (tmp_path / "results" / "run.json").write_text(json.dumps(run))
+    export = ("export", "bin", "--from", tmp_path / "results", "--as", "c", "-o", tmp_path)
+
+    advised, *lesser = tilesweep(*export, code=0).stdout.splitlines()[1:]
+    assert re.match(r" *bin/staged items=16 workgroup=512 .*, for up to 1,048,576 features", advised)
+    assert "subgroups of 64" in advised
+    assert lesser[-1].endswith("Needs nothing special.")
+
+    done = tilesweep(*export, "-a", "max_tiles=64K", code=0)
+    assert re.search("bin/split .* takes its place", done.stderr)
+    assert "on 65,536 tiles" in done.stdout

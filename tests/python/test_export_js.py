@@ -96,14 +96,16 @@ export async function run(adapter: GPUAdapter, points: GPUBuffer) {
 }"""
 
 
+def typescript(folder, *arguments):
+    (folder / "package.json").write_text('{"type": "module"}')
+    options = ["--strict", "--noEmit", "--module", "nodenext", "--types", "@webgpu/types"]
+    subprocess.run(["npx", "--no", "--", "tsc", *options, *arguments], cwd=ROOT, check=True)
+
+
 def test_a_module_has_strict_types_and_loads_in_node(tilesweep, tmp_path):
     tilesweep("export", *choice("bin"), "--as", "js", "--no-sanitize", "-o", tmp_path, code=0)
     (tmp_path / "user.ts").write_text(USER)
-    (tmp_path / "package.json").write_text('{"type": "module"}')
-    options = ["--strict", "--noEmit", "--module", "nodenext", "--types", "@webgpu/types"]
-    subprocess.run(
-        ["npx", "--no", "--", "tsc", *options, tmp_path / "user.ts"], cwd=ROOT, check=True
-    )
+    typescript(tmp_path, tmp_path / "user.ts")
     names = 'console.log(Object.keys(await import("./bin.js")).join())'
     node = ["node", "--input-type=module", "--eval", names]
     assert subprocess.check_output(node, cwd=tmp_path, text=True) == "create,deviceDescriptor\n"

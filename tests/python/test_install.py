@@ -26,7 +26,7 @@ SOURCES = [
     "pyproject.toml",
     "setup.py",
 ]
-SOURCE_FOLDERS = ["bench", "datasets/cities", "examples", "kernels", "mk", "scripts"]
+SOURCE_FOLDERS = ["bench", "datasets/cities", "examples", "kernels", "mk", "runtime", "scripts"]
 SMALL = ["-a", "n=4K", "-a", "cache=hot", "--max-time", "0"]
 BUILDING = {"CFLAGS": "-O0", "TILESWEEP_NAGA": NAGA}
 GLIBC = re.compile(r"lib(c|m|dl|pthread)\.so|ld-linux")
@@ -147,6 +147,8 @@ def test_pip_gives_a_program_that_sweeps_and_reports(package, shell, source, tmp
     assert_carries_naga(installed / "prefix")
     shell(program, "report", "out", "-o", "report")
     assert "global" in (shell.folder / "report/index.html").read_text(encoding="utf-8")
+    shell(program, "export", "bin", "--from", "out", "--as", "js", "--no-sanitize", "-o", "src")
+    assert "function encodeSteps" in (shell.folder / "src/bin.js").read_text(encoding="utf-8")
 
 
 def test_pip_names_a_missing_library(shell, source, tmp_path):
@@ -200,7 +202,7 @@ def test_archive_sweeps_with_nothing_but_a_driver(make, shell, tmp_path):
     docs = root / "share/doc/tilesweep"
     assert {"LICENSE", "licenses/LGPL-2.1", "licenses/libcsv-dev"} <= files_in(docs)
     with tarfile.open(docs / "source.tar.gz") as relinkable:
-        assert {"Makefile", "bench/main.c"} <= set(relinkable.getnames())
+        assert {"Makefile", "bench/main.c", "runtime/c/barrier.h"} <= set(relinkable.getnames())
 
 
 def test_setup_lists_what_is_missing_where_there_is_no_apt(shell, tmp_path):

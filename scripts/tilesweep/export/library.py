@@ -50,7 +50,9 @@ def describe(entry: Entry, webgpu: bool) -> str:
     n, tiles = capacity(entry)
     tunables = "".join(f" {name}={value}" for name, value in entry["tune"].items())
     if entry["dynamic"]:
-        size = f"up to {n:,} features" + f" and {tiles:,} tiles" * bool(tiles)
+        entries = entry["job"].get("capacity") if tiles else 0
+        size = f"up to {n:,} features" + f" on {tiles:,} tiles" * bool(tiles)
+        size += f", with {entries:,} entries" if entries else ""
     else:
         job = " ".join(f"{name}={value}" for name, value in entry["job"].items())
         size = f"exactly {job}, since the method is not dynamic"

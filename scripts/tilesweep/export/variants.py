@@ -10,7 +10,7 @@ from tilesweep.export.needs import Entry
 from tilesweep.export.request import TYPICAL, Request, plan, typical
 
 # The order in which methods stand in for one that declines. Any others follow.
-_FASTEST_FIRST = ("staged", "split", "mask", "radix", "balanced", "cells", "private")
+_FASTEST_FIRST = ("staged", "split", "mask", "radix", "regions", "adaptive", "balanced", "cells")
 # Vulkan's least limits hold only four storage buffers. These are a browser's, which nearly every
 # Vulkan device has too.
 _MODEST = "max_workgroup=256,max_shared_bytes=16K,max_storage_buffers=8"
@@ -27,7 +27,7 @@ def _stand_ins(request: Request) -> list[str]:
         if name != request.method
     ]
     places = {name: place for place, name in enumerate(_FASTEST_FIRST)}
-    return sorted(names, key=lambda name: places.get(name, len(places)))
+    return sorted(names, key=lambda name: (places.get(name, len(places)), name != "private"))
 
 
 def _attempts(request: Request) -> Iterator[Request]:
