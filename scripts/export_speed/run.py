@@ -43,7 +43,8 @@ def compare(options: argparse.Namespace, name: str, folder: Path) -> str:
     problem, method = name.split("/")
     run = [options.tilesweep, "run", problem, "-m", method, "-a", "n=4M", "-a", "cache=hot"]
     run += ["--no-sanitize", *["--device=dawn"] * (options.form == "js")]
-    rows, exports, program = [], [], []
+    rows, exports = [], []
+    program: list[object] = []
     for turn in range(options.turns):
         output(*run, "-o", folder / str(turn))
         with (folder / str(turn) / "results.csv").open(newline="") as table:

@@ -91,7 +91,7 @@ def limits(entry: Entry, webgpu: bool) -> dict[str, tuple[int, int]]:
     """By the API's name for each limit: what the bundle needs, and what every device has."""
     demands = [(BUFFER, buffer["bytes"]) for buffer in entry["plan"]["buffers"]]
     demands += [demand for step in dispatches(entry) for demand in _demands(step)]
-    found = {}
+    found: dict[str, tuple[int, int]] = {}
     for limit, need in sorted(demands):
         name, least = (limit.webgpu, limit.webgpu_least) if webgpu else limit[:2]
         if name:

@@ -112,9 +112,7 @@ def _with_advice(request: Request, options: argparse.Namespace, webgpu: bool) ->
 
 def _is_browser(device: str) -> bool:
     kind, _, changes = device.partition(":")
-    if kind == TYPICAL and changes:
-        return json.loads(changes).get("browser") is True
-    return kind.lower() in _BROWSERS
+    return kind.lower() in _BROWSERS or (kind == TYPICAL and '"browser": true' in changes)
 
 
 def _completed(request: Request, settings: dict[str, str], webgpu: bool) -> Request:
