@@ -24,15 +24,16 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 BINARY = os.environ.get("TILESWEEP_BINARY", ROOT / "build" / "tilesweep")
 TEXTBOOK = {"global", "subgroup", "scan", "plain", "copy", "wgsl-global"}
-MOST_RUNS = 10  # of one mutant
+MOST_RUNS = 12  # of one mutant
 
 # Subgroup size, limits and axes. Between them they leave blocks, tables and dispatches part empty,
 # force windows and folded dispatches, and take the paths without subgroups.
-JOBS = [
+JOBS: list[tuple[int, str, dict[str, object]]] = [
     (32, "native", {"n": 5003, "tiles": 157, "workgroup": 128}),
     (8, "vulkan-min", {"n": 2503, "tiles": "3x50", "dataset": "edges"}),
     (8, "max_shared_bytes=12K,max_groups=4", {"n": 10007, "tiles": 1031, "items": 16}),
     (64, "native", {"n": 0, "max_n": 1, "tiles": 7}),
+    (32, "max_groups=2", {"n": 1009, "max_n": 6001, "tiles": 35, "box": 2, "max_entries": 301}),
     (16, "max_groups=4", {"n": 9001, "tiles": 11, "dataset": "hotspot", "survival": 1, "items": 4}),
 ]
 
@@ -41,6 +42,7 @@ COMPARISON = re.compile(r" (<|>=) ")
 CLAMP = re.compile(r"\bmin\(")
 NOT_CODE = re.compile(r"\s*(//|#(?!define)|const |shared |.*\b(for|while) \()")
 OPERAND_END = re.compile(r"&&|\|\||[?:,;]|(?<= )[-+|]?=(?= )|return\b")
+ARGUMENT_END = re.compile(",")
 INCLUDE = re.compile(r'#include "(.+)"')
 
 
@@ -53,10 +55,10 @@ class Mutant:
     text: str  # the line without it
 
 
-def operand_edge(line: str, start: int, step: int) -> int:
+def operand_edge(line: str, start: int, step: int, enders: re.Pattern[str]) -> int:
     """Where the operand that runs from `start`, to the left or right, ends."""
     opening, closing = ("([", ")]")[::step]
-    ends = {found.end() - 1 if step < 0 else found.start() for found in OPERAND_END.finditer(line)}
+    ends = {found.end() - 1 if step < 0 else found.start() for found in enders.finditer(line)}
     depth, at = 0, start
     while 0 <= at < len(line) and (depth or (at not in ends and line[at] not in closing)):
         depth += (line[at] in opening) - (line[at] in closing)
@@ -70,12 +72,16 @@ def edits(line: str) -> Iterator[tuple[str, int, int, str]]:
     for found in BARRIER.finditer(line):
         yield "barrier", *found.span(), ""
     for found in COMPARISON.finditer(line):
-        start, end = operand_edge(line, found.start(), -1), operand_edge(line, found.end(), 1)
+        start, end = (
+            operand_edge(line, found.start(), -1, OPERAND_END),
+            operand_edge(line, found.end(), 1, OPERAND_END),
+        )
         yield "guard", start, end, " true " if found[1] == "<" else " false "
     for found in CLAMP.finditer(line):
-        comma = operand_edge(line, found.end(), 1)
-        end = operand_edge(line, comma + 1, 1) + 1
-        yield "guard", found.start(), end, f"({line[found.end() : comma]})"
+        comma = operand_edge(line, found.end(), 1, ARGUMENT_END)
+        end = operand_edge(line, comma + 1, 1, ARGUMENT_END) + 1
+        if end <= len(line):
+            yield "guard", found.start(), end, f"({line[found.end() : comma]})"
 
 
 def mutants_of(file: Path) -> Iterator[Mutant]:

@@ -173,6 +173,6 @@ static void lower_function(Decoder *d, const uint32_t *function, const Reg *resu
 }
 
 void lower_entry(Decoder *d, const uint32_t *function) {
-    lower_function(d, function, NULL);
+    lower_function(d, function, &(Reg){0}); /* it returns nothing */
     emit(d, (Op){.kind = OP_END});
 }

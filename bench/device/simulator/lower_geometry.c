@@ -37,8 +37,9 @@ static Reg length(Decoder *d, const Reg *a, size_t count) {
 /* `a` has `inner` columns, and `b` as many rows. */
 static void multiply(Decoder *d, Value a, Value b, size_t inner, Reg *out) {
     size_t rows = a.type->scalars / inner, columns = b.type->scalars / inner;
-    for (size_t i = 0; i < rows * columns; i++)
-        out[i] = dot(d, a.regs + i % rows, rows, b.regs + i / rows * inner, inner);
+    for (size_t column = 0; column < columns; column++)
+        for (size_t row = 0; row < rows; row++)
+            *out++ = dot(d, a.regs + row, rows, b.regs + column * inner, inner);
 }
 
 static Reg determinant(Decoder *d, const Reg *matrix, size_t size);

@@ -69,6 +69,13 @@ static bool is_right_with(Simulation *self, uint32_t end, const Output *output) 
     return right;
 }
 
+/* The checker's own guess would mislead. */
+static void drop_guess(Error *err) {
+    char *guess = strstr(err->text, "; likely cause");
+    if (guess)
+        *guess = '\0';
+}
+
 static void blame_lanes(Simulation *self, const Output *output, Error *err) {
     const Bundle *bundle = self->machine->bundle;
     bool has_subgroups = bundle->features & FEATURES_SUBGROUP;
@@ -80,6 +87,7 @@ static void blame_lanes(Simulation *self, const Output *output, Error *err) {
         if (!code || !code->subgroup_site.word || is_right_with(self, i + 1, output))
             continue;
         Arena arena = {0};
+        drop_guess(err);
         error_prefix(err,
                      "pass '%s' relies on how lanes map to local indices, which no device promises "
                      "(it uses subgroups from %s on). With another mapping",
@@ -117,6 +125,7 @@ static void explain(Runner *runner, const Output *output, Error *err) {
         if (!output->buffers[i] || word == memory->size / sizeof(uint32_t))
             continue;
         Arena arena = {0};
+        drop_guess(err);
         error_prefix(err,
                      "an undefined value decides an output: word %" PRIu64
                      " of '%s' has it from %s. With another value there",

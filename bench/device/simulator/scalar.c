@@ -311,9 +311,7 @@ uint64_t scalar_value(const Scalar *scalar, Widths widths, const uint64_t operan
 
 static uint64_t spread(const Scalar *scalar, Widths widths, const uint64_t values[3],
                        const uint64_t undefined[3]) {
-    uint64_t any = 0;
-    for (uint32_t i = 0; i < scalar->operands; i++)
-        any |= undefined[i];
+    uint64_t any = undefined[0] | (scalar->operands > 1 ? undefined[1] | undefined[2] : 0);
     switch (scalar->spread) {
     case SPREAD_SAME:
         return any;
