@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_READS = 3, VECTOR_WORDS = 4, VECTOR_BYTES = 16, SMALLEST_STREAM = 128 };
+enum { MOST_READS = 7, VECTOR_WORDS = 4, VECTOR_BYTES = 16, SMALLEST_STREAM = 128 };
 
 typedef struct {
     uint32_t workgroup, loads;
@@ -21,6 +21,7 @@ static const Shape CPU_SHAPES[] = {{128, 8}};
 typedef struct {
     const Scene *scene;
     uint32_t workgroup, read_count;
+    uint32_t end; /* the first input that is left for another pass, if any is */
     uint32_t reads[MOST_READS];
     uint64_t read_vectors[MOST_READS], loads[MOST_READS];
     uint64_t written_vectors, group_writes, groups;
@@ -28,15 +29,23 @@ typedef struct {
     atomic_bool wrong;
 } Layout;
 
-static Layout layout_for(const Scene *scene, Shape shape) {
-    Layout layout = {.scene = scene, .workgroup = shape.workgroup};
+/* Reads the inputs from `first` on, as many as can be bound. The first pass does all the writing.
+ */
+static Layout layout_for(const Scene *scene, Shape shape, uint32_t first, const Limits *limits) {
+    Layout layout = {.scene = scene,
+                     .workgroup = shape.workgroup =
+                         (uint32_t)MIN(shape.workgroup, limits->max_workgroup),
+                     .end = scene->buffer_count};
     uint64_t longest = 0, written_bytes = 0;
-    for (uint32_t i = 0; i < scene->buffer_count; i++) {
+    for (uint32_t i = first; i < scene->buffer_count; i++) {
         const SceneBuffer *buffer = &scene->buffers[i];
         uint64_t vectors = buffer->stream_bytes / VECTOR_BYTES;
         if (buffer->role == ROLE_OUTPUT) {
-            written_bytes += buffer->stream_bytes;
-        } else if (vectors && layout.read_count < MOST_READS) {
+            written_bytes += first ? 0 : buffer->stream_bytes;
+        } else if (vectors &&
+                   layout.read_count == MIN(MOST_READS, limits->max_storage_buffers - 1)) {
+            layout.end = MIN(layout.end, i);
+        } else if (vectors) {
             layout.reads[layout.read_count] = i;
             layout.read_vectors[layout.read_count++] = vectors;
             longest = MAX(longest, vectors);
@@ -88,16 +97,19 @@ static void check_slice(void *context, Slice slice) {
     }
 }
 
-static bool check_written(Runner *runner, Layout *layout, uint32_t *written, Error *err) {
-    if (!runner->read(runner, layout->scene->buffer_count, written, err))
-        return false;
+static bool check_written(Runner *runner, Layout *layout, Error *err) {
+    uint32_t *written = allocate_data(layout->written_vectors, VECTOR_BYTES, err);
+    bool ok = written && runner->read(runner, layout->scene->buffer_count, written, err);
     layout->written = written;
-    parallel_for(layout->written_vectors, check_slice, layout);
-    return !layout->wrong || FAIL(err, ERROR_FAILED, "the device computed it wrongly");
+    if (ok)
+        parallel_for(layout->written_vectors, check_slice, layout);
+    free(written);
+    return ok && (!layout->wrong || FAIL(err, ERROR_FAILED, "the device computed it wrongly"));
 }
 
-static bool time_shape(Meter *meter, Layout *layout, const TimingRequest *request,
-                       uint32_t *written, double *us, Error *err) {
+/* Adds its time to `us`. */
+static bool time_pass(Meter *meter, Layout *layout, const TimingRequest *request, double *us,
+                      Error *err) {
     Gauge gauge = {0};
     Samples samples = {0};
     Scene still = *layout->scene; /* the kernel reads no frame's input */
@@ -108,9 +120,9 @@ static bool time_shape(Meter *meter, Layout *layout, const TimingRequest *reques
     if (ok) {
         runner->scene = &still;
         ok = timing_total(meter, runner, request, &samples, err) &&
-             check_written(runner, layout, written, err);
+             check_written(runner, layout, err);
     }
-    *us = samples.estimate.median;
+    *us += samples.estimate.median;
     free(samples.us);
     gauge_destroy(&gauge, ok ? NULL : err);
     return ok;
@@ -126,18 +138,16 @@ bool timing_stream(Meter *meter, const Scene *scene, const TimingRequest *reques
     if (meter->device->ability < DEVICE_TIMES || scene_is_host_timed(scene) ||
         stream->bytes < SMALLEST_STREAM)
         return true;
-    Layout layout = layout_for(scene, shapes[0]);
-    uint32_t *written = allocate_data(layout.written_vectors, VECTOR_BYTES, err);
-    bool ok = written != NULL;
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        double us;
-        Layout shaped = layout_for(
-            scene, (Shape){(uint32_t)MIN(shapes[i].workgroup, meter->device->limits.max_workgroup),
-                           shapes[i].loads});
-        ok = time_shape(meter, &shaped, request, written, &us, err);
+        double us = 0;
+        for (uint32_t first = 0; ok && first < scene->buffer_count;) {
+            Layout layout = layout_for(scene, shapes[i], first, &meter->device->limits);
+            ok = !layout.groups || time_pass(meter, &layout, request, &us, err);
+            first = layout.end;
+        }
         if (ok && (i == 0 || us < stream->us))
             stream->us = us;
     }
-    free(written);
     return ok || FAIL_IN(err, "the streaming pass");
 }

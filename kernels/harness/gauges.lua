@@ -2,6 +2,7 @@
 local dispatch = use("dispatch")
 
 local VECTOR_BYTES = 16
+local WRITTEN = "stream.written" -- which no problem can call a buffer
 local gauges = {}
 
 local function single(name, scratch_bytes, groups, defines, extra)
@@ -95,12 +96,11 @@ function gauges.stream(job, device)
     end
     local stores = math.max(1, dispatch.divide_up(job.group_writes, job.workgroup))
     local defines = { WORKGROUP = job.workgroup, STORES = stores }
-    local bind, push = {}, { [5] = job.group_writes }
-    bind[4], push[4] = share("written", job.written, job.group_writes)
-    for i = 1, 3 do
-      local read = job.reads[i] or { buffer = "written", vectors = 0, loads = 0 }
+    local bind, push = {}, { 0, 0, 0, 0, 0, 0, 0, 0, job.group_writes }
+    bind[1], push[1] = share(WRITTEN, job.written, job.group_writes)
+    for i, read in ipairs(job.reads) do
       defines["LOADS_" .. i] = read.loads
-      bind[i], push[i] = share(read.buffer, read.vectors, read.loads * job.workgroup)
+      bind[i + 1], push[i + 1] = share(read.buffer, read.vectors, read.loads * job.workgroup)
     end
     passes[#passes + 1] = {
       name = "stream",
@@ -111,7 +111,7 @@ function gauges.stream(job, device)
       push = push,
     }
   end
-  return { scratch = { written = job.written * VECTOR_BYTES }, passes = passes }
+  return { scratch = { [WRITTEN] = job.written * VECTOR_BYTES }, passes = passes }
 end
 
 return gauges
