@@ -32,12 +32,14 @@ static const Command COMMANDS[] = {
     {"profile", "Explain one configuration's time, pass by pass",
      command_profile, COMMAND_PROFILE, 1, 1, "PROBLEM -m METHOD -o DIR ",
      "bin -m private -a tiles=1024 -o profile"},
+    {"inspect", "Print a problem's buffers and a shader's bindings, as JSON",
+     command_inspect, COMMAND_INSPECT, 1, 2, "PROBLEM [SHADER] ", "compact my.wgsl"},
     {.name = "import", .summary = "Turn a GIS or point-cloud file into a dataset"},
     {.name = "report", .summary = "Write charts and a page from results"},
     {.name = "recommend", .summary = "Say which method and parameters to ship"},
     {.name = "tune", .summary = "Go from a dataset to a recommendation within a time budget"},
     {.name = "compare", .summary = "Find what got faster or slower between two runs"},
-    {.name = "new", .summary = "Write a small working method to start from"},
+    {.name = "new", .summary = "Write a method or a problem to start from"},
     {.name = "export", .summary = "Write a kernel as a C header, a JavaScript module or shaders"},
 };
 /* clang-format on */

@@ -5,6 +5,7 @@
 
 bool command_devices(const Options *options, Error *err);
 bool command_list(const Options *options, Error *err);
+bool command_inspect(const Options *options, Error *err);
 bool command_run(const Options *options, Error *err);
 bool command_verify(const Options *options, Error *err);
 bool command_profile(const Options *options, Error *err);

@@ -39,6 +39,7 @@ static json_t *describe_block(const BlockLayout *block) {
                             "n", (int)block->counts[0]);
     if (block->counts[1] != block->counts[0])
         json_array_append_new(json_object_get(out, "n"), json_integer((int)block->counts[1]));
+    json_object_set(out, "fields", (json_t *)block->fields);
     if (block->has_dims)
         json_set_count(out, "dims", block->dims);
     return out;
@@ -72,7 +73,7 @@ static json_t *plan_entry(const Setup *setup, const Config *config, Compiler *co
     Bundle bundle = {0};
     Verdict verdict = {0};
     json_t *plan = NULL;
-    Scene *scene = scene_create(method->problem, &config->job, &outcome);
+    Scene *scene = config_scene(config, &outcome);
     if (scene && method->kind == METHOD_PLAN &&
         build(setup->options, config, scene, compiler, &bundle, &verdict, &outcome))
         plan = emit ? bundle_emit(&bundle.arena, &bundle, &outcome)
@@ -87,6 +88,7 @@ static json_t *plan_entry(const Setup *setup, const Config *config, Compiler *co
         json_set_count(entry, "scratch_bytes", bundle_bytes(&bundle, ROLE_SCRATCH));
         json_set_count(entry, "subgroup_size", config->limits.subgroup_size);
         json_set_flag(entry, "dynamic", method->dynamic);
+        json_object_set_new(entry, "bakes", texts_to_json(method->bakes));
         if (method->problem->block)
             json_object_set_new(entry, "block", describe_block(method->problem->block));
         json_object_set(entry, "plan", plan);

@@ -91,7 +91,9 @@ bool command_list(const Options *options, Error *err) {
     Arena *arena = options->arena;
     Catalog catalog;
     Axes axes = {0};
-    if (!catalog_open(&catalog, arena, texts_from_json(arena, options->kernels), err))
+    if (!catalog_open(&catalog, arena, texts_from_json(arena, options->kernels), options->timeout,
+                      err) ||
+        !catalog_load_problems(&catalog, err))
         return false;
     LIST_EACH(problem, catalog.problems) {
         gather_axes(arena, *problem, &axes);

@@ -11,6 +11,7 @@ typedef enum {
     COMMAND_RUN = 1 << 2,
     COMMAND_VERIFY = 1 << 3,
     COMMAND_PROFILE = 1 << 4,
+    COMMAND_INSPECT = 1 << 5,
 } CommandId;
 
 /* Lists are never NULL. All of it lives in the arena, or in argv. */
@@ -18,7 +19,7 @@ typedef struct {
     Arena *arena;
     json_t *command_line, *operands;
     json_t *methods, *axes, *data, *kernels; /* `axes` maps names to lists */
-    const char *output, *device, *limits, *dump, *shard, *emit;
+    const char *output, *device, *limits, *dump, *shard, *emit, *entries;
     const char *listen, *certificate, *key;
     bool help, json, dry_run, resume, validate, robust, quick, no_sanitize;
     uint64_t seed, order_seed, samples;

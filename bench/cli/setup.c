@@ -45,7 +45,7 @@ bool setup_start(Setup *setup, const Options *options, Error *err) {
         .assumed = true,
     };
     if (!catalog_open(&setup->catalog, options->arena,
-                      texts_from_json(options->arena, options->kernels), err))
+                      texts_from_json(options->arena, options->kernels), options->timeout, err))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!(datasets[i] = open_data(options->arena, json_text_at(options->data, i), err)))

@@ -132,6 +132,11 @@ typedef struct {
     json_t *axes; /* those of the command line that its methods have */
 } Cases;
 
+/* The edge cases know some axes by name, but a user's `tiles` or `box` may mean anything. */
+static bool means_as_shipped(const Axis *axis) {
+    return axis->field || axis == &AXIS_DATASET;
+}
+
 /* `known` gathers the names of the methods' axes. */
 static bool add_cases(const Setup *setup, const Method *method, Cases *cases, Texts *known,
                       Error *err) {
@@ -148,6 +153,10 @@ static bool add_cases(const Setup *setup, const Method *method, Cases *cases, Te
         json_set_flag(has, *name, true);
         json_object_set(cases->axes, *name, json_object_get(options->axes, *name));
     }
+    bool is_own = method->problem->code != 0;
+    LIST_EACH(axis, usual.axes)
+        if (is_own && !means_as_shipped(*axis))
+            json_object_del(has, (*axis)->name);
     LIST_EACH(axis, usual.axes)
         if ((*axis)->edges)
             json_array_append_new(
@@ -158,6 +167,8 @@ static bool add_cases(const Setup *setup, const Method *method, Cases *cases, Te
                   method->problem->name, "method", method->name, "axes", has, "edges", edges,
                   "tunings", tunings, "quick", options->quick, "dynamic", method->dynamic,
                   "planned", method->kind == METHOD_PLAN, "limits", options->limits);
+    if (is_own)
+        json_set_count(subject, "most_n", usual.n);
     ScriptCall call = {
         .path = arena_format(arena, "%s/kernels/harness/edge_cases.lua", setup->catalog.home),
         .function = "cases",
@@ -240,9 +251,11 @@ bool command_verify(const Options *options, Error *err) {
     if (!setup_start(&verifier.setup, options, err))
         return false;
     verifier.named = verifier.setup.sweep.methods;
-    const Catalog *catalog = &verifier.setup.catalog;
+    Catalog *catalog = &verifier.setup.catalog;
     const char *what = json_string_value(json_array_get(options->operands, 0));
     const Problem *only = what ? catalog_problem(catalog, what, err) : NULL;
+    if (!what && !catalog_load_problems(catalog, err))
+        return false;
     if (!(what && !only ? verify_sweep(&verifier, err)
                         : verify_edge_cases(
                               &verifier, only ? (Problems){&only, 1, 1} : catalog->problems, err)))

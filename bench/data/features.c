@@ -11,7 +11,7 @@
 typedef struct {
     const FeatureQuery *query;
     Generator generator;
-    Mapping points, boxes, attrs;
+    Mapping points, boxes, attrs, heights;
     unsigned half_bits; /* of the shuffle's domain */
     uint32_t *tiled;    /* the feature at each position, for ORDER_TILED */
     Features *out;
@@ -66,6 +66,8 @@ static void read_slice(void *context, Slice slice) {
             out->attrs[i] = set->has_attrs      ? ((const uint32_t *)source->attrs.bytes)[stored]
                             : is_folder(source) ? UINT32_MAX
                                                 : generate_attr(&source->generator, stored);
+        if (out->heights)
+            out->heights[i] = ((const float *)source->heights.bytes)[stored];
     }
 }
 
@@ -116,7 +118,9 @@ static bool open_source(Source *source, Error *err) {
         return FAIL(err, ERROR_UNSUPPORTED, "'%s' has no features to take", set->name);
     if (!map_array(set, "points.f32", sizeof(Point), &source->points, err) ||
         (set->has_boxes && !map_array(set, "boxes.f32", sizeof(Box), &source->boxes, err)) ||
-        (set->has_attrs && !map_array(set, "attrs.u32", sizeof(uint32_t), &source->attrs, err)))
+        (set->has_attrs && !map_array(set, "attrs.u32", sizeof(uint32_t), &source->attrs, err)) ||
+        (source->out->heights &&
+         !map_array(set, "heights.f32", sizeof(float), &source->heights, err)))
         return false;
     source->out->bounds =
         set->has_bulk ? set->bulk : finite_bounds(source->points.bytes, set->count);
@@ -141,5 +145,6 @@ bool features_read(const FeatureQuery *query, Features *features, Error *err) {
     file_unmap(&source.points);
     file_unmap(&source.boxes);
     file_unmap(&source.attrs);
+    file_unmap(&source.heights);
     return ok;
 }

@@ -20,6 +20,7 @@ typedef struct {
     Point *points;
     Box *boxes;
     uint32_t *attrs;
+    float *heights; /* only of a set that has them */
     /* Set by features_read: what a grid should cover. Strays can lie outside it. */
     Box bounds;
 } Features;

@@ -108,3 +108,17 @@ bool channel_write(Channel *channel, const void *bytes, size_t size, double pati
 bool channel_read(Channel *channel, void *bytes, size_t size, double patience, Error *err) {
     return transfer(channel, POLLIN, bytes, size, patience, err);
 }
+
+bool channel_send_file(Channel *channel, int file) {
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof file)] = {0};
+    struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    header->cmsg_len = CMSG_LEN(sizeof file);
+    memcpy(CMSG_DATA(header), &file, sizeof file);
+    return sendmsg(channel->socket, &message, MSG_NOSIGNAL) == 1;
+}

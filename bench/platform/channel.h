@@ -15,3 +15,5 @@ void channel_close(Channel **channel);
  * for `patience` seconds. */
 bool channel_write(Channel *channel, const void *bytes, size_t size, double patience, Error *err);
 bool channel_read(Channel *channel, void *bytes, size_t size, double patience, Error *err);
+/* One byte, which carries a copy of an open file. False where the other end has closed. */
+bool channel_send_file(Channel *channel, int file);

@@ -13,7 +13,8 @@ const BlockLayout GRID_BLOCK = {.name = "grid",
                                 .size = sizeof(Grid),
                                 .counts = {offsetof(Grid, n), offsetof(Grid, n)},
                                 .has_dims = true,
-                                .dims = offsetof(Grid, cols)};
+                                .dims = offsetof(Grid, cols),
+                                .word_types = "ffffuuuu"};
 
 bool binning_fill(Scene *scene, Point *points, Error *err) {
     const Job *job = &scene->job;

@@ -22,7 +22,8 @@ static const BlockLayout VIEW_BLOCK = {.name = "view",
                                        .size = sizeof(View),
                                        .counts = {offsetof(View, n), offsetof(View, n)},
                                        .has_dims = true,
-                                       .dims = offsetof(View, cols)};
+                                       .dims = offsetof(View, cols),
+                                       .word_types = "uuuuffff"};
 
 typedef struct {
     uint32_t start, count;

@@ -109,6 +109,8 @@ double job_value(const Job *job, const Axis *axis) {
 }
 
 bool job_is_default(const Job *job, const Axis *axis) {
+    if (axis->kind == AXIS_IS_DATASET)
+        return job->dataset == dataset_generator(axis->initial);
     return job_value(job, axis) == default_of(axis);
 }
 

@@ -17,7 +17,9 @@ typedef struct {
     size_t counts[2]; /* where it holds n; twice the same place, if only in one */
     bool has_dims;
     size_t dims;
-    bool dynamic_only; /* see SceneBuffer */
+    bool dynamic_only; /* see SceneBuffer, as for the next */
+    const char *word_types;
+    const json_t *fields; /* of a user's block, for exports */
 } BlockLayout;
 
 typedef enum { FOLLOWS_NOTHING, FOLLOWS_COUNT, FOLLOWS_GRID } Follows;
@@ -40,7 +42,9 @@ typedef struct {
     bool on_host;      /* lives in host memory, and copying to or from it is part of the time */
     bool per_frame;    /* `data` holds `bytes`, at most 64 KiB, for each frame; one input at most */
     bool dynamic_only; /* repeats the job: no part of the hash, and never sent to a peer */
-    void *data;        /* an input's content; zeroed before `fill`, then poisoned past the count */
+    /* Optional: for each word of an element, f for a float, i for a signed integer, or u. */
+    const char *word_types;
+    void *data; /* an input's content; zeroed before `fill`, then poisoned past the count */
     /* How much of it the streaming baseline reads or writes: what is used, unless `expect` says
      * less. */
     uint64_t stream_bytes;
@@ -72,7 +76,7 @@ typedef struct Scene {
     void *block;                   /* for each frame, as `fill` writes it: with the n that counts */
     void *reference;               /* the problem's own, from the arena */
     uint64_t hash;                 /* of the inputs */
-    bool is_variant;
+    bool is_loaded, is_variant;
     struct Scene **variants; /* scene_variant's own */
 } Scene;
 
@@ -89,6 +93,7 @@ struct Problem {
     const Axis *const *axes;  /* up to a NULL; job_create adds the maxima and how to measure */
     const BlockLayout *block; /* NULL where no method can be dynamic */
     uint32_t frames;          /* where the block changes from sample to sample */
+    uint64_t code;            /* a hash of the user's code that defines it; 0 if it is built in */
 
     /* Declares the buffers after the block, with scene_input and scene_output. */
     bool (*shape)(Scene *scene, Error *err);
@@ -99,6 +104,9 @@ struct Problem {
     bool (*expect)(Scene *scene, Error *err);
     /* ERROR_WRONG names the first bad element, the expected value and the likely cause. */
     bool (*check)(const Scene *scene, const Output *output, Error *err);
+
+    /* Optional: frees what the others hold outside the arena, even after they have failed. */
+    void (*release)(Scene *scene);
 
     /* Optional: the method `cpu`, a plain loop on one core that keeps input order. */
     void (*solve)(const Scene *scene, const Output *output);
@@ -115,7 +123,7 @@ extern const size_t PROBLEM_COUNT;
 /* Each of the problem's axes at its default. */
 Job job_create(Arena *arena, const Problem *problem);
 
-/* scene_create only shapes; scene_load then makes the data and the reference. */
+/* scene_create only shapes; scene_load then makes the data and the reference, once. */
 Scene *scene_create(const Problem *problem, const Job *job, Error *err);
 bool scene_load(Scene *scene, Error *err);
 void scene_destroy(Scene **scene);

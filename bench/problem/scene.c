@@ -127,6 +127,7 @@ Scene *scene_create(const Problem *problem, const Job *job, Error *err) {
         block->stream_bytes = 0;
         block->per_frame = scene->frames > 1;
         block->dynamic_only = problem->block->dynamic_only;
+        block->word_types = problem->block->word_types;
     }
     if (!problem->shape(scene, err))
         scene_destroy(&scene);
@@ -179,6 +180,8 @@ bool scene_fill(Scene *scene, Error *err) {
 }
 
 bool scene_load(Scene *scene, Error *err) {
+    if (scene->is_loaded)
+        return true;
     /* The input, two variants and two outputs; asking first beats being killed for it. */
     uint64_t need = 3 * scene_bytes(scene, ROLE_INPUT) + 2 * scene_bytes(scene, ROLE_OUTPUT);
     if (need > system_memory_bytes())
@@ -191,7 +194,8 @@ bool scene_load(Scene *scene, Error *err) {
         if (buffer->role == ROLE_INPUT && !buffer->dynamic_only)
             scene->hash = hash_bytes(scene->hash, buffer->data, stored_bytes(scene, buffer));
     }
-    return !scene->problem->expect || scene->problem->expect(scene, err);
+    scene->is_loaded = !scene->problem->expect || scene->problem->expect(scene, err);
+    return scene->is_loaded;
 }
 
 void scene_destroy(Scene **scene) {
@@ -199,6 +203,8 @@ void scene_destroy(Scene **scene) {
         return;
     for (Variant variant = 0; !(*scene)->is_variant && variant < VARIANT_COUNT; variant++)
         scene_destroy(&(*scene)->variants[variant]);
+    if ((*scene)->problem->release)
+        (*scene)->problem->release(*scene);
     arena_free(&(*scene)->arena);
     free(*scene);
     *scene = NULL;

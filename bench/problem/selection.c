@@ -10,8 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-const BlockLayout QUERY_BLOCK = {
-    .name = "query", .size = sizeof(Query), .counts = {offsetof(Query, n), offsetof(Query, n)}};
+const BlockLayout QUERY_BLOCK = {.name = "query",
+                                 .size = sizeof(Query),
+                                 .counts = {offsetof(Query, n), offsetof(Query, n)},
+                                 .word_types = "ffffuuuu"};
 
 bool query_fit(const Scene *scene, Features *features, Query *query, Error *err) {
     const Job *job = &scene->job;

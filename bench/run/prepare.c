@@ -84,6 +84,8 @@ void trial_plan(Trial *trial) {
     key = hash_word(hash_text(key, trial->config->name), scene ? scene->hash : 0);
     key = hash_word(hash_word(key, trial->config->method->ordered), params->robust);
     key = trial->config->method->dynamic ? hash_text(key, "dynamic") : key;
+    uint64_t code = trial->config->method->problem->code;
+    key = code ? hash_word(key, code) : key;
     snprintf(trial->key, sizeof trial->key, "%016" PRIx64, key);
     trial->skipped = json_object_get(params->finished, trial->key) != NULL;
 }

@@ -51,7 +51,7 @@ static bool subject_plan(Subject *subject, const Sanitizer *sanitizer, const Con
     subject->config = *config;
     subject->config.job = job;
     subject->config.limits.checks_shaders = true;
-    subject->scene = scene_create(config->method->problem, &job, err);
+    subject->scene = config_scene(&subject->config, err);
     return subject->scene && config_build(&subject->config, subject->scene, sanitizer->compiler,
                                           &subject->bundle, err);
 }
@@ -92,7 +92,7 @@ static bool plan_small(Subject *subject, const Sanitizer *sanitizer, const Confi
     }
     while (!is_small(&subject->bundle)) {
         uint64_t tiles = (uint64_t)job.cols * job.rows;
-        if (job_axis(&job, AXIS_TILES.name) && tiles > 1)
+        if (job_axis(&job, AXIS_TILES.name) == &AXIS_TILES && tiles > 1)
             job_put_tiles(&job, (uint32_t)divide_up(tiles, 4));
         else if (job_axis(&job, AXIS_N.name) && job.n > 1)
             job.n /= 4;
@@ -108,6 +108,7 @@ static uint64_t key_for(const Config *config, uint64_t content) {
     const Method *method = config->method;
     const uint64_t parts[] = {RULES,
                               content,
+                              method->problem->code,
                               method->ordered,
                               method->dynamic,
                               config->limits.subgroup_size,

@@ -1,7 +1,7 @@
 /* Compiles shaders to SPIR-V and reads their interface. Needs no device. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/texts.h"
 #include "shader/features.h"
 
 enum { SHADER_MOST_BINDINGS = 32 };
@@ -12,7 +12,8 @@ typedef struct {
     const json_t *defines; /* names to strings, numbers and booleans; may be NULL */
     const json_t *folders; /* where #include looks, after the including file's own folder */
     bool as_wgsl;          /* GLSL and SPIR-V are translated */
-    bool checked; /* for a device that finds faults: GLSL keeps lines, WGSL clamps no index */
+    bool checked;     /* for a device that finds faults: GLSL keeps lines, WGSL clamps no index */
+    json_t *included; /* optional: the first compile of this source appends the files' paths */
 } ShaderSource;
 
 typedef struct {
@@ -67,6 +68,9 @@ const char *shader_text(Arena *arena, const Shader *shader, const ShaderSource *
 
 /* The source of the instruction at words[word]; NULL where the module does not tell. */
 const ShaderLine *shader_line(const Shader *shader, size_t word);
+
+/* The compute entry points of a .wgsl file, in its order; none for any other. */
+Texts shader_entry_points(Arena *arena, const ShaderSource *source);
 
 typedef struct Compiler Compiler;
 

@@ -24,7 +24,10 @@ const char *source_find(Arena *arena, const ShaderSource *source, const char *in
                         const char *name) {
     json_t *folders = arena_json(arena, json_deep_copy(source->folders));
     json_array_insert_new(folders, 0, json_text(path_folder(arena, includer)));
-    return script_find(arena, folders, name);
+    const char *path = script_find(arena, folders, name);
+    if (path && source->included)
+        json_array_append_new(source->included, json_text(path));
+    return path;
 }
 
 const char *source_tidy(Arena *arena, const char *text) {

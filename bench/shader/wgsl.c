@@ -1,6 +1,7 @@
 /* WGSL through naga. */
 #include "shader/wgsl.h"
 
+#include "base/text.h"
 #include "shader/naga.h"
 #include "shader/spirv.h"
 
@@ -20,6 +21,14 @@ static Texts entry_points(Arena *arena, const char *code) {
         }
     }
     return names;
+}
+
+Texts shader_entry_points(Arena *arena, const ShaderSource *source) {
+    WgslText wgsl;
+    Error unused;
+    return text_ends_with(source->path, ".wgsl") && wgsl_read(arena, source, &wgsl, &unused)
+               ? entry_points(arena, wgsl_code(arena, wgsl.text))
+               : (Texts){0};
 }
 
 static bool explain(const char *place, const char *cause, Error *err) {

@@ -8,8 +8,17 @@
 
 static json_t *plan_table(Arena *arena, const Config *config, const Scene *scene,
                           const json_t *tune, Error *err) {
-    return method_call(arena, config->method, "plan", method_job(config->method, scene), tune,
-                       &config->limits, err);
+    json_t *job = arena_json(arena, json_copy(method_job(config->method, scene)));
+    return method_bake(config->method, scene, job, err)
+               ? method_call(arena, config->method, "plan", job, tune, &config->limits, err)
+               : NULL;
+}
+
+Scene *config_scene(const Config *config, Error *err) {
+    Scene *scene = scene_create(config->method->problem, &config->job, err);
+    if (scene && config->method->bakes.count && !scene_load(scene, err))
+        scene_destroy(&scene);
+    return scene;
 }
 
 static bool build(const Config *config, const Scene *scene, const json_t *table, Compiler *compiler,

@@ -4,8 +4,10 @@
 #include "base/text.h"
 #include "platform/file.h"
 #include "platform/system.h"
+#include "problem/python.h"
 #include "script/script.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define HOST_METHOD "cpu"
@@ -23,19 +25,46 @@ static Texts methods_in(Arena *arena, const char *root, const char *problem) {
     return names;
 }
 
-/* A method that lies where none is looked for gets a note. */
+static const char *definition_in(Arena *arena, const char *root, const char *problem) {
+    const char *path = arena_format(arena, "%s/%s/problem.py", root, problem);
+    return file_exists(path) ? path : NULL;
+}
+
+/* It becomes a word of a configuration's name, and `run` must take it for nothing else. */
+static bool check_problem_name(const Catalog *catalog, const char *name, Error *err) {
+    bool taken =
+        strcmp(name, "common") == 0 ||
+        file_exists(arena_format(catalog->arena, "%s/scripts/presets/%s.lua", catalog->home, name));
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        taken |= strcmp(PROBLEMS[i]->name, name) == 0;
+    if (taken)
+        return FAIL(err, ERROR_USAGE, "tilesweep has a '%s' of its own; rename the folder", name);
+    for (const char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("-_.", *at))
+            return FAIL(err, ERROR_USAGE,
+                        "a problem's folder needs a name of letters, digits, '-' and '_'");
+    return true;
+}
+
+/* A method or a problem that lies where none is looked for gets a note. */
 static bool check_root(const Catalog *catalog, const char *root, Error *err) {
     Arena *arena = catalog->arena;
     Texts entries = texts_from_json(arena, folder_list(arena, root));
+    Texts problems = catalog_problem_names(catalog);
     bool has_any = false;
+    if (definition_in(arena, root, "."))
+        note("%s/problem.py is left out: --kernels takes the folder above a problem's", root);
     LIST_EACH(entry, entries) {
         const char *folder = arena_format(arena, "%s/%s", root, *entry);
+        const char *definition = definition_in(arena, root, *entry);
         Error unknown;
         if (holds_method(arena, folder))
             note("%s/method.lua is left out: it belongs in %s/PROBLEM/METHOD/", folder, root);
-        if (!methods_in(arena, root, *entry).count)
+        if (definition && !check_problem_name(catalog, *entry, err))
+            return FAIL_IN(err, "%s", definition);
+        if (!definition && !methods_in(arena, root, *entry).count)
             continue;
-        if (catalog_problem(catalog, *entry, &unknown))
+        if (texts_has(problems, *entry) || texts_unknown("problem", *entry, problems, &unknown))
             has_any = true;
         else
             note("%s is left out: %s", folder, unknown.text);
@@ -45,34 +74,61 @@ static bool check_root(const Catalog *catalog, const char *root, Error *err) {
                 folder_exists(root) ? "it holds no PROBLEM/METHOD/method.lua" : "no such folder");
 }
 
-bool catalog_open(Catalog *catalog, Arena *arena, Texts extra, Error *err) {
-    *catalog = (Catalog){.arena = arena, .home = system_home(arena, err)};
+bool catalog_open(Catalog *catalog, Arena *arena, Texts extra, double patience_s, Error *err) {
+    *catalog = (Catalog){.arena = arena, .home = system_home(arena, err), .patience_s = patience_s};
     if (!catalog->home)
         return false;
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
         LIST_ADD(arena, catalog->problems, PROBLEMS[i]);
-    LIST_EACH(root, extra) {
+    LIST_EACH(root, extra)
+        LIST_ADD(arena, catalog->roots, *root);
+    LIST_ADD(arena, catalog->roots, arena_format(arena, "%s/kernels", catalog->home));
+    LIST_EACH(root, extra)
         if (!check_root(catalog, *root, err))
             return false;
-        LIST_ADD(arena, catalog->roots, *root);
-    }
-    LIST_ADD(arena, catalog->roots, arena_format(arena, "%s/kernels", catalog->home));
     return true;
 }
 
 Texts catalog_problem_names(const Catalog *catalog) {
+    Arena *arena = catalog->arena;
     Texts names = {0};
-    LIST_EACH(problem, catalog->problems)
-        LIST_ADD(catalog->arena, names, (*problem)->name);
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        LIST_ADD(arena, names, PROBLEMS[i]->name);
+    for (size_t i = 0; i + 1 < catalog->roots.count; i++) {
+        Texts entries = texts_from_json(arena, folder_list(arena, catalog->roots.items[i]));
+        LIST_EACH(entry, entries)
+            if (definition_in(arena, catalog->roots.items[i], *entry) && !texts_has(names, *entry))
+                LIST_ADD(arena, names, *entry);
+    }
     return names;
 }
 
-const Problem *catalog_problem(const Catalog *catalog, const char *name, Error *err) {
+const Problem *catalog_problem(Catalog *catalog, const char *name, Error *err) {
+    Arena *arena = catalog->arena;
     LIST_EACH(problem, catalog->problems)
         if (strcmp((*problem)->name, name) == 0)
             return *problem;
-    texts_unknown("problem", name, catalog_problem_names(catalog), err);
-    return NULL;
+    Texts names = catalog_problem_names(catalog);
+    const char *path = NULL;
+    for (size_t i = 0; texts_has(names, name) && !path && i < catalog->roots.count; i++)
+        path = definition_in(arena, catalog->roots.items[i], name);
+    if (!path) {
+        texts_unknown("problem", name, names, err);
+        return NULL;
+    }
+    const Problem *own =
+        python_problem(arena, arena_format(arena, "%s", name), path, catalog->patience_s, err);
+    if (own)
+        LIST_ADD(arena, catalog->problems, own);
+    return own;
+}
+
+bool catalog_load_problems(Catalog *catalog, Error *err) {
+    Texts names = catalog_problem_names(catalog);
+    LIST_EACH(name, names)
+        if (!catalog_problem(catalog, *name, err))
+            return false;
+    return true;
 }
 
 Texts catalog_names(const Catalog *catalog, const Problem *problem) {
@@ -110,21 +166,35 @@ static bool read_flag(const json_t *table, const char *field, bool *flag, Error 
            FAIL(err, ERROR_USAGE, "%s must be true or false", field);
 }
 
-static bool read_handles(Arena *arena, const json_t *table, const Job *job, Method *method,
-                         Error *err) {
-    const json_t *handles = json_object_get(table, "handles"), *name;
-    bool is_list = !handles || json_is_array(handles);
+static bool read_names(Arena *arena, const json_t *table, const char *field, const char *whose,
+                       Texts *names, Error *err) {
+    const json_t *list = json_object_get(table, field), *name;
+    bool is_list = !list || json_is_array(list);
     size_t i;
-    json_array_foreach(handles, i, name)
+    json_array_foreach(list, i, name)
         is_list &= json_is_string(name);
     if (!is_list)
-        return FAIL(err, ERROR_USAGE, "handles must be a list of axes' names");
+        return FAIL(err, ERROR_USAGE, "%s must be a list of %s names", field, whose);
+    *names = texts_from_json(arena, list);
+    return true;
+}
+
+static bool read_bakes(Arena *arena, const json_t *table, Method *method, Error *err) {
+    return read_names(arena, table, "bakes", "inputs'", &method->bakes, err) &&
+           (!method->bakes.count || !method->dynamic ||
+            FAIL(err, ERROR_USAGE,
+                 "a method that bakes an input is right for that one frame, and so cannot be "
+                 "dynamic"));
+}
+
+static bool read_handles(Arena *arena, const json_t *table, const Job *job, Method *method,
+                         Error *err) {
     Texts optional = {0};
     LIST_EACH(axis, job->axes)
         if ((*axis)->traits & AXIS_OPTIONAL)
             LIST_ADD(arena, optional, (*axis)->name);
-    method->handles = texts_from_json(arena, handles);
-    return texts_check("optional axis", method->handles, optional, err);
+    return read_names(arena, table, "handles", "axes'", &method->handles, err) &&
+           texts_check("optional axis", method->handles, optional, err);
 }
 
 static MethodKind peer_kind(Arena *arena, const char *program) {
@@ -144,7 +214,8 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
     method->kind = method->program ? peer_kind(arena, method->program) : METHOD_PLAN;
     method->tunables = json_is_object(tunables) ? tunables : arena_json(arena, json_object());
     if (!text_check_fields(
-            table, "summary atomics ordered dynamic handles tunables defaults plan program", err))
+            table, "summary atomics ordered dynamic bakes handles tunables defaults plan program",
+            err))
         return false;
     if (!method->program && !is_function(table, "plan"))
         return FAIL(err, ERROR_USAGE, "a method needs a plan function");
@@ -165,7 +236,7 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
     json_object_foreach(tunables, name, values)
         if (!check_tunable(arena, &job, name, values, err))
             return false;
-    return read_handles(arena, table, &job, method, err);
+    return read_bakes(arena, table, method, err) && read_handles(arena, table, &job, method, err);
 }
 
 /* A user's common/ is for users' methods: a file of the same name must not change a shipped one. */
@@ -174,6 +245,8 @@ static bool load_method(const Catalog *catalog, const char *folder, bool shipped
     Arena *arena = catalog->arena;
     Texts folders = {0}, roots = catalog->roots;
     LIST_ADD(arena, folders, folder);
+    if (method->problem->code)
+        LIST_ADD(arena, folders, path_folder(arena, folder));
     for (size_t i = shipped ? roots.count - 1 : 0; i < roots.count; i++)
         LIST_ADD(arena, folders, arena_format(arena, "%s/common", roots.items[i]));
     method->folders = arena_json(arena, texts_to_json(folders));

@@ -18,6 +18,7 @@ typedef struct {
     bool ordered, has_defaults;
     bool dynamic;  /* planned for the maxima, and right for any count and grid within them */
     Texts handles; /* of the problem's optional axes */
+    Texts bakes;   /* the inputs whose content its plan gets */
     const json_t *tunables; /* names to lists of values, the default first */
     const char *path;       /* method.lua */
     const json_t *folders;  /* its own, then each common/ that it may use */
@@ -30,14 +31,17 @@ typedef struct {
     Arena *arena;
     const char *home;
     Texts roots; /* users' folders first: their methods replace shipped ones of the same name */
-    Problems problems;
+    Problems problems; /* the shipped ones, and the users' that are loaded */
+    double patience_s; /* for one call of a problem.py */
     LIST_OF(const Method *) loaded;
 } Catalog;
 
 /* `extra` lists users' folders. Everything lives in `arena`. Failures are ERROR_USAGE. */
-bool catalog_open(Catalog *catalog, Arena *arena, Texts extra, Error *err);
+bool catalog_open(Catalog *catalog, Arena *arena, Texts extra, double patience_s, Error *err);
 Texts catalog_problem_names(const Catalog *catalog);
-const Problem *catalog_problem(const Catalog *catalog, const char *name, Error *err);
+/* A user's problem.py runs when it is first asked for, and only then; see python_problem. */
+const Problem *catalog_problem(Catalog *catalog, const char *name, Error *err);
+bool catalog_load_problems(Catalog *catalog, Error *err);
 Texts catalog_names(const Catalog *catalog, const Problem *problem);
 const Method *catalog_method(Catalog *catalog, const Problem *problem, const char *name,
                              Error *err);
@@ -58,6 +62,8 @@ bool method_complete(const Method *method, const Job *job, const Limits *limits,
 bool method_accepts(const Method *method, const Scene *scene, Error *err);
 /* What its plan function sees as `job`. */
 json_t *method_job(const Method *method, const Scene *scene);
+/* Adds `inputs` to that, if it bakes any. The scene must then be loaded. */
+bool method_bake(const Method *method, const Scene *scene, json_t *job, Error *err);
 /* Calls one of its functions with (job, tune, device). */
 json_t *method_call(Arena *arena, const Method *method, const char *function, const json_t *job,
                     const json_t *tune, const Limits *limits, Error *err);

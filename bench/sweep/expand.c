@@ -198,7 +198,7 @@ static json_t *read_tunable(Arena *arena, const json_t *listed, const char *text
 static bool turn_dial(Expansion *expansion, Config *config, const Dial *dial, const char *text,
                       Error *err) {
     const char *name = dial->name;
-    if (dial->axis == &AXIS_DATASET)
+    if (dial->axis && dial->axis->kind == AXIS_IS_DATASET)
         return (config->job.dataset = datasets_find(&expansion->datasets, text, err)) != NULL;
     if (dial->axis)
         return job_read(expansion->arena, &config->job, dial->axis, text, err);

@@ -4,6 +4,9 @@
 #include "base/json.h"
 #include "script/script.h"
 
+#include <math.h>
+#include <string.h>
+
 json_t *method_call(Arena *arena, const Method *method, const char *function, const json_t *job,
                     const json_t *tune, const Limits *limits, Error *err) {
     json_t *arguments =
@@ -52,4 +55,58 @@ bool method_accepts(const Method *method, const Scene *scene, Error *err) {
 
 json_t *method_job(const Method *method, const Scene *scene) {
     return method->dynamic ? scene->dynamic_table : scene->table;
+}
+
+/* Each becomes the same 32 bits again in a plan's list of words. JSON has no NaN or infinity. */
+static json_t *words_of(const SceneBuffer *buffer) {
+    const char *types = buffer->word_types ? buffer->word_types : "u";
+    size_t period = strlen(types);
+    json_t *words = json_array();
+    for (size_t i = 0; i < buffer->bytes / sizeof(uint32_t); i++) {
+        union {
+            uint32_t u;
+            int32_t i;
+            float f;
+        } word = {((const uint32_t *)buffer->data)[i]};
+        char type = types[i % period];
+        json_array_append_new(words, type == 'f' && isfinite(word.f) ? json_real(word.f)
+                                     : type == 'i'                   ? json_integer(word.i)
+                                                                     : json_integer(word.u));
+    }
+    return words;
+}
+
+static const SceneBuffer *find_baked(const Scene *scene, const char *name, Error *err) {
+    Arena arena = {0};
+    Texts inputs = {0};
+    const SceneBuffer *found = NULL;
+    for (const SceneBuffer *each = scene->buffers; each < scene->buffers + scene->buffer_count;
+         each++)
+        if (each->role == ROLE_INPUT) {
+            LIST_ADD(&arena, inputs, each->name);
+            found = strcmp(each->name, name) == 0 ? each : found;
+        }
+    if (!found)
+        texts_unknown("input", name, inputs, err);
+    arena_free(&arena);
+    return found;
+}
+
+bool method_bake(const Method *method, const Scene *scene, json_t *job, Error *err) {
+    if (method->bakes.count)
+        json_object_set_new(job, "inputs", json_object());
+    LIST_EACH(name, method->bakes) {
+        const SceneBuffer *input = find_baked(scene, *name, err);
+        if (!input)
+            return FAIL_IN(err, "%s: bakes", method->path);
+        if (input->per_frame)
+            return FAIL(err, ERROR_UNSUPPORTED,
+                        "it bakes '%s', which changes with every frame; bind that instead", *name);
+        if (input->bytes > BUNDLE_MOST_WORDS * sizeof(uint32_t))
+            return FAIL(err, ERROR_UNSUPPORTED,
+                        "it bakes '%s', which is past the limit of %d words", *name,
+                        BUNDLE_MOST_WORDS);
+        json_object_set_new(json_object_get(job, "inputs"), *name, words_of(input));
+    }
+    return true;
 }

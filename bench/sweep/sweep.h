@@ -56,6 +56,8 @@ Texts config_tunables(Arena *arena, const Config *config);
 /* The same for each axis, and then each tunable. */
 Texts config_settings(Arena *arena, const Config *config);
 
+/* A scene to plan for, which is loaded only if the plan needs its data. */
+Scene *config_scene(const Config *config, Error *err);
 /* Plans and compiles; see bundle_read and bundle_compile. A `workgroup` that no pass has is
  * ERROR_UNSUPPORTED. Thread-safe, as is config_check_effect. */
 bool config_build(const Config *config, const Scene *scene, Compiler *compiler, Bundle *bundle,

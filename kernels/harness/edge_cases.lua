@@ -26,6 +26,18 @@ local function around(size)
   return size - 1, size, size + 1
 end
 
+-- A user's problem may grow with any power of n, so its default is as far as the cases go.
+local function capped(counts, most)
+  if not (counts and most) then
+    return counts
+  end
+  local list = {}
+  for i, count in ipairs(type(counts) == "table" and counts or { counts }) do
+    list[i] = math.min(count, most)
+  end
+  return list
+end
+
 local function block_of(tuning)
   local workgroup = math.tointeger(tuning.workgroup) or 256
   return workgroup, workgroup * (math.tointeger(tuning.items) or 1)
@@ -88,7 +100,7 @@ local function add_job_cases(add, subject)
   end
   -- The values that the problem's own axes ask for.
   for _, edges in ipairs(subject.edges) do
-    add(merged(edges, { n = 1009, dataset = { "uniform", "edges" } }))
+    add({ n = 1009, dataset = { "uniform", "edges" } }, nil, edges)
   end
 end
 
@@ -116,21 +128,22 @@ end
 
 local function cases(subject)
   local has, entries = subject.axes, {}
-  -- Axes that the problem lacks are dropped.
-  local function add(axes, limits)
+  -- Axes that the problem lacks are dropped, but for those in `asked`.
+  local function add(axes, limits, asked)
     local own = {}
     for name, values in pairs(axes) do
       if has[name] then
         own[name] = values
       end
     end
+    own.n, own.max_n = capped(own.n, subject.most_n), capped(own.max_n, subject.most_n)
     if limits and subject.limits then
       limits = subject.limits .. "," .. limits
     end
     entries[#entries + 1] = {
       problem = subject.problem,
       methods = { subject.method },
-      axes = own,
+      axes = merged(own, asked or {}),
       limits = limits or subject.limits,
     }
   end

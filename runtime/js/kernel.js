@@ -20,7 +20,7 @@ import { compileBundle, encodeSteps } from "./bundle.js";
  *
  * @typedef {object} Field
  * @property {string} name
- * @property {string} type "f32" or "u32"
+ * @property {string} type "f32", "u32" or "i32"
  * @property {number} length
  * @property {number[]} offsets
  * @property {number} [value] if the caller has no say in it
@@ -105,12 +105,13 @@ function pack(fields, values, bytes) {
     }
     for (let i = 0; i < length; i++) {
       const number = length > 1 ? numbers?.[i] : value;
-      if (typeof number !== "number" || (type === "u32" && number !== number >>> 0)) {
+      const whole = type === "i32" ? Number(number) | 0 : Number(number) >>> 0;
+      if (typeof number !== "number" || (type !== "f32" && number !== whole)) {
         throw new TypeError(`${name} is ${value}, which is no ${type}`);
       }
       for (const offset of offsets) {
-        if (type === "u32") bytes.setUint32(offset + 4 * i, number, true);
-        else bytes.setFloat32(offset + 4 * i, number, true);
+        if (type === "f32") bytes.setFloat32(offset + 4 * i, number, true);
+        else bytes.setUint32(offset + 4 * i, number, true);
       }
     }
   }

@@ -30,7 +30,7 @@ static const SweepParams *prepare(const json_t **entries) {
         }
         Texts roots = {0};
         LIST_ADD(&lasting, roots, fuzz_folder(&lasting));
-        REQUIRE(catalog_open(&catalog, &lasting, roots, &err));
+        REQUIRE(catalog_open(&catalog, &lasting, roots, 1, &err));
         for (size_t i = 0; i < PROBLEM_COUNT; i++)
             REQUIRE(catalog_method(&catalog, PROBLEMS[i], "it", &err));
         params = (SweepParams){.catalog = &catalog, .device = limits_assumed()};

@@ -1,6 +1,7 @@
 """The fields of a problem's block, for the typed ways to fill it. docs/problems.md has them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from tilesweep.export.needs import Entry
 
@@ -8,7 +9,7 @@ from tilesweep.export.needs import Entry
 @dataclass(frozen=True)
 class Field:
     name: str
-    type: str  # "f32" or "u32"
+    type: str  # "f32", "u32" or "i32"
     length: int
     offsets: tuple[int, ...]
     meaning: str
@@ -36,6 +37,11 @@ _LAYOUTS = {
 _WITH_ATTRIBUTES = {"attrs", "records"}
 
 
+def _declared(field: dict[str, Any]) -> Field:
+    offsets = (field["offset"],)
+    return Field(field["name"], field["type"], field["count"], offsets, "as problem.py has it")
+
+
 def fields_of(entry: Entry) -> list[Field]:
     """Empty where the problem has no block."""
     if not (block := entry.get("block")):
@@ -44,7 +50,9 @@ def fields_of(entry: Entry) -> list[Field]:
     given = {"vertices": entry["job"].get("vertices", 0)}
     if not names & _WITH_ATTRIBUTES:
         given["class_mask"] = 0xFFFFFFFF
-    own = _LAYOUTS.get(block["buffer"], ())
+    own: tuple[Field, ...] = _LAYOUTS.get(block["buffer"], ())
+    if "fields" in block:
+        own, given = tuple(map(_declared, block["fields"])), {}
     fields = [replace(field, value=given.get(field.name)) for field in own]
     if "dims" in block:
         fields.append(Field("dims", "u32", 2, (block["dims"],), "columns and rows"))

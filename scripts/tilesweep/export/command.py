@@ -47,8 +47,13 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     return options
 
 
+def _baked(entry: Entry) -> str:
+    return f"{entry['method']} bakes {' and '.join(entry['bakes'])}: its plan fits one frame alone"
+
+
 def _remark_on(entries: list[Entry]) -> None:
     remarks = [entry["detail"] for entry in entries if entry["sanitized"] == "no"]
+    remarks += [_baked(entry) for entry in entries if entry["bakes"]]
     if cpu := next((entry["device"] for entry in entries if entry["device_type"] == "cpu"), ""):
         remarks.append(f"this plan is made for {cpu}, a CPU driver, and its limits")
     for remark in dict.fromkeys(remarks):
@@ -78,6 +83,8 @@ def _export_library(options: argparse.Namespace, argv: list[str]) -> list[str]:
     folder.check_replaceable(paths, library.MARK)
     webgpu = options.form == "js"
     entries = variants_of(requests_of(options, webgpu), webgpu)
+    for entry in filter(lambda each: each["bakes"], entries):
+        raise UsageError(f"{_baked(entry)}; bind that instead, or export it --as plan")
     made = library.Library(name, shlex.join(["tilesweep", "export", *argv]), entries, webgpu)
     folder.replace(options.output, (module if webgpu else header).files_of(made))
     _remark_on(entries)

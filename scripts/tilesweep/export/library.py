@@ -37,13 +37,19 @@ class Library:
         return block.fields_of(self.variants[-1])
 
 
+def _has_grid(entry: Entry) -> bool:
+    """A user's axis called `tiles` is in the job, but has no column."""
+    return "tiles" in entry
+
+
 def capacity(entry: Entry) -> tuple[int, int]:
     """The most features and tiles; 0 where the problem has none."""
-    return int(entry["job"].get("n", 0)), int(entry["job"].get("tiles", 0))
+    return int(entry["job"].get("n", 0)), int(entry["job"]["tiles"]) if _has_grid(entry) else 0
 
 
 def fixed_dims(entry: Entry) -> list[int]:
-    return [int(entry["job"][side]) for side in ("cols", "rows") if side in entry["job"]]
+    is_fixed = _has_grid(entry) and not entry["dynamic"]
+    return [int(entry["job"][side]) for side in ("cols", "rows")] if is_fixed else []
 
 
 def describe(entry: Entry, webgpu: bool) -> str:

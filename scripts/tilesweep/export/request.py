@@ -3,7 +3,9 @@
 import argparse
 import json
 import math
+import shlex
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from tilesweep import console, program
@@ -93,9 +95,13 @@ def _with_advice(request: Request, options: argparse.Namespace, webgpu: bool) ->
     )
     for note in advice.notes:
         console.note(note)
+    if not request.kernels and any(any(Path(k).glob("*/problem.py")) for k in advice.kernels):
+        named = shlex.join(f"--kernels={folder}" for folder in advice.kernels)
+        raise UsageError(f"export would run a problem.py that only the results name; add {named}")
     replaced = [name for names in _SIZES if asked.keys() & names for name in names]
     measured = advice.workload.axes.items()
-    kept = {name: value for name, value in measured if name not in (*UNPLANNED_AXES, *replaced)}
+    unplanned = set(UNPLANNED_AXES) - dict(advice.workload.extra).keys()  # which may be a user's
+    kept = {name: value for name, value in measured if name not in (*unplanned, *replaced)}
     request = replace(
         request,
         method=advice.method,
