@@ -7,6 +7,7 @@
 typedef struct {
     bool timed; /* otherwise it is only proved */
     bool cold;
+    bool reads_inputs_only; /* nothing binds an input as writable */
     uint32_t repeats;
     StoppingRule rule;
     double pause_s;   /* idles this long before timing */

@@ -8,7 +8,8 @@
 #define BATCH_SECONDS 0.1
 #define THROTTLED_PATIENCE 0.25
 /* Samples of one submission share its luck: on an H200, one submission in seven adds 1.5 us to
- * every sample of a filter. So no batch is more than a fifth of what is asked for. */
+ * every sample of a filter. So no batch is more than a fifth of what is asked for, except
+ * for the times of single passes, which only explain the total. */
 enum { LEAST_BATCHES = 5 };
 enum { MOST_REJECTIONS = 3, LEAST_ATTEMPTS = 3 };
 
@@ -18,6 +19,8 @@ typedef struct {
     double sample_s;
     double patience_s; /* what is left of it */
     double slowdown;   /* the worst beside a kept batch */
+    bool is_steady;    /* the last batch ended so, and its canary serves the next one too */
+    double last_slowdown;
 } Loop;
 
 static double now(const Loop *loop) {
@@ -41,12 +44,14 @@ static bool take_batch(Loop *loop, uint32_t count, double *us, Error *err) {
 static bool take_steady_batch(Loop *loop, uint32_t count, double *us, Error *err) {
     Steady *steady = loop->params->steady;
     for (int attempt = 1;; attempt++) {
-        double start = now(loop), before, after;
-        if (!steady_wait(steady, start + loop->patience_s, &before, err))
+        double start = now(loop), before = loop->last_slowdown, after;
+        if (!loop->is_steady && !steady_wait(steady, start + loop->patience_s, &before, err))
             return false;
         double waited = now(loop) - start;
         if (!take_batch(loop, count, us, err) || !steady_read(steady, &after, err))
             return false;
+        loop->last_slowdown = after;
+        loop->is_steady = after <= steady->tolerance;
         double slowdown = MAX(before, after);
         bool slow = slowdown > steady->tolerance;
         loop->patience_s -= slow ? now(loop) - start : waited;
@@ -89,7 +94,8 @@ static bool extend(Loop *loop, uint32_t target, Error *err) {
         memcpy(grown, samples->us, (size_t)samples->count * params->width * sizeof *grown);
     free(samples->us);
     samples->us = grown;
-    uint64_t most = MIN(divide_up(target - samples->count, LEAST_BATCHES), params->most_batch);
+    uint64_t most = MIN(divide_up(target - samples->count, params->width > 1 ? 1 : LEAST_BATCHES),
+                        params->most_batch);
     while (samples->count < target) {
         double affordable = MIN(BATCH_SECONDS / MAX(loop->sample_s, 1e-9), (double)most);
         uint32_t count = MIN(target - samples->count, (uint32_t)MAX(affordable, 1));

@@ -5,6 +5,10 @@
 
 enum { PASS_SAMPLES = 5 };
 #define LONGEST_LEAD_IN_S 0.05
+/* Submitting costs more than a short run does, so on a GPU more than the least samples are cheap.
+ */
+#define CHEAP_SAMPLING_S 0.004
+enum { MOST_CHEAP_SAMPLES = 40 };
 
 typedef struct {
     Runner *runner;
@@ -39,6 +43,19 @@ bool timing_total(Meter *meter, Runner *runner, const TimingRequest *request, Sa
                   Error *err) {
     Taking taking = {runner, {.cold = request->cold}};
     SamplerParams params = sampler_for(meter, &taking, request);
+    if (!params.unwatched && !meter->device->limits.cpu && params.frames == 1 &&
+        request->rule.extra_s >= CHEAP_SAMPLING_S && request->run_s < CHEAP_SAMPLING_S) {
+        double us;
+        *samples = (Samples){0};
+        if (take(&taking, 0, 1, &us, err)) {
+            double cheap =
+                CHEAP_SAMPLING_S / (MAX(us, 1) * 1e-6 + (request->cold ? meter->evict_s : 0));
+            params.rule.least_samples =
+                MAX(params.rule.least_samples, (uint32_t)MIN(cheap, MOST_CHEAP_SAMPLES));
+        } else if (err->kind != ERROR_FAILED) {
+            return false;
+        }
+    }
     return sampler_run(&params, samples, err);
 }
 

@@ -13,7 +13,7 @@ void process_catch_interrupts(void);
 bool process_interrupted(void);
 
 /* A forked copy of this process that sends JSON messages to it, and dies with it. The parent must
- * have no other threads. */
+ * have no other threads at work. */
 typedef struct Child Child;
 
 typedef enum { CHILD_MESSAGE, CHILD_ENDED, CHILD_STALLED, CHILD_INTERRUPTED } ChildEvent;

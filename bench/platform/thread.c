@@ -2,17 +2,14 @@
 
 #include "base/arena.h"
 #include "platform/process.h"
-#include "platform/system.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
+
 #include <stdlib.h>
-#include <string.h>
+
 #include <time.h>
 
 #define STACK_BYTES (8 * MIB) /* shader compilers recurse deeply */
-#define SMALLEST_SLICE (128 * KIB)
-#define COPY_UNIT 16
 #define SECOND_NS 1e9
 #define WAIT_NS 1e8
 
@@ -113,59 +110,4 @@ bool thread_run_within(void (*work)(void *context), void *context, double second
     else
         pthread_detach(thread->handle);
     return done;
-}
-
-typedef struct {
-    void (*work)(void *context, Slice slice);
-    void *context;
-    Slice slice;
-} SliceTask;
-
-static void run_slice(void *argument) {
-    const SliceTask *task = argument;
-    task->work(task->context, task->slice);
-}
-
-void parallel_for(uint64_t count, void (*work)(void *context, Slice slice), void *context) {
-    unsigned slices = MIN(system_cpu_count(), MOST_SLICES);
-    slices = (unsigned)MIN(slices, count / SMALLEST_SLICE + 1);
-    SliceTask tasks[MOST_SLICES];
-    Thread *threads[MOST_SLICES] = {0};
-    for (unsigned i = 0; i < slices; i++) {
-        tasks[i] = (SliceTask){work, context, {count * i / slices, count * (i + 1) / slices, i}};
-        if (i + 1 < slices)
-            threads[i] = thread_start(run_slice, &tasks[i]);
-        else
-            run_slice(&tasks[i]);
-    }
-    for (unsigned i = 0; i < slices; i++)
-        thread_join(&threads[i]);
-}
-
-typedef struct {
-    char *to; /* either this is set, or `other`, to compare `from` with */
-    const char *from, *other;
-    uint64_t bytes;
-    atomic_bool differs;
-} Blocks;
-
-static void visit_blocks(void *context, Slice slice) {
-    Blocks *blocks = context;
-    uint64_t begin = slice.begin * COPY_UNIT;
-    uint64_t size = MIN(slice.end * COPY_UNIT, blocks->bytes) - begin;
-    if (blocks->to)
-        memcpy(blocks->to + begin, blocks->from + begin, size);
-    if (blocks->other && memcmp(blocks->from + begin, blocks->other + begin, size) != 0)
-        blocks->differs = true;
-}
-
-void parallel_copy(void *to, const void *from, uint64_t bytes) {
-    Blocks blocks = {.to = to, .from = from, .bytes = bytes};
-    parallel_for(divide_up(bytes, COPY_UNIT), visit_blocks, &blocks);
-}
-
-bool parallel_equal(const void *a, const void *b, uint64_t bytes) {
-    Blocks blocks = {.from = a, .other = b, .bytes = bytes};
-    parallel_for(divide_up(bytes, COPY_UNIT), visit_blocks, &blocks);
-    return !blocks.differs;
 }

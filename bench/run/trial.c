@@ -71,6 +71,20 @@ static void add_finding(const Trial *trial, Error *err) {
         error_set(err, on_device.kind, "%s. And %s", on_device.text, finding);
 }
 
+static bool may_write_input(const Bundle *bundle) {
+    for (const Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++) {
+        if (!pass->shader && bundle->buffers[pass->to.buffer].role == ROLE_INPUT)
+            return true;
+        for (uint32_t i = 0; pass->shader && i < pass->shader->binding_count; i++) {
+            const ShaderBinding *wanted = &pass->shader->bindings[i];
+            if (wanted->writable &&
+                bundle->buffers[pass_binding(pass, wanted)->range.buffer].role == ROLE_INPUT)
+                return true;
+        }
+    }
+    return false;
+}
+
 bool trial_measure(Trial *trial) {
     Group *group = trial->group;
     const RunParams *params = group->params;
@@ -84,6 +98,8 @@ bool trial_measure(Trial *trial) {
     bool refused = trial->verdict.outcome == SANITIZED_FINDING;
     MeasureRequest request = {.timed = params->timed && !refused,
                               .cold = config->job.cache == CACHE_COLD,
+                              .reads_inputs_only = config->method->kind == METHOD_PLAN &&
+                                                   !may_write_input(&trial->bundle),
                               .repeats = config->job.repeats,
                               .rule = params->rule,
                               .pause_s = params->pause_s,
@@ -108,7 +124,7 @@ bool trial_measure(Trial *trial) {
         trial->verdict.outcome = err->kind == ERROR_NONE ? SANITIZED_YES : SANITIZED_FINDING;
     if (err->kind == ERROR_LOST)
         return false;
-    if (err->kind != ERROR_NONE && err->kind != ERROR_UNSUPPORTED && device->forget)
+    if (err->kind != ERROR_NONE && runner && device->forget)
         device->forget(device); /* it may have written anywhere */
     runner_destroy(&runner);
     return trial->measurement.timed;

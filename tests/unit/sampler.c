@@ -31,7 +31,7 @@ static Steady steady;
 static Samples samples;
 
 /* Keeps the device busy, and returns how much slower than usual it ran. */
-static double scene_for(double seconds) {
+static double work_for(double seconds) {
     double factor = device.owed_s > 0 ? IDLE_SLOWDOWN : device.slowdown;
     device.now_s += seconds * factor;
     device.owed_s -= seconds * factor;
@@ -42,8 +42,8 @@ static bool canary(void *context, bool load, double *us, Error *failure) {
     (void)context;
     (void)failure;
     device.canaries++;
-    scene_for(load ? LOAD_S : 0);
-    *us = CANARY_US * scene_for(CANARY_US * 1e-6);
+    work_for(load ? LOAD_S : 0);
+    *us = CANARY_US * work_for(CANARY_US * 1e-6);
     return true;
 }
 
@@ -63,7 +63,7 @@ static bool take(void *context, uint32_t first, uint32_t count, double *us, Erro
     for (uint32_t i = 0; i < count; i++) {
         double scatter = device.noise * (2 * random_unit(random_at(1, device.draws++)) - 1);
         us[i] = KERNEL_US * (1 + (first + i) % device.frames) * (1 + scatter) *
-                scene_for(device.sample_s);
+                work_for(device.sample_s);
     }
     device.longest_s = MAX(device.longest_s, device.now_s - start);
     return true;
@@ -218,7 +218,7 @@ TEST(batches_stay_far_inside_a_watchdog) {
     assert_true(device.longest_s < 0.5);
 }
 
-TEST(scene_on_the_host_is_not_held_to_the_canary) {
+TEST(work_on_the_host_is_not_held_to_the_canary) {
     start();
     device.slowdown = 3;
     unsigned canaries = device.canaries;
@@ -249,5 +249,5 @@ SUITE(sampler, CASE(the_reference_is_taken_once_the_clock_is_up),
       CASE(discarding_every_sample_gives_a_cause_and_no_time),
       CASE(a_rejected_batch_is_taken_again_but_not_for_ever),
       CASE(a_lost_device_is_not_called_again), CASE(timestamps_that_stand_still_are_refused),
-      CASE(batches_stay_far_inside_a_watchdog), CASE(scene_on_the_host_is_not_held_to_the_canary),
+      CASE(batches_stay_far_inside_a_watchdog), CASE(work_on_the_host_is_not_held_to_the_canary),
       CASE(frames_are_sampled_in_whole_laps))
