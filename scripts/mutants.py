@@ -1,8 +1,10 @@
-"""Removes each barrier and each bounds guard of the tuned kernels in turn, and counts how many of
-these mutants the simulator catches. A survivor is a hole in the simulator or in the jobs below, or
-a line that only saves work.
+"""Removes each barrier and each bounds guard of the tuned kernels in turn, and prints its fate:
 
-    .venv/bin/python scripts/mutants.py [--sample N] [--files TEXT] [PROBLEM/METHOD ...]
+caught     the simulator found the mutant wrong
+needless   the line took effect, and the kernel was right without it
+unreached  none of the jobs below made the line take effect
+
+.venv/bin/python scripts/mutants.py [--sample N] [--files TEXT] [PROBLEM/METHOD ...]
 """
 
 import argparse
@@ -32,6 +34,7 @@ JOBS: list[tuple[int, str, dict[str, object]]] = [
     (32, "native", {"n": 5003, "tiles": 157, "workgroup": 128}),
     (8, "vulkan-min", {"n": 2503, "tiles": "3x50", "dataset": "edges"}),
     (8, "max_shared_bytes=12K,max_groups=4", {"n": 10007, "tiles": 1031, "items": 16}),
+    (64, "max_shared_bytes=16K", {"n": 4099, "tiles": 20011, "workgroup": 192}),
     (64, "native", {"n": 0, "max_n": 1, "tiles": 7}),
     (32, "max_groups=2", {"n": 1009, "max_n": 6001, "tiles": 35, "box": 2, "max_entries": 301}),
     (16, "max_groups=4", {"n": 9001, "tiles": 11, "dataset": "hotspot", "survival": 1, "items": 4}),
@@ -43,6 +46,7 @@ CLAMP = re.compile(r"\bmin\(")
 NOT_CODE = re.compile(r"\s*(//|#(?!define)|const |shared |.*\b(for|while) \()")
 OPERAND_END = re.compile(r"&&|\|\||[?:,;]|(?<= )[-+|]?=(?= )|return\b")
 ARGUMENT_END = re.compile(",")
+TRAP = "bool[](true)[gl_NumWorkGroups.x]"
 INCLUDE = re.compile(r'#include "(.+)"')
 
 
@@ -53,6 +57,7 @@ class Mutant:
     kind: str
     removed: str
     text: str  # the line without it
+    trap: str  # the line, made to stray wherever that part takes effect
 
 
 def operand_edge(line: str, start: int, step: int, enders: re.Pattern[str]) -> int:
@@ -66,30 +71,35 @@ def operand_edge(line: str, start: int, step: int, enders: re.Pattern[str]) -> i
     return at + (step < 0)
 
 
-def edits(line: str) -> Iterator[tuple[str, int, int, str]]:
+def edits(line: str) -> Iterator[tuple[str, int, int, str, str]]:
     """A guard is a test with < or >=, which then always finds room, or a min, which then keeps its
     first operand."""
     for found in BARRIER.finditer(line):
-        yield "barrier", *found.span(), ""
+        yield "barrier", *found.span(), "", f"if ({TRAP})"
     for found in COMPARISON.finditer(line):
         start, end = (
             operand_edge(line, found.start(), -1, OPERAND_END),
             operand_edge(line, found.end(), 1, OPERAND_END),
         )
-        yield "guard", start, end, " true " if found[1] == "<" else " false "
+        instead, unless = (" true ", "||") if found[1] == "<" else (" false ", "&&")
+        yield "guard", start, end, instead, f" ({line[start:end]} {unless} {TRAP}) "
     for found in CLAMP.finditer(line):
         comma = operand_edge(line, found.end(), 1, ARGUMENT_END)
         end = operand_edge(line, comma + 1, 1, ARGUMENT_END) + 1
         if end <= len(line):
-            yield "guard", found.start(), end, f"({line[found.end() : comma]})"
+            whole, first = line[found.start() : end], f"({line[found.end() : comma]})"
+            trap = f"({whole} == {first} || {TRAP} ? {whole} : {whole})"
+            yield "guard", found.start(), end, first, trap
 
 
 def mutants_of(file: Path) -> Iterator[Mutant]:
     for number, whole in enumerate(file.read_text().splitlines(), 1):
         line = whole.split("//")[0]
-        for kind, start, end, instead in () if NOT_CODE.match(line) else edits(line):
+        for kind, start, end, *instead in () if NOT_CODE.match(line) else edits(line):
             removed = line[start:end].strip()
-            yield Mutant(file, number, kind, removed, line[:start] + instead + line[end:])
+            yield Mutant(
+                file, number, kind, removed, *(line[:start] + new + line[end:] for new in instead)
+            )
 
 
 def tilesweep(*arguments: object) -> str:
@@ -152,7 +162,7 @@ def varied(runs: list[tuple[int, list[str]]]) -> list[list[str]]:
 class Judge:
     def __init__(self, kernels: Path) -> None:
         self.kernels = kernels
-        self.keys: dict[tuple[str, ...], str] = {}
+        self.clean: set[tuple[str, ...]] = set()
 
     def row(self, run: list[str]) -> dict[str, str]:
         with tempfile.TemporaryDirectory() as out:
@@ -160,30 +170,28 @@ class Judge:
             with Path(out, "results.csv").open(newline="") as file:
                 return next(csv.DictReader(file))
 
-    def key_unmutated(self, run: list[str]) -> str:
-        if tuple(run) not in self.keys:
-            row = self.row(run)
-            if row["status"] != "ok":
-                raise SystemExit(f"{row['config']} is {row['status']} as it is: {row['detail']}")
-            self.keys[tuple(run)] = row["key"]
-        return self.keys[tuple(run)]
-
-    def fate(self, mutant: Mutant, runs: list[list[str]]) -> tuple[str, str]:
+    def first_fault(self, mutant: Mutant, text: str, runs: list[list[str]]) -> str | None:
+        """What the first run that is not right says, with `text` for the mutant's line."""
         original = mutant.file.read_text()
         lines = original.splitlines()
-        lines[mutant.line - 1] = mutant.text
-        fate = "not built"
+        lines[mutant.line - 1] = text
         for run in runs:
-            key = self.key_unmutated(run)
             mutant.file.write_text("\n".join(lines) + "\n")
             row = self.row(run)
             mutant.file.write_text(original)
-            if row["status"] == "wrong":
-                return "caught", row["detail"]
-            if row["status"] != "ok":
-                return row["status"], row["detail"]
-            fate = "survived" if row["key"] != key else fate
-        return fate, ""
+            if row["status"] in ("wrong", "failed"):
+                if tuple(run) not in self.clean and self.row(run)["status"] != "ok":
+                    raise SystemExit(f"{row['config']} is not right as it is")
+                self.clean.add(tuple(run))
+                return f"{row['status']}: {row['detail']}"
+        return None
+
+    def fate(self, mutant: Mutant, runs: list[list[str]]) -> tuple[str, str]:
+        if fault := self.first_fault(mutant, mutant.text, runs):
+            return "caught" if fault.startswith("wrong") else "invalid", fault
+        if fault := self.first_fault(mutant, mutant.trap, runs):
+            return ("needless", "") if fault.startswith("wrong") else ("invalid", fault)
+        return "unreached", ""
 
 
 def main() -> None:

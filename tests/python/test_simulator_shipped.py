@@ -53,5 +53,5 @@ def test_most_of_a_sample_of_mutants_is_caught(tilesweep):
     variables = tilesweep.environment(env={"TILESWEEP_BINARY": BINARY})
     *lines, _ = subprocess.check_output(command, env=variables, text=True).splitlines()
     fates = [line.split("\t")[0] for line in lines]
-    assert set(fates) <= {"caught", "survived", "not built"}
-    assert fates.count("caught") >= max(4, 2 * fates.count("survived")), lines
+    assert set(fates) <= {"caught", "needless", "unreached"}, lines
+    assert fates.count("caught") >= max(4, 2 * fates.count("needless")), lines
