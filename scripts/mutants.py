@@ -35,6 +35,7 @@ JOBS: list[tuple[int, str, dict[str, object]]] = [
     (8, "vulkan-min", {"n": 2503, "tiles": "3x50", "dataset": "edges"}),
     (8, "max_shared_bytes=12K,max_groups=4", {"n": 10007, "tiles": 1031, "items": 16}),
     (64, "max_shared_bytes=16K", {"n": 4099, "tiles": 20011, "workgroup": 192}),
+    (128, "native", {"n": 2503, "tiles": 300, "workgroup": 256, "order": "tiled"}),
     (64, "native", {"n": 0, "max_n": 1, "tiles": 7}),
     (32, "max_groups=2", {"n": 1009, "max_n": 6001, "tiles": 35, "box": 2, "max_entries": 301}),
     (16, "max_groups=4", {"n": 9001, "tiles": 11, "dataset": "hotspot", "survival": 1, "items": 4}),
