@@ -44,7 +44,7 @@ static const Option OPTIONS[] = {
     {"entry", 0, TEXT, AT(entries), COMMAND_INSPECT, "NAME,...",
      .help = "only these entry points"},
     {"device", 0, TEXT, AT(device), ON_DEVICE, "INDEX|NAME",
-     .help = "a Vulkan device, by any part of its name; for WebGPU, chromium, dawn or browser"},
+     .help = "part of a Vulkan device's name; chromium, dawn or browser; or sim:SIZE"},
     {"listen", 0, TEXT, AT(listen), ON_DEVICE, "[HOST:]PORT",
      .help = "for --device browser: where to serve the page"},
     {"certificate", 0, TEXT, AT(certificate), ON_DEVICE, "FILE",

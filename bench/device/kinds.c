@@ -1,6 +1,6 @@
 /* The kinds of device that --device can name. */
 #include "device/device.h"
-#include "device/simulator/simulator.h"
+#include "device/simulator.h"
 #include "device/webgpu/device.h"
 
 #include <string.h>

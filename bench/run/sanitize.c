@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/version.h"
 #include "cache/cache.h"
-#include "device/simulator/simulator.h"
+#include "device/simulator.h"
 #include "measure/proof.h"
 #include "run/row.h"
 

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "base/version.h"
+#include "device/simulator.h"
 #include "device/simulator/code.h"
-#include "device/simulator/simulator.h"
 #include "platform/system.h"
 
 #include <string.h>

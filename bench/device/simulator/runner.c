@@ -1,6 +1,6 @@
 /* Gives each of a proof's runs another schedule, and traces a failure to its cause. */
+#include "device/simulator.h"
 #include "device/simulator/dispatch.h"
-#include "device/simulator/simulator.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
