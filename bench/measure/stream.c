@@ -25,32 +25,33 @@ typedef struct {
     uint32_t reads[MOST_READS];
     uint64_t read_vectors[MOST_READS], loads[MOST_READS];
     uint64_t written_vectors, group_writes, groups;
+    uint64_t bytes; /* of the buffers that it covers */
     const uint32_t *written;
     atomic_bool wrong;
 } Layout;
 
-/* Reads the inputs from `first` on, as many as can be bound. The first pass does all the writing.
- */
+/* Reads the inputs from `first` on, as many as can be bound. Only the first pass writes. */
 static Layout layout_for(const Scene *scene, Shape shape, uint32_t first, const Limits *limits) {
-    Layout layout = {.scene = scene,
-                     .workgroup = shape.workgroup =
-                         (uint32_t)MIN(shape.workgroup, limits->max_workgroup),
-                     .end = scene->buffer_count};
+    shape.workgroup = (uint32_t)MIN(shape.workgroup, MAX(limits->max_workgroup, 1));
+    uint64_t most_reads = MIN(MOST_READS, MAX(limits->max_storage_buffers, 2) - 1);
+    Layout layout = {.scene = scene, .workgroup = shape.workgroup, .end = scene->buffer_count};
     uint64_t longest = 0, written_bytes = 0;
     for (uint32_t i = first; i < scene->buffer_count; i++) {
         const SceneBuffer *buffer = &scene->buffers[i];
         uint64_t vectors = buffer->stream_bytes / VECTOR_BYTES;
         if (buffer->role == ROLE_OUTPUT) {
             written_bytes += first ? 0 : buffer->stream_bytes;
-        } else if (vectors &&
-                   layout.read_count == MIN(MOST_READS, limits->max_storage_buffers - 1)) {
+        } else if (layout.read_count == most_reads) {
             layout.end = MIN(layout.end, i);
-        } else if (vectors) {
+        } else {
+            layout.bytes += buffer->stream_bytes;
             layout.reads[layout.read_count] = i;
-            layout.read_vectors[layout.read_count++] = vectors;
+            layout.read_vectors[layout.read_count] = vectors;
+            layout.read_count += vectors > 0;
             longest = MAX(longest, vectors);
         }
     }
+    layout.bytes += written_bytes;
     layout.written_vectors = written_bytes / VECTOR_BYTES;
     longest = MAX(longest, layout.written_vectors);
     layout.groups = divide_up(longest, (uint64_t)shape.workgroup * shape.loads);
@@ -130,21 +131,21 @@ static bool time_pass(Meter *meter, Layout *layout, const TimingRequest *request
 
 bool timing_stream(Meter *meter, const Scene *scene, const TimingRequest *request, Stream *stream,
                    Error *err) {
-    const Shape *shapes = meter->device->limits.cpu ? CPU_SHAPES : GPU_SHAPES;
-    size_t count = meter->device->limits.cpu ? COUNT_OF(CPU_SHAPES) : COUNT_OF(GPU_SHAPES);
+    const Limits *limits = &meter->device->limits;
+    const Shape *shapes = limits->cpu ? CPU_SHAPES : GPU_SHAPES;
+    size_t count = limits->cpu ? COUNT_OF(CPU_SHAPES) : COUNT_OF(GPU_SHAPES);
     *stream = (Stream){0};
-    for (uint32_t i = 0; i < scene->buffer_count; i++)
-        stream->bytes += scene->buffers[i].stream_bytes;
+    for (Layout layout = {0}; layout.end < scene->buffer_count; stream->bytes += layout.bytes)
+        layout = layout_for(scene, shapes[0], layout.end, limits);
     if (meter->device->ability < DEVICE_TIMES || scene_is_host_timed(scene) ||
         stream->bytes < SMALLEST_STREAM)
         return true;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         double us = 0;
-        for (uint32_t first = 0; ok && first < scene->buffer_count;) {
-            Layout layout = layout_for(scene, shapes[i], first, &meter->device->limits);
+        for (Layout layout = {0}; ok && layout.end < scene->buffer_count;) {
+            layout = layout_for(scene, shapes[i], layout.end, limits);
             ok = !layout.groups || time_pass(meter, &layout, request, &us, err);
-            first = layout.end;
         }
         if (ok && (i == 0 || us < stream->us))
             stream->us = us;

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import subprocess
 
 import laspy
 import numpy as np
@@ -84,7 +85,7 @@ def test_the_ordered_selection_takes_the_same_predicate(tilesweep, folder):
     )
     (fast / "method.lua").write_text(method)
     sizes = ("-a", "n=9000", "-a", "max_n=12000", "-a", "fov=90", *BRIEFLY)
-    tilesweep("run", "frustum", *KERNELS, *sizes, "-o", "out", cwd=folder, code=1)
+    tilesweep("run", "frustum", *KERNELS, *sizes, "-o", "out", cwd=folder, sanitized=True, code=1)
     rows = {row["method"]: row for row in tilesweep.rows(folder / "out")}
     assert rows["mask"]["status"] in ("ok", "unstable")
     assert "out of order" in rows["fast"]["detail"]
@@ -109,3 +110,22 @@ def test_a_browser_runs_it(tilesweep, folder):
         "verify", "one.lua", *KERNELS, "--device", "chromium", cwd=folder, validate=False, code=0
     )
     assert "2 cases: 2 ok" in done.stdout
+
+
+PACKING = """
+#define FRUSTUM_IMPLEMENTATION
+#include "frustum.h"
+_Static_assert(sizeof(((frustum_block *)0)->planes) == 96 && FRUSTUM_BLOCK_BYTES == 112, "");
+_Static_assert(_Generic(((frustum_block *)0)->bias, int32_t: 1, default: 0), "");
+"""
+
+
+def test_a_header_has_the_blocks_own_fields(tilesweep, folder):
+    problem = folder / "kernels/frustum/problem.py"
+    text = problem.read_text().replace('("n", "u4")', '("n", "u4"), ("bias", "i4")')
+    problem.write_text(text.replace(", n), VIEW)", ", n, -1), VIEW)"))
+    export = ("export", "frustum", "-m", "fast", *KERNELS, "-a", "max_n=999", "--as", "c")
+    tilesweep(*export, "-o", ".", cwd=folder, code=0)
+    assert "&words[25], &block->bias" in (folder / "frustum.h").read_text()
+    (folder / "use.c").write_text(PACKING)
+    subprocess.run(["cc", "-Wall", "-Werror", "-fsyntax-only", "use.c"], cwd=folder, check=True)

@@ -6,7 +6,7 @@ import mmap
 import operator
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from tilesweep.problem.source import ContractError
 
 WORD, VECTOR, ALIGNMENT = 4, 16, 256
-POISON = 0xDEADBEEF
+POISON = np.full(1 << 16, 0xDEADBEEF, "u4").view("u1")
 WORD_TYPES = ("<u4", "<i4", "<f4")
 # Not NumPy's defaults, int64 and float64: a shader would take each for two numbers.
 SCALAR_TYPES = (*WORD_TYPES, "|u1", "|i1", "<u2", "<i2", "<f2", "<u8")
@@ -93,12 +93,15 @@ class Buffer:
         array.flags.writeable = self.role == "output"  # which is a copy
         return array
 
-    def store(self, array: NDArray[Any], memory: mmap.mmap, stale: bool) -> None:
+    def store(self, array: NDArray[Any], file: BinaryIO, stale: bool) -> None:
         """Past the array comes poison or, with `stale`, the array again, as in an engine."""
-        np.ndarray(array.shape, array.dtype, memory, self.offset)[...] = array
-        words: NDArray[np.uint32] = np.ndarray(self.room // WORD, "u4", memory, self.offset)
-        own, slack = np.split(words, [self.used // WORD])
-        slack[...] = np.resize(own, slack.size) if stale and own.size and slack.size else POISON
+        content = np.ascontiguousarray(array).reshape(-1).view("u1")
+        filler = content if stale and content.size else POISON
+        file.seek(self.offset)
+        file.write(content.data)  # in a fraction of the time that a mapping's page faults take
+        file.seek(self.offset + self.used)
+        for start in range(self.used, self.room, filler.size):
+            file.write(filler[: self.room - start].data)
 
 
 def fit(buffers: list[Buffer], rooms: list[Buffer], exactly: bool) -> list[Buffer]:

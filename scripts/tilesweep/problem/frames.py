@@ -70,7 +70,7 @@ class Frames:
         return {name: np.asarray(array) for name, array in arrays.items()}
 
     def fill(self, request: Request, file: int) -> dict[str, Any]:
-        """Appends the inputs, and room for the outputs, to the dataset's arrays in `file`."""
+        """Appends the inputs to the dataset's arrays in `file`, and places the outputs after."""
         job = _job(request, mmap.mmap(file, 0))
         with self._source.blaming("inputs"):
             arrays = self._inputs(job, request["seed"])
@@ -87,14 +87,13 @@ class Frames:
                 rooms = [Buffer(**room) for room in request["rooms"]]
                 laid = buffers.fit(laid, rooms, exactly=not self._block)
             size = buffers.place(laid, os.fstat(file).st_size)
-            os.ftruncate(file, size)
-            memory = self._mapped[request["frame"]] = mmap.mmap(file, size)
-        for buffer in laid[: len(arrays)]:
-            buffer.store(arrays[buffer.name], memory, request["stale"])
+            with os.fdopen(file, "wb", closefd=False) as stream:
+                for buffer in laid[: len(arrays)]:
+                    buffer.store(arrays[buffer.name], stream, request["stale"])
         return {"buffers": [asdict(buffer) for buffer in laid], "bytes": size}
 
     def check(self, request: Request, file: int) -> dict[str, Any]:
-        if request["frame"] not in self._mapped:  # an earlier process filled it
+        if request["frame"] not in self._mapped:
             self._mapped[request["frame"]] = mmap.mmap(file, 0)
         memory = self._mapped[request["frame"]]
         job = _job(request, memory) | {"ordered": request["ordered"]}
