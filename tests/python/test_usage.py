@@ -9,7 +9,7 @@ import pytest
 from harness import ROOT
 from sweeps import BRIEF, KERNELS, TIMED, axes, write_method
 
-COMMANDS = ["devices", "list", "run", "verify", "profile"]
+COMMANDS = ["devices", "list", "run", "verify", "profile", "inspect"]
 NO_DRIVER = {"VK_ICD_FILENAMES": "/no/driver.json", "VK_DRIVER_FILES": "/no/driver.json"}
 MANY = ",".join(map(str, range(1, 401)))
 

@@ -1,17 +1,7 @@
-// What is selected, and by which test. The plan defines one FEATURES_ name, and its file gives:
-//
-//   uint feature_count()    how many features this frame has, from the block at binding 0
-//   Feature                 what the test needs of one feature
-//   Feature load(uint at)   reads it from bindings 1 and 2, which hold the current chunk
-//   bool keeps(Feature)     the test
-//
-// Under FEATURES_OWN that file is predicate.glsl, in the method's own folder.
-//
-// A test that is slow for a few features can put those off, in the shaders that include block.glsl.
-// Its file then defines HAS_DOUBTS, has keeps() fail them, and also gives:
-//
-//   bool in_doubt(Feature)  whether this is one of them
-//   bool settle(uint at)    the slow test
+// What is selected, and by which test. The plan defines one FEATURES_ name, and its file gives
+// feature_count(), Feature, load() and keeps(). Under FEATURES_OWN that file is the method's own
+// predicate.glsl; docs/own-problem.md says what each must do. Only the shaders that include
+// block.glsl settle doubts.
 #ifndef SELECT_FEATURES_GLSL
 #define SELECT_FEATURES_GLSL
 #include "dispatch.glsl"

@@ -1,13 +1,5 @@
--- What each selection reads. A method with a predicate.glsl of its own (see features.glsl) writes
--- such a table itself, and passes it to private.lua, mask.lua or plain.lua in the same way.
---
---   define      picks the file that loads and tests a feature; "FEATURES_OWN" for predicate.glsl
---   defines     optional: further defines, for that file
---   block       the uniform at binding 0, which holds the count
---   arrays      the buffers with an element for each feature, and its bytes; at bindings 1 and 2
---   tables      optional: further ranges, bound whole after the arrays. Bindings 3 to 7 are taken
---   iterations  optional: a function from the job to the most loop iterations that one test takes
---   items       how many features an invocation of a tuned method takes by default
+-- What each selection reads. A method with a predicate.glsl of its own writes such a table itself,
+-- and passes it to private.lua, mask.lua or plain.lua. docs/own-problem.md has the fields.
 local BOXES, ATTRS, POINTS = { "boxes", 16 }, { "attrs", 4 }, { "points", 8 }
 
 local function queried(define, arrays, items)

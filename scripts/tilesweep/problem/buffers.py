@@ -100,8 +100,9 @@ class Buffer:
         file.seek(self.offset)
         file.write(content.data)  # in a fraction of the time that a mapping's page faults take
         file.seek(self.offset + self.used)
-        for start in range(self.used, self.room, filler.size):
-            file.write(filler[: self.room - start].data)
+        file.writelines(
+            filler[: self.room - start].data for start in range(self.used, self.room, filler.size)
+        )
 
 
 def fit(buffers: list[Buffer], rooms: list[Buffer], exactly: bool) -> list[Buffer]:
