@@ -90,13 +90,16 @@ json_t *profile_create(Arena *arena, const json_t *row, const json_t *calibratio
         json_object_del(pass, "shader");
         json_set_number(pass, "median_us", us);
         json_set_number(pass, "share", us / sum);
-        json_set_number(pass, "gb_per_s", speed);
-        json_set_number(pass, "ceiling_share", speed / ceiling);
-
-        json_set_text(pass, "bound_by",
-                      on_cpu_driver(profile)
-                          ? "unknown: a GPU's bounds do not apply to a CPU driver"
-                          : diagnose(arena, pass, empty_us));
+        const char *unknown =
+            on_cpu_driver(profile) ? "unknown: a GPU's bounds do not apply to a CPU driver" : NULL;
+        if (json_object_get(timed, "bytes")) {
+            json_set_number(pass, "gb_per_s", speed);
+            json_set_number(pass, "ceiling_share", speed / ceiling);
+        } else {
+            json_object_del(pass, "cost");
+            unknown = "unknown: a plan gives its costs only for its largest count and grid";
+        }
+        json_set_text(pass, "bound_by", unknown ? unknown : diagnose(arena, pass, empty_us));
         json_array_append_new(passes, pass);
     }
     json_object_set_new(profile, "passes", passes);
@@ -132,10 +135,11 @@ static void print_pass(Arena *arena, size_t index, const json_t *pass) {
     const json_t *cost = json_object_get(pass, "cost");
     printf("\n%zu. %s: %.1f us, %.0f%% of the passes\n", index + 1, json_get_text(pass, "name"),
            json_get_number(pass, "median_us"), 100 * json_get_number(pass, "share"));
-    printf("   traffic   %.2f MB%s at %.1f GB/s, %.0f%% of the ceiling\n",
-           (double)json_get_count(cost, "bytes") / 1e6,
-           json_is_true(json_object_get(cost, "declared")) ? "" : " (the size of its bindings)",
-           json_get_number(pass, "gb_per_s"), 100 * json_get_number(pass, "ceiling_share"));
+    if (cost)
+        printf("   traffic   %.2f MB%s at %.1f GB/s, %.0f%% of the ceiling\n",
+               (double)json_get_count(cost, "bytes") / 1e6,
+               json_is_true(json_object_get(cost, "declared")) ? "" : " (the size of its bindings)",
+               json_get_number(pass, "gb_per_s"), 100 * json_get_number(pass, "ceiling_share"));
     print_dispatch(arena, pass);
     printf("   bound by  %s\n", json_get_text(pass, "bound_by"));
 }

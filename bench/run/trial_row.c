@@ -47,13 +47,17 @@ static void add_costs(json_t *row, const Trial *trial) {
 
 static void add_times(json_t *row, const Trial *trial) {
     const Measurement *measured = &trial->measurement;
-    json_object_update_new(row, row_times(trial->group->scene, &measured->samples, &trial->stream));
+    const Scene *scene = trial->group->scene;
+    json_object_update_new(row, row_times(scene, &measured->samples, &trial->stream));
     json_t *passes = json_array();
     for (uint32_t i = 0; i < measured->pass_count; i++) {
         const Pass *pass = &trial->bundle.passes[i];
-        json_array_append_new(passes, json_pack("{s:s, s:f, s:I}", "pass", pass->name, "median_us",
-                                                measured->pass_us[i], "bytes",
-                                                (json_int_t)pass->cost.bytes));
+        json_t *entry =
+            json_pack("{s:s, s:f}", "pass", pass->name, "median_us", measured->pass_us[i]);
+        /* A plan's costs are those of its maxima. */
+        if (scene->features.used == scene->features.room && scene->tiles.used == scene->tiles.room)
+            json_set_count(entry, "bytes", pass->cost.bytes);
+        json_array_append_new(passes, entry);
     }
     json_object_set_new(row, "passes", passes);
 }

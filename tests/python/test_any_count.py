@@ -76,3 +76,14 @@ def test_a_filter_that_bakes_in_its_count_is_wrong_though_it_keeps_no_poison(til
     values = axes(n="0,100,1000,1024", max_n=1024)
     tilesweep("run", *which, *values, *BRIEF, "-o", tmp_path / "out", code=1)
     assert ["baked in" in row["detail"] for row in tilesweep.rows(tmp_path / "out")] == [True] * 4
+
+
+def test_a_profile_gives_no_traffic_below_the_largest_count(tilesweep, tmp_path):
+    def traffic(n):
+        which = ("compact", "-m", "global", "-a", f"n={n}", "-a", "max_n=4000", "-a", "cache=hot")
+        done = tilesweep("profile", *which, "--max-time", 0, "-o", tmp_path / str(n), code=0)
+        return "traffic" in done.stdout, all(
+            row["bytes"] for row in tilesweep.rows(tmp_path / str(n), "passes")
+        )
+
+    assert (traffic(4000), traffic(500)) == ((True, True), (False, False))

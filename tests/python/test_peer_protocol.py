@@ -38,7 +38,8 @@ def test_a_peer_is_proved_and_timed_like_any_method(tilesweep, tmp_path):
     assert (right["hot"]["median_us"], right["cold"]["median_us"]) == ("12.5", "20")
     assert (right["hot"]["scratch_bytes"], right["hot"]["language"]) == ("4096", "peer")
     start, *requests = re.findall("^right (.*)", log.read_text(), re.MULTILINE)
-    assert re.fullmatch(r"sort n=100 manner=right device=[0-9a-f]{32} evict_bytes=[1-9]\d*", start)
+    job = "sort n=100 key_type=u32 key_bits=32 values=u32 manner=right"
+    assert re.fullmatch(job + r" device=[0-9a-f]{32} evict_bytes=[1-9]\d*", start)
     one_run = ["put keys 400", "put values 400", "run"]
     assert requests[:8] == [f"poison {0xDEADBEEF}", *one_run, *one_run, "get sorted_keys 400"]
 
