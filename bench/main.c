@@ -68,10 +68,10 @@ static bool run_command(Arena *arena, const Command *command, int argc, char **a
         printf("\nExample:\n  tilesweep %s %s\n", command->name, command->example);
         return true;
     }
-    size_t operands = json_array_size(options.operands);
+    size_t operands = options.operands.count;
     if (operands > command->most_operands)
         return FAIL(err, ERROR_USAGE, "unexpected argument '%s'; lists take commas and no spaces",
-                    json_text_at(options.operands, command->most_operands));
+                    options.operands.items[command->most_operands]);
     if (operands < command->least_operands)
         return FAIL(err, ERROR_USAGE, "usage: tilesweep %s %s[OPTIONS]", command->name,
                     command->usage);

@@ -48,31 +48,6 @@ void json_set_flag(json_t *object, const char *key, bool flag) {
     json_object_set_new(object, key, json_boolean(flag));
 }
 
-const char *json_text_at(const json_t *list, size_t index) {
-    const char *text = json_string_value(json_array_get(list, index));
-    return text ? text : "";
-}
-
-void json_append_text(json_t *list, const char *text) {
-    json_array_append_new(list, json_text(text));
-}
-
-bool json_list_has(const json_t *list, const char *text) {
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (strcmp(json_text_at(list, i), text) == 0)
-            return true;
-    return false;
-}
-
-json_t *json_keys(Arena *arena, const json_t *object) {
-    json_t *keys = arena_json(arena, json_array());
-    const char *key;
-    json_t *value;
-    json_object_foreach((json_t *)object, key, value)
-        json_append_text(keys, key);
-    return keys;
-}
-
 const char *json_scalar_text(Arena *arena, const json_t *value) {
     if (json_is_integer(value))
         return arena_format(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));

@@ -1,4 +1,4 @@
-/* Shorthands over jansson, whose arrays and objects also serve as this program's lists and maps. */
+/* Shorthands over jansson, which holds Lua values, messages and files. */
 #pragma once
 
 #include "base/arena.h"
@@ -16,12 +16,6 @@ void json_set_count(json_t *object, const char *key, uint64_t count);
 /* Leaves the member out where the number is not finite. */
 void json_set_number(json_t *object, const char *key, double number);
 void json_set_flag(json_t *object, const char *key, bool flag);
-
-/* Lists of strings. */
-const char *json_text_at(const json_t *list, size_t index);
-void json_append_text(json_t *list, const char *text);
-bool json_list_has(const json_t *list, const char *text);
-json_t *json_keys(Arena *arena, const json_t *object);
 
 /* A string, number or boolean as a user would type it; NULL for anything else. */
 const char *json_scalar_text(Arena *arena, const json_t *value);

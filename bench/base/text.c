@@ -71,21 +71,6 @@ const char *text_from_count(Arena *arena, uint64_t count) {
     return arena_format(arena, "%" PRIu64, count);
 }
 
-json_t *text_split(Arena *arena, const char *text, char separator) {
-    return arena_json(arena, texts_to_json(texts_split(arena, text, separator)));
-}
-
-const char *text_join(Arena *arena, const json_t *list, const char *separator) {
-    return texts_join(arena, texts_from_json(arena, list), separator);
-}
-
-bool text_unknown(const char *what, const char *name, const json_t *known, Error *err) {
-    Arena arena = {0};
-    texts_unknown(what, name, texts_from_json(&arena, known), err);
-    arena_free(&arena);
-    return false;
-}
-
 bool text_check_fields(const json_t *object, const char *fields, Error *err) {
     Arena arena = {0};
     Texts known = texts_split(&arena, fields, ' '), keys = texts_of_keys(&arena, object);

@@ -1,12 +1,9 @@
-/* Reading what users type, and writing what they read. Lists are JSON arrays of strings. */
+/* Reading what users type, and writing what they read.  */
 #pragma once
 
 #include "base/json.h"
 #include "base/texts.h"
 
-/* Splits at `separator`, trims spaces and drops empty parts. */
-json_t *text_split(Arena *arena, const char *text, char separator);
-const char *text_join(Arena *arena, const json_t *list, const char *separator);
 bool text_ends_with(const char *text, const char *ending);
 /* Skips the byte order mark that some editors put first, and takes it off `size`. */
 const char *text_after_mark(const char *text, size_t *size);
@@ -20,9 +17,6 @@ bool text_to_count(const char *text, uint64_t most, uint64_t *count, Error *err)
 bool text_to_number(const char *text, double least, double most, double *number, Error *err);
 const char *text_from_count(Arena *arena, uint64_t count);
 
-/* Sets ERROR_USAGE: "unknown WHAT 'NAME'", the nearest of `known`, and the choices. Returns false.
+/* Fails as texts_unknown does unless every key of `object` is among the space-separated `fields`.
  */
-bool text_unknown(const char *what, const char *name, const json_t *known, Error *err);
-
-/* Fails as text_unknown does unless every key of `object` is among the space-separated `fields`. */
 bool text_check_fields(const json_t *object, const char *fields, Error *err);

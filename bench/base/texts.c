@@ -35,6 +35,13 @@ const char *texts_join(Arena *arena, Texts texts, const char *separator) {
     return joined;
 }
 
+Texts texts_copy(Arena *arena, Texts texts) {
+    Texts copy = {0};
+    LIST_EACH(text, texts)
+        LIST_ADD(arena, copy, arena_format(arena, "%s", *text));
+    return copy;
+}
+
 bool texts_has(Texts texts, const char *text) {
     LIST_EACH(item, texts)
         if (strcmp(*item, text) == 0)
@@ -93,7 +100,10 @@ bool texts_check(const char *what, Texts names, Texts known, Error *err) {
 Texts texts_from_json(Arena *arena, const json_t *array) {
     Texts texts = {0};
     for (size_t i = 0; i < json_array_size(array); i++)
-        LIST_ADD(arena, texts, json_text_at(array, i));
+        if (json_is_string(json_array_get(array, i)))
+            LIST_ADD(arena, texts, json_string_value(json_array_get(array, i)));
+        else
+            LIST_ADD(arena, texts, "");
     return texts;
 }
 

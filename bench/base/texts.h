@@ -8,6 +8,8 @@ typedef LIST_OF(const char *) Texts;
 /* Splits at `separator`, trims spaces and drops empty parts. */
 Texts texts_split(Arena *arena, const char *text, char separator);
 const char *texts_join(Arena *arena, Texts texts, const char *separator);
+/* Copies the strings too. */
+Texts texts_copy(Arena *arena, Texts texts);
 bool texts_has(Texts texts, const char *text);
 /* Adds those of `more` that `texts` lacks. */
 void texts_merge(Arena *arena, Texts *texts, Texts more);

@@ -84,7 +84,7 @@ static json_t *plan_entry(const Setup *setup, const Config *config, Compiler *co
     if (scene)
         json_object_set(entry, "job", method_job(method, scene));
     if (plan) {
-        json_object_set(entry, "folders", (json_t *)method->folders);
+        json_object_set_new(entry, "folders", texts_to_json(method->folders));
         json_set_count(entry, "scratch_bytes", bundle_bytes(&bundle, ROLE_SCRATCH));
         json_set_count(entry, "subgroup_size", config->limits.subgroup_size);
         json_set_flag(entry, "dynamic", method->dynamic);

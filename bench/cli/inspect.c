@@ -50,7 +50,7 @@ static ShaderSource source_of(const Options *options, const Catalog *catalog, co
         LIST_ADD(arena, folders, arena_format(arena, "%s/common", *root));
     return (ShaderSource){.path = path,
                           .defines = defines,
-                          .folders = arena_json(arena, texts_to_json(folders)),
+                          .folders = folders,
                           .included = arena_json(arena, json_array())};
 }
 
@@ -61,7 +61,7 @@ static bool add_shader(json_t *out, const Options *options, ShaderSource source,
         LIST_ADD(options->arena, entries, NULL);
     json_object_set_new(out, "entries", json_array());
     json_object_set(out, "includes", source.included);
-    json_object_set(out, "folders", (json_t *)source.folders);
+    json_object_set_new(out, "folders", texts_to_json(source.folders));
     Compiler *compiler = compiler_create();
     bool ok = true;
     for (size_t i = 0; ok && i < entries.count; i++) {
@@ -79,9 +79,8 @@ static bool add_shader(json_t *out, const Options *options, ShaderSource source,
 bool command_inspect(const Options *options, Error *err) {
     Arena *arena = options->arena;
     Catalog catalog;
-    Texts operands = texts_from_json(arena, options->operands);
-    if (!catalog_open(&catalog, arena, texts_from_json(arena, options->kernels), options->timeout,
-                      err))
+    Texts operands = options->operands;
+    if (!catalog_open(&catalog, arena, options->kernels, options->timeout, err))
         return false;
     const Problem *problem = catalog_problem(&catalog, operands.items[0], err);
     json_t *out = arena_json(arena, json_object());

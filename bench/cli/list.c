@@ -91,8 +91,7 @@ bool command_list(const Options *options, Error *err) {
     Arena *arena = options->arena;
     Catalog catalog;
     Axes axes = {0};
-    if (!catalog_open(&catalog, arena, texts_from_json(arena, options->kernels), options->timeout,
-                      err) ||
+    if (!catalog_open(&catalog, arena, options->kernels, options->timeout, err) ||
         !catalog_load_problems(&catalog, err))
         return false;
     LIST_EACH(problem, catalog.problems) {

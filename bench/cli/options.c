@@ -97,19 +97,20 @@ enum { FIRST_CODE = 256 };
 static bool add_axis(Options *options, const char *text, Error *err) {
     Arena *arena = options->arena;
     const char *equals = strchr(text, '=');
-    json_t *values = text_split(arena, equals ? equals + 1 : "", ',');
-    if (!equals || !json_array_size(values))
+    Texts values = texts_split(arena, equals ? equals + 1 : "", ',');
+    if (!equals || !values.count)
         return FAIL(err, ERROR_USAGE, "'%s' is not of the form AXIS=VALUE,VALUE", text);
-    for (size_t i = 1; i < json_array_size(values); i++) {
-        const char *value = json_text_at(values, i);
+    for (size_t i = 1; i < values.count; i++) {
+        const char *value = values.items[i];
         if (value[0] == '0' && strlen(value) == 3 && !value[strspn(value, "0123456789")])
             return FAIL(err, ERROR_USAGE,
                         "'%s': commas separate values, so write a number without them", text);
     }
-    const char *name = json_text_at(
-        text_split(arena, arena_format(arena, "%.*s", (int)(equals - text), text), '='), 0);
-    if (json_array_extend(json_object_get(options->axes, name), values) != 0)
-        json_object_set(options->axes, name, values);
+    Texts name = texts_split(arena, arena_format(arena, "%.*s", (int)(equals - text), text), '=');
+    const char *key = name.count ? name.items[0] : "";
+    json_t *list = arena_json(arena, texts_to_json(values));
+    if (json_array_extend(json_object_get(options->axes, key), list) != 0)
+        json_object_set(options->axes, key, list);
     return true;
 }
 
@@ -125,11 +126,14 @@ static bool store(Options *options, const Option *option, const char *text, Erro
         *(const char **)field = text;
         return true;
     case LIST:
-        json_append_text(*(json_t **)field, text);
+        LIST_ADD(options->arena, *(Texts *)field, text);
         return true;
-    case NAMES:
-        json_array_extend(*(json_t **)field, text_split(options->arena, text, ','));
+    case NAMES: {
+        Texts names = texts_split(options->arena, text, ',');
+        LIST_EACH(name, names)
+            LIST_ADD(options->arena, *(Texts *)field, *name);
         return true;
+    }
     case AXIS:
         return add_axis(options, text, err);
     case COUNT:
@@ -146,10 +150,6 @@ static void set_defaults(Options *options, Arena *arena) {
     *options = (Options){.arena = arena,
                          .axes = arena_json(arena, json_object()),
                          .order_seed = (uint64_t)(system_now() * 1e6) & UINT32_MAX};
-    json_t **lists[] = {&options->command_line, &options->operands, &options->methods,
-                        &options->data, &options->kernels};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        *lists[i] = arena_json(arena, json_array());
     for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
         if (OPTIONS[i].initial)
             store(options, &OPTIONS[i], OPTIONS[i].initial, &never);
@@ -162,33 +162,33 @@ static const Option *option_for(int code) {
     return NULL;
 }
 
-static bool refuse(Arena *arena, int code, const char *word, const json_t *known, Error *err) {
+static bool refuse(Arena *arena, int code, const char *word, Texts known, Error *err) {
     if (code == ':')
         return FAIL(err, ERROR_USAGE, "%s needs a value", word);
     if (optopt >= FIRST_CODE)
         return FAIL(err, ERROR_USAGE, "--%s takes no value", option_for(optopt)->name);
-    return text_unknown("option",
-                        optopt ? arena_format(arena, "-%c", optopt)
-                               : arena_format(arena, "%.*s", (int)strcspn(word, "="), word),
-                        known, err);
+    return texts_unknown("option",
+                         optopt ? arena_format(arena, "-%c", optopt)
+                                : arena_format(arena, "%.*s", (int)strcspn(word, "="), word),
+                         known, err);
 }
 
 bool options_parse(Options *options, Arena *arena, CommandId command, int argc, char **argv,
                    Error *err) {
     set_defaults(options, arena);
-    json_append_text(options->command_line, "tilesweep");
+    LIST_ADD(arena, options->command_line, "tilesweep");
     for (int i = 0; i < argc; i++)
-        json_append_text(options->command_line, argv[i]);
+        LIST_ADD(arena, options->command_line, argv[i]);
     struct option longs[COUNT_OF(OPTIONS) + 1] = {0}, *next = longs;
     const char *letters = "-:"; /* operands in place, and errors left to us */
-    json_t *known = arena_json(arena, json_array());
+    Texts known = {0};
     for (const Option *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS); option++) {
         if (!(option->commands & command))
             continue;
         *next++ =
             (struct option){option->name, option->type == FLAG ? no_argument : required_argument,
                             NULL, FIRST_CODE + (int)(option - OPTIONS)};
-        json_append_text(known, arena_format(arena, "--%s", option->name));
+        LIST_ADD(arena, known, arena_format(arena, "--%s", option->name));
         if (option->letter)
             letters = arena_format(arena, "%s%c%s", letters, option->letter,
                                    option->type == FLAG ? "" : ":");
@@ -196,14 +196,14 @@ bool options_parse(Options *options, Arena *arena, CommandId command, int argc, 
     for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
         const Option *option = option_for(code);
         if (code == 1)
-            json_append_text(options->operands, optarg);
+            LIST_ADD(arena, options->operands, optarg);
         else if (!option)
             return refuse(arena, code, argv[optind - 1], known, err);
         else if (!store(options, option, optarg, err))
             return FAIL_IN(err, "--%s", option->name);
     }
     for (int i = optind; i < argc; i++)
-        json_append_text(options->operands, argv[i]);
+        LIST_ADD(arena, options->operands, argv[i]);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* The command line. One table in options.c serves parsing and --help. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/texts.h"
 
 #include <stdio.h>
 
@@ -14,11 +14,11 @@ typedef enum {
     COMMAND_INSPECT = 1 << 5,
 } CommandId;
 
-/* Lists are never NULL. All of it lives in the arena, or in argv. */
+/*  All of it lives in the arena, or in argv. */
 typedef struct {
     Arena *arena;
-    json_t *command_line, *operands;
-    json_t *methods, *axes, *data, *kernels; /* `axes` maps names to lists */
+    Texts command_line, operands, methods, data, kernels;
+    json_t *axes; /* names to lists, as a sweep file has them */
     const char *output, *device, *limits, *dump, *shard, *emit, *entries;
     const char *listen, *certificate, *key;
     bool help, json, dry_run, resume, validate, robust, quick, no_sanitize;

@@ -23,12 +23,12 @@ static const Dataset *open_data(Arena *arena, const char *path, Error *err) {
 }
 
 bool setup_start(Setup *setup, const Options *options, Error *err) {
-    size_t count = json_array_size(options->data);
+    size_t count = options->data.count;
     const Dataset **datasets = arena_allocate(options->arena, count, sizeof(const Dataset *));
     *setup = (Setup){
         .options = options,
         .sweep = {.catalog = &setup->catalog,
-                  .methods = texts_from_json(options->arena, options->methods),
+                  .methods = options->methods,
                   .axes = options->axes,
                   .limits = options->limits,
                   .datasets = datasets,
@@ -44,11 +44,10 @@ bool setup_start(Setup *setup, const Options *options, Error *err) {
                 .dump = options->dump},
         .assumed = true,
     };
-    if (!catalog_open(&setup->catalog, options->arena,
-                      texts_from_json(options->arena, options->kernels), options->timeout, err))
+    if (!catalog_open(&setup->catalog, options->arena, options->kernels, options->timeout, err))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!(datasets[i] = open_data(options->arena, json_text_at(options->data, i), err)))
+        if (!(datasets[i] = open_data(options->arena, options->data.items[i], err)))
             return false;
     return true;
 }
@@ -67,11 +66,10 @@ bool setup_shard(Setup *setup, Error *err) {
     const char *text = setup->options->shard;
     if (!text)
         return true;
-    const json_t *parts = text_split(setup->options->arena, text, '/');
+    Texts parts = texts_split(setup->options->arena, text, '/');
     uint64_t index, count;
-    if (json_array_size(parts) != 2 ||
-        !text_to_count(json_text_at(parts, 1), MOST_CONFIGS, &count, err) ||
-        !text_to_count(json_text_at(parts, 0), count, &index, err) || index == 0)
+    if (parts.count != 2 || !text_to_count(parts.items[1], MOST_CONFIGS, &count, err) ||
+        !text_to_count(parts.items[0], count, &index, err) || index == 0)
         return FAIL(err, ERROR_USAGE, "--shard %s: expected I/N, with I from 1 to N", text);
     sweep_shard(&setup->run.sweep, index - 1, count);
     return true;
@@ -105,8 +103,7 @@ bool setup_sweep(Setup *setup, Error *err) {
     }
     if (setup->assumed && setup->options->dry_run && !wants_none)
         note("no usable device, so these plans are for a typical desktop GPU");
-    const json_t *entries =
-        sweep_entries(&setup->sweep, json_text_at(setup->options->operands, 0), err);
+    const json_t *entries = sweep_entries(&setup->sweep, setup->options->operands.items[0], err);
     if (!entries || !sweep_expand(&setup->sweep, entries, &setup->run.sweep, err) ||
         !setup_shard(setup, err))
         return false;
@@ -143,7 +140,7 @@ Results *setup_results(const Setup *setup, Error *err) {
     const RunParams *params = &setup->run;
     json_t *run = arena_json(options->arena, json_object());
     json_set_text(run, "version", TILESWEEP_VERSION);
-    json_object_set(run, "command", options->command_line);
+    json_object_set_new(run, "command", texts_to_json(options->command_line));
     json_set_text(run, "date", system_date(options->arena));
     json_set_count(run, "seed", options->seed);
     json_set_count(run, "order_seed", options->order_seed);

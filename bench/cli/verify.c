@@ -252,7 +252,7 @@ bool command_verify(const Options *options, Error *err) {
         return false;
     verifier.named = verifier.setup.sweep.methods;
     Catalog *catalog = &verifier.setup.catalog;
-    const char *what = json_string_value(json_array_get(options->operands, 0));
+    const char *what = options->operands.count ? options->operands.items[0] : NULL;
     const Problem *only = what ? catalog_problem(catalog, what, err) : NULL;
     if (!what && !catalog_load_problems(catalog, err))
         return false;

@@ -14,10 +14,11 @@ Meter *meter_open(const DeviceParams *params, Error *err) {
         meter_close(&meter);
         return NULL;
     }
-    json_t *folders = arena_json(&meter->arena, json_array());
-    json_append_text(folders, arena_format(&meter->arena, "%s/kernels/harness", home));
-    json_append_text(folders, arena_format(&meter->arena, "%s/kernels/common", home));
-    meter->folders = folders;
+
+    LIST_ADD(&meter->arena, meter->folders,
+             arena_format(&meter->arena, "%s/kernels/harness", home));
+    LIST_ADD(&meter->arena, meter->folders, arena_format(&meter->arena, "%s/kernels/common", home));
+
     meter->compiler = compiler_create();
     return meter;
 }
@@ -40,12 +41,11 @@ bool gauge_create(Meter *meter, const char *function, json_t *argument, const Sc
     Device *device = meter->device;
     Bundle *bundle = &gauge->bundle;
     Arena *arena = &bundle->arena;
-    ScriptCall call = {
-        .path = arena_format(arena, "%s/gauges.lua", json_text_at(meter->folders, 0)),
-        .folders = meter->folders,
-        .function = function,
-        .arguments =
-            arena_json(arena, json_pack("[o, o]", argument, limits_to_json(&device->limits)))};
+    ScriptCall call = {.path = arena_format(arena, "%s/gauges.lua", meter->folders.items[0]),
+                       .folders = meter->folders,
+                       .function = function,
+                       .arguments = arena_json(
+                           arena, json_pack("[o, o]", argument, limits_to_json(&device->limits)))};
     const json_t *table = script_run(arena, &call, err);
     if (table && scene_read_plan(scene, table, meter->folders, bundle, err) &&
         bundle_compile(bundle, meter->compiler, &device->limits, err))

@@ -15,7 +15,7 @@ typedef struct {
     Arena arena;
     Device *device;
     Compiler *compiler;
-    const json_t *folders; /* where gauges are looked for */
+    Texts folders; /* where gauges are looked for */
 
     /* Set by meter_calibrate. A device that times no bundle gets no gauges and no calibration. */
     Gauge evictor, canary;

@@ -75,7 +75,7 @@ typedef struct {
     const json_t *table;         /* as a plan function returns it */
     const BundleBuffer *buffers; /* the problem's */
     uint32_t buffer_count;
-    const json_t *folders; /* where shaders are looked for */
+    Texts folders; /* where shaders are looked for */
 } PlanSource;
 
 /* `plan` starts zeroed, and needs bundle_free even after a failure, which is ERROR_FAILED. */

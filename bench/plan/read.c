@@ -229,7 +229,7 @@ static bool read_cost(const json_t *cost, Pass *pass, Error *err) {
            read_whole(cost, "scattered", NO_LIMIT, &pass->cost.scattered, err);
 }
 
-static bool read_shader_pass(Bundle *bundle, const json_t *table, const json_t *folders, Pass *pass,
+static bool read_shader_pass(Bundle *bundle, const json_t *table, Texts folders, Pass *pass,
                              Error *err) {
     const char *file = json_get_text(table, "shader");
     const json_t *entry = json_object_get(table, "entry"), *push = json_object_get(table, "push");
@@ -245,7 +245,7 @@ static bool read_shader_pass(Bundle *bundle, const json_t *table, const json_t *
         return FAIL(err, ERROR_FAILED, "a pass needs one of shader, fill and copy");
     if (!pass->source.path)
         return FAIL(err, ERROR_FAILED, "no shader '%s' in %s", file,
-                    texts_join(&bundle->arena, texts_from_json(&bundle->arena, folders), " or "));
+                    texts_join(&bundle->arena, folders, " or "));
     if (entry && !pass->source.entry)
         return FAIL(err, ERROR_FAILED, "entry must be a string");
     if (!read_bindings(bundle, json_object_get(table, "bind"), pass, err))
@@ -268,7 +268,7 @@ static bool is_idle(const Pass *pass) {
     return !pass->is_indirect && (!pass->groups[0] || !pass->groups[1] || !pass->groups[2]);
 }
 
-static bool read_passes(Bundle *bundle, const json_t *list, const json_t *folders, Error *err) {
+static bool read_passes(Bundle *bundle, const json_t *list, Texts folders, Error *err) {
     if (!json_is_array(list))
         return FAIL(err, ERROR_FAILED, "passes must be a list, with no nil in it");
     if (json_array_size(list) > BUNDLE_MOST_PASSES)
@@ -294,7 +294,7 @@ static bool read_passes(Bundle *bundle, const json_t *list, const json_t *folder
 bool bundle_read(Bundle *bundle, const PlanSource *source, Error *err) {
     /* The plan points into both. */
     const json_t *table = arena_json(&bundle->arena, json_incref((json_t *)source->table));
-    const json_t *folders = arena_json(&bundle->arena, json_incref((json_t *)source->folders));
+    Texts folders = texts_copy(&bundle->arena, source->folders);
     size_t own = json_object_size(json_object_get(table, "scratch")) +
                  json_object_size(json_object_get(table, "constants"));
     if (source->buffer_count + own > BUNDLE_MOST_BUFFERS)

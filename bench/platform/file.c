@@ -132,11 +132,6 @@ bool file_replace_json(const char *path, const json_t *value, Error *err) {
     return ok;
 }
 
-bool file_truncate(const char *path, uint64_t size, Error *err) {
-    return truncate(path, (off_t)size) == 0 ||
-           FAIL(err, ERROR_FAILED, "cannot shorten %s: %s", path, strerror(errno));
-}
-
 bool folder_create(const char *path, Error *err) {
     if (folder_exists(path))
         return true;
@@ -149,13 +144,13 @@ bool folder_create(const char *path, Error *err) {
     return ok;
 }
 
-json_t *folder_list(Arena *arena, const char *path) {
-    json_t *names = arena_json(arena, json_array());
+Texts folder_list(Arena *arena, const char *path) {
+    Texts names = {0};
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         if (entries[i]->d_name[0] != '.')
-            json_append_text(names, entries[i]->d_name);
+            LIST_ADD(arena, names, arena_format(arena, "%s", entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);
@@ -164,9 +159,9 @@ json_t *folder_list(Arena *arena, const char *path) {
 
 void folder_remove(const char *path) {
     Arena arena = {0};
-    const json_t *names = folder_list(&arena, path);
-    for (size_t i = 0; i < json_array_size(names); i++)
-        unlink(arena_format(&arena, "%s/%s", path, json_text_at(names, i)));
+    Texts names = folder_list(&arena, path);
+    LIST_EACH(name, names)
+        unlink(arena_format(&arena, "%s/%s", path, *name));
     rmdir(path);
     arena_free(&arena);
 }

@@ -2,7 +2,7 @@
  * all name the path. Thread-safe. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/texts.h"
 
 const char *path_folder(Arena *arena, const char *path);
 const char *path_name(const char *path);
@@ -19,7 +19,6 @@ bool file_replace(const char *path, const void *bytes, size_t size, Error *err);
 bool file_replace_json(const char *path, const json_t *value, Error *err);
 /* Appends everything or nothing. */
 bool file_append(const char *path, const void *bytes, size_t size, Error *err);
-bool file_truncate(const char *path, uint64_t size, Error *err);
 
 typedef struct {
     const void *bytes;
@@ -32,7 +31,7 @@ void file_unmap(Mapping *mapping);
 /* Creates missing parents too. */
 bool folder_create(const char *path, Error *err);
 /* Sorted names, without hidden ones; empty where the folder cannot be read. */
-json_t *folder_list(Arena *arena, const char *path);
+Texts folder_list(Arena *arena, const char *path);
 /* Removes a folder of plain files. */
 void folder_remove(const char *path);
 

@@ -139,7 +139,7 @@ bool scene_is_host_timed(const Scene *scene);
 bool scene_allocate_output(const Scene *scene, Arena *arena, Output *output, Error *err);
 
 /* bundle_read, over the scene's buffers; over none where `scene` is NULL. */
-bool scene_read_plan(const Scene *scene, const json_t *table, const json_t *folders, Bundle *bundle,
+bool scene_read_plan(const Scene *scene, const json_t *table, Texts folders, Bundle *bundle,
                      Error *err);
 
 /* For problems. An array of no elements holds one dummy. The result is valid until the next. */

@@ -80,7 +80,7 @@ bool scene_allocate_output(const Scene *scene, Arena *arena, Output *output, Err
     return true;
 }
 
-bool scene_read_plan(const Scene *scene, const json_t *table, const json_t *folders, Bundle *bundle,
+bool scene_read_plan(const Scene *scene, const json_t *table, Texts folders, Bundle *bundle,
                      Error *err) {
     uint32_t count = scene ? scene->buffer_count : 0;
     BundleBuffer *buffers = arena_allocate(&bundle->arena, count, sizeof *buffers);

@@ -22,9 +22,9 @@ typedef struct {
     Error error;
 } Sandbox;
 
-const char *script_find(Arena *arena, const json_t *folders, const char *name) {
-    for (size_t i = 0; i < json_array_size(folders); i++) {
-        const char *path = arena_format(arena, "%s/%s", json_text_at(folders, i), name);
+const char *script_find(Arena *arena, Texts folders, const char *name) {
+    LIST_EACH(folder, folders) {
+        const char *path = arena_format(arena, "%s/%s", *folder, name);
         if (file_exists(path))
             return path;
     }
@@ -175,7 +175,7 @@ json_t *script_run(Arena *arena, const ScriptCall *call, Error *err) {
     Arena *own = &sandbox->arena;
     sandbox->call = (ScriptCall){
         .path = arena_format(own, "%s", call->path),
-        .folders = arena_json(own, json_deep_copy(call->folders)),
+        .folders = texts_copy(own, call->folders),
         .globals = arena_json(own, json_deep_copy(call->globals)),
         .function = call->function ? arena_format(own, "%s", call->function) : NULL,
         .arguments = arena_json(own, json_deep_copy(call->arguments)),

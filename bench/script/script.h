@@ -3,7 +3,7 @@
  * object with sorted keys, and a function the string SCRIPT_FUNCTION. Thread-safe. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/texts.h"
 
 #define SCRIPT_FUNCTION "<function>"
 #define SCRIPT_MOST_BYTES (64 * MIB)
@@ -13,7 +13,7 @@
 
 typedef struct {
     const char *path;
-    const json_t *folders;   /* where use() looks */
+    Texts folders;           /* where use() looks */
     const json_t *globals;   /* optional */
     const char *function;    /* if set, this field of the script's table is called */
     const json_t *arguments; /* a list, for `function` */
@@ -24,4 +24,4 @@ typedef struct {
 json_t *script_run(Arena *arena, const ScriptCall *call, Error *err);
 
 /* The first of `folders` that holds `name`, joined to it; NULL where none does. */
-const char *script_find(Arena *arena, const json_t *folders, const char *name);
+const char *script_find(Arena *arena, Texts folders, const char *name);

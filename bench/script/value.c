@@ -1,6 +1,7 @@
 #include "script/value.h"
 
 #include "base/json.h"
+#include "base/texts.h"
 #include "script/script.h"
 
 #include <lauxlib.h>
@@ -77,11 +78,10 @@ static int compare_keys(const void *a, const void *b) {
 static json_t *in_order(const json_t *members, bool is_list) {
     Arena arena = {0};
     size_t count = json_object_size(members);
-    const json_t *names = json_keys(&arena, members);
-    const char **keys = arena_allocate(&arena, count, sizeof *keys);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = is_list ? arena_format(&arena, "%zu", i + 1) : json_text_at(names, i);
-    if (!is_list)
+    const char **keys = texts_of_keys(&arena, members).items;
+    for (size_t i = 0; is_list && i < count; i++)
+        keys[i] = arena_format(&arena, "%zu", i + 1);
+    if (!is_list && count)
         qsort(keys, count, sizeof *keys, compare_keys);
     json_t *table = is_list ? json_array() : json_object();
     for (size_t i = 0; i < count; i++) {

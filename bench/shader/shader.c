@@ -103,12 +103,11 @@ static const Shader *get(Compiler *compiler, uint64_t key, Request request, Erro
 const Shader *compiler_get(Compiler *compiler, const ShaderSource *source, Error *err) {
     uint64_t key = hash_text(hash_text(0, source->path), source->entry ? source->entry : "");
     key = hash_word(key, source->checked);
-    const json_t *parts[] = {source->defines, source->folders};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        char *text = json_dumps(parts[i], JSON_SORT_KEYS);
-        key = hash_text(key, text ? text : "");
-        free(text);
-    }
+    char *defines = json_dumps(source->defines, JSON_SORT_KEYS);
+    key = hash_text(key, defines ? defines : "");
+    free(defines);
+    LIST_EACH(folder, source->folders)
+        key = hash_text(key, *folder);
     const Shader *shader = get(compiler, key, (Request){source, NULL}, err);
     if (!shader || shader->wgsl || !source->as_wgsl)
         return shader;

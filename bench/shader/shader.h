@@ -10,7 +10,7 @@ typedef struct {
     const char *path;      /* its ending picks the compiler */
     const char *entry;     /* NULL for the only one, or else "main" */
     const json_t *defines; /* names to strings, numbers and booleans; may be NULL */
-    const json_t *folders; /* where #include looks, after the including file's own folder */
+    Texts folders;         /* where #include looks, after the including file's own folder */
     bool as_wgsl;          /* GLSL and SPIR-V are translated */
     bool checked;     /* for a device that finds faults: GLSL keeps lines, WGSL clamps no index */
     json_t *included; /* optional: the first compile of this source appends the files' paths */

@@ -22,9 +22,9 @@ char *source_read(Arena *arena, const char *path, Error *err) {
 
 const char *source_find(Arena *arena, const ShaderSource *source, const char *includer,
                         const char *name) {
-    json_t *folders = arena_json(arena, json_deep_copy(source->folders));
-    json_array_insert_new(folders, 0, json_text(path_folder(arena, includer)));
-    const char *path = script_find(arena, folders, name);
+    const char *path = arena_format(arena, "%s/%s", path_folder(arena, includer), name);
+    if (!file_exists(path))
+        path = script_find(arena, source->folders, name);
     if (path && source->included)
         json_array_append_new(source->included, json_text(path));
     return path;

@@ -18,7 +18,7 @@ static bool holds_method(Arena *arena, const char *folder) {
 
 static Texts methods_in(Arena *arena, const char *root, const char *problem) {
     const char *folder = arena_format(arena, "%s/%s", root, problem);
-    Texts names = {0}, entries = texts_from_json(arena, folder_list(arena, folder));
+    Texts names = {0}, entries = folder_list(arena, folder);
     LIST_EACH(entry, entries)
         if (holds_method(arena, arena_format(arena, "%s/%s", folder, *entry)))
             LIST_ADD(arena, names, *entry);
@@ -49,7 +49,7 @@ static bool check_problem_name(const Catalog *catalog, const char *name, Error *
 /* A method or a problem that lies where none is looked for gets a note. */
 static bool check_root(const Catalog *catalog, const char *root, Error *err) {
     Arena *arena = catalog->arena;
-    Texts entries = texts_from_json(arena, folder_list(arena, root));
+    Texts entries = folder_list(arena, root);
     Texts problems = catalog_problem_names(catalog);
     bool has_any = false;
     if (definition_in(arena, root, "."))
@@ -95,7 +95,7 @@ Texts catalog_problem_names(const Catalog *catalog) {
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
         LIST_ADD(arena, names, PROBLEMS[i]->name);
     for (size_t i = 0; i + 1 < catalog->roots.count; i++) {
-        Texts entries = texts_from_json(arena, folder_list(arena, catalog->roots.items[i]));
+        Texts entries = folder_list(arena, catalog->roots.items[i]);
         LIST_EACH(entry, entries)
             if (definition_in(arena, catalog->roots.items[i], *entry) && !texts_has(names, *entry))
                 LIST_ADD(arena, names, *entry);
@@ -249,7 +249,7 @@ static bool load_method(const Catalog *catalog, const char *folder, bool shipped
         LIST_ADD(arena, folders, path_folder(arena, folder));
     for (size_t i = shipped ? roots.count - 1 : 0; i < roots.count; i++)
         LIST_ADD(arena, folders, arena_format(arena, "%s/common", roots.items[i]));
-    method->folders = arena_json(arena, texts_to_json(folders));
+    method->folders = folders;
     method->path = arena_format(arena, "%s/method.lua", folder);
     const json_t *table =
         script_run(arena, &(ScriptCall){.path = method->path, .folders = method->folders}, err);
@@ -318,9 +318,10 @@ bool method_is_available(const Method *method, bool on_webgpu) {
 
 json_t *method_to_json(const Method *method) {
     static const char *const KINDS[] = {"plan", "host", "peer", "script"};
-    return json_pack("{s:o, s:s, s:s, s:s, s:b, s:b, s:b, s:O, s:O*}", "name",
+    return json_pack("{s:o, s:s, s:s, s:s, s:b, s:b, s:b, s:O, s:o*}", "name",
                      json_text(method->name), "kind", KINDS[method->kind], "summary",
                      method->summary, "atomics", method->atomics, "ordered", method->ordered,
                      "dynamic", method->dynamic, "available", method_is_available(method, false),
-                     "tunables", method->tunables, "folders", method->folders);
+                     "tunables", method->tunables, "folders",
+                     method->folders.count ? texts_to_json(method->folders) : NULL);
 }

@@ -21,7 +21,7 @@ typedef struct {
     Texts bakes;   /* the inputs whose content its plan gets */
     const json_t *tunables; /* names to lists of values, the default first */
     const char *path;       /* method.lua */
-    const json_t *folders;  /* its own, then each common/ that it may use */
+    Texts folders;          /* its own, then each common/ that it may use */
     const char *program;    /* a peer's: a file in its folder, or else a command's name */
 } Method;
 

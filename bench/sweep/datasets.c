@@ -15,7 +15,7 @@ Datasets datasets_start(const SweepParams *params) {
 static Texts known_names(const Datasets *datasets, const char *samples) {
     Arena *arena = datasets->catalog->arena;
     Texts known = dataset_generator_names(arena);
-    Texts shipped = texts_from_json(arena, folder_list(arena, samples));
+    Texts shipped = folder_list(arena, samples);
     LIST_EACH(name, shipped)
         if (file_exists(arena_format(arena, "%s/%s/dataset.json", samples, *name)))
             LIST_ADD(arena, known, *name);

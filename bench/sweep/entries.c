@@ -14,7 +14,7 @@ static const char *preset_folder(const Catalog *catalog) {
 Presets sweep_presets(const Catalog *catalog) {
     Arena *arena = catalog->arena;
     const char *folder = preset_folder(catalog);
-    Texts files = texts_from_json(arena, folder_list(arena, folder));
+    Texts files = folder_list(arena, folder);
     Presets presets = {0};
     LIST_EACH(each, files) {
         Error ignored;
@@ -36,9 +36,9 @@ static const json_t *run_sweep_file(const SweepParams *params, const char *path,
     json_t *data = json_array(), *device = limits_to_json(&params->device);
     for (size_t i = 0; i < params->dataset_count; i++)
         json_array_append_new(data, json_text(params->datasets[i]->name));
-    const json_t *folders =
-        arena_json(arena, json_pack("[o, o]", json_text(path_folder(arena, path)),
-                                    json_text(preset_folder(params->catalog))));
+    Texts folders = {0};
+    LIST_ADD(arena, folders, path_folder(arena, path));
+    LIST_ADD(arena, folders, preset_folder(params->catalog));
     const json_t *globals =
         arena_json(arena, json_pack("{s:o, s:o}", "data", data, "device", device));
     const json_t *entries =

@@ -62,7 +62,7 @@ static bool expand(Arena *arena, int count, char **arguments, Error *err) {
         return false;
     catalog.arena = arena;
     params.catalog = &catalog;
-    params.methods = texts_from_json(arena, options.methods);
+    params.methods = options.methods;
     params.axes = options.axes;
     params.limits = options.limits;
     if (!sweep_expand(&params, entries, &sweep, err))

@@ -55,13 +55,11 @@ static void require_sound(Bundle *bundle) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const BundleBuffer BUFFERS[] = {{.name = "in", .role = ROLE_INPUT, .bytes = 1024},
                                            {.name = "out", .role = ROLE_OUTPUT, .bytes = 512}};
-    static json_t *folders;
+    Texts folders = {0};
     Bundle bundle = {0};
     Error err = {0};
-    if (!folders) {
-        put_text(&bundle.arena, "a.comp", "");
-        folders = json_pack("[s]", fuzz_folder(&bundle.arena));
-    }
+    put_text(&bundle.arena, "a.comp", "");
+    LIST_ADD(&bundle.arena, folders, fuzz_folder(&bundle.arena));
     json_t *written = arena_json(&bundle.arena, json_loadb((const char *)data, size, 0, NULL));
     const json_t *table = written ? arena_json(&bundle.arena, through_lua(written, &err)) : NULL;
     if (table &&

@@ -66,7 +66,7 @@ TEST(a_damaged_cache_entry_is_a_miss) {
     assert_memory_equal(cache_load(&arena, ".", 1, &size), "content", 7);
     assert_int_equal(size, 7);
     const char *entry = arena_format(&arena, "%s/%016x", test_folder(), 1);
-    assert_ok(file_truncate(entry, 12, &err));
+    assert_ok(file_append(entry, "more", 4, &err));
     assert_null(cache_load(&arena, ".", 1, &size));
 }
 

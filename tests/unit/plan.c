@@ -10,7 +10,8 @@ static bool read_plan(const char *table) {
                                            {.name = "out", .role = ROLE_OUTPUT, .bytes = 512}};
     test_file("a.comp", "");
     bundle_free(&bundle);
-    const json_t *folders = arena_json(&arena, json_pack("[s]", test_folder()));
+    Texts folders = {0};
+    LIST_ADD(&arena, folders, test_folder());
     return bundle_read(&bundle, &(PlanSource){parsed(table), BUFFERS, COUNT_OF(BUFFERS), folders},
                        &err);
 }

@@ -4,7 +4,8 @@
 #include "script/script.h"
 
 static json_t *run(const char *source) {
-    json_t *folders = arena_json(&arena, json_pack("[s]", test_folder()));
+    Texts folders = {0};
+    LIST_ADD(&arena, folders, test_folder());
     return script_run(&arena,
                       &(ScriptCall){.path = test_file("it.lua", source), .folders = folders}, &err);
 }

@@ -40,15 +40,16 @@ TEST(numbers_stay_in_range) {
 }
 
 TEST(lists_lose_spaces_and_empty_parts) {
-    assert_string_equal(text_join(&arena, text_split(&arena, " a, b c ,,d,", ','), "|"), "a|b c|d");
-    assert_int_equal(json_array_size(text_split(&arena, " , ", ',')), 0);
+    assert_string_equal(texts_join(&arena, texts_split(&arena, " a, b c ,,d,", ','), "|"),
+                        "a|b c|d");
+    assert_int_equal(texts_split(&arena, " , ", ',').count, 0);
 }
 
 TEST(an_unknown_name_gets_the_nearest) {
-    const json_t *known = parsed("['global', 'private', 'staged']");
-    assert_refused(text_unknown("method", "privat", known, &err), ERROR_USAGE, "mean 'private'?");
-    assert_refused(text_unknown("method", "STAGED", known, &err), ERROR_USAGE, "mean 'staged'?");
-    assert_refused(text_unknown("method", "zzzzzz", known, &err), ERROR_USAGE,
+    Texts known = texts_split(&arena, "global private staged", ' ');
+    assert_refused(texts_unknown("method", "privat", known, &err), ERROR_USAGE, "mean 'private'?");
+    assert_refused(texts_unknown("method", "STAGED", known, &err), ERROR_USAGE, "mean 'staged'?");
+    assert_refused(texts_unknown("method", "zzzzzz", known, &err), ERROR_USAGE,
                    "'zzzzzz'. Choices: global, private, staged");
 }
 
