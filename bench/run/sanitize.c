@@ -22,8 +22,9 @@ enum { SMALL_N = 5003, LARGEST_N = 20000, MOST_FRAMES = 2 };
 #define SPARSE_INVOCATIONS (64 * MIB)
 #define SPARSE_BYTES (512 * MIB)
 
-/* A job with its bundle, compiled for the simulator. */
+/* A job with its bundle. */
 typedef struct {
+    Compiler *compiler;
     Config config;
     Scene *scene;
     Bundle bundle;
@@ -45,15 +46,31 @@ static void subject_free(Subject *subject) {
     *subject = (Subject){0};
 }
 
+static bool subject_build(Subject *subject, bool checked, Error *err) {
+    bundle_free(&subject->bundle);
+    subject->bundle = (Bundle){0};
+    subject->config.limits.checks_shaders = checked;
+    return config_build(&subject->config, subject->scene, subject->compiler, &subject->bundle, err);
+}
+
+static bool has_wgsl(const Bundle *bundle) {
+    for (uint32_t i = 0; i < bundle->pass_count; i++)
+        if (bundle->passes[i].shader && bundle->passes[i].shader->wgsl)
+            return true;
+    return false;
+}
+
+/* Other code than WGSL's, which must lose its clamps, is shared with the device. */
 static bool subject_plan(Subject *subject, const Sanitizer *sanitizer, const Config *config,
                          Job job, Error *err) {
     subject_free(subject);
+    subject->compiler = sanitizer->compiler;
     subject->config = *config;
     subject->config.job = job;
-    subject->config.limits.checks_shaders = true;
     subject->scene = config_scene(&subject->config, err);
-    return subject->scene && config_build(&subject->config, subject->scene, sanitizer->compiler,
-                                          &subject->bundle, err);
+    bool checked = config->limits.browser;
+    return subject->scene && subject_build(subject, checked, err) &&
+           (checked || !has_wgsl(&subject->bundle) || subject_build(subject, true, err));
 }
 
 static bool is_small(const Bundle *bundle) {
@@ -125,8 +142,7 @@ static Verdict run_subject(Subject *subject) {
     Arena arena = {0};
     Output output = {.ordered = method->ordered, .dynamic = method->dynamic};
     Runner *runner = NULL;
-    bool ok = (!subject->brief || scene_load(scene, err)) &&
-              scene_allocate_output(scene, &arena, &output, err) &&
+    bool ok = scene_allocate_output(scene, &arena, &output, err) &&
               (runner = simulator_runner(scene, &subject->bundle, &subject->config.limits, err));
     scene->frames = MIN(scene->frames, MOST_FRAMES);
     if (ok && subject->brief)
@@ -164,10 +180,19 @@ static void remember(uint64_t key, const Verdict *verdict) {
 static void *make_verdict(void *context) {
     Subject *subject = context;
     Verdict *verdict = allocate(1, sizeof *verdict);
-    if (!recall(subject->key, verdict)) {
-        *verdict = run_subject(subject);
-        remember(subject->key, verdict);
+    if (recall(subject->key, verdict))
+        return verdict;
+    verdict->outcome = SANITIZED_NO;
+    if (subject->brief && !scene_load(subject->scene, &verdict->why))
+        return verdict;
+    *verdict = run_subject(subject);
+    Error unused;
+    if (verdict->outcome != SANITIZED_YES && !subject->config.limits.checks_shaders &&
+        subject_build(subject, true, &unused)) {
+        Verdict with_lines = run_subject(subject);
+        *verdict = with_lines.outcome == verdict->outcome ? with_lines : *verdict;
     }
+    remember(subject->key, verdict);
     return verdict;
 }
 
