@@ -197,12 +197,6 @@ static bool read_handles(Arena *arena, const json_t *table, const Job *job, Meth
            texts_check("optional axis", method->handles, optional, err);
 }
 
-static MethodKind peer_kind(Arena *arena, const char *program) {
-    const char *ending = strrchr(program, '.');
-    return ending && texts_has(texts_split(arena, ".js .mjs .ts", ' '), ending) ? METHOD_SCRIPT
-                                                                                : METHOD_PEER;
-}
-
 static bool read_description(Arena *arena, const json_t *table, Method *method, Error *err) {
     Texts kinds = texts_split(arena, "global subgroup workgroup none", ' ');
     json_t *tunables = json_object_get(table, "tunables"), *values;
@@ -210,11 +204,13 @@ static bool read_description(Arena *arena, const json_t *table, Method *method, 
     method->summary = json_get_text(table, "summary");
     method->atomics = json_object_get(table, "atomics") ? json_get_text(table, "atomics") : "none";
     method->has_defaults = is_function(table, "defaults");
-    method->program = json_string_value(json_object_get(table, "program"));
-    method->kind = method->program ? peer_kind(arena, method->program) : METHOD_PLAN;
+    const char *script = json_string_value(json_object_get(table, "script"));
+    method->program = script ? script : json_string_value(json_object_get(table, "program"));
+    method->kind = script ? METHOD_SCRIPT : method->program ? METHOD_PEER : METHOD_PLAN;
     method->tunables = json_is_object(tunables) ? tunables : arena_json(arena, json_object());
     if (!text_check_fields(
-            table, "summary atomics ordered dynamic bakes handles tunables defaults plan program",
+            table,
+            "summary atomics ordered dynamic bakes handles tunables defaults plan program script",
             err))
         return false;
     if (!method->program && !is_function(table, "plan"))

@@ -2,5 +2,5 @@
 return {
   summary = "luma.gl: GPUGridIndex",
   atomics = "global",
-  program = "peer.js",
+  script = "peer.js",
 }

@@ -3,7 +3,7 @@ return {
   summary = "luma.gl: GPUSort",
   atomics = "none",
   ordered = true,
-  program = "peer.js",
+  script = "peer.js",
   tunables = {
     algorithm = { "auto", "radix", "bitonic" },
   },

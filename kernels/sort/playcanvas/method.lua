@@ -4,7 +4,7 @@ return {
   atomics = "none",
   ordered = true,
   handles = { "values" },
-  program = "peer.js",
+  script = "peer.js",
   tunables = {
     kind = { "auto", "onesweep", "portable" }, -- auto is onesweep wherever PlayCanvas trusts it
   },
