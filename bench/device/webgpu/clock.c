@@ -5,7 +5,7 @@
 /* A span cannot be split between submissions, and a desktop's watchdog fires at about 2 s. */
 #define LONGEST_SPAN_US 1e6
 #define HEADROOM 1.25
-enum { MOST_GROWTH = 32, MOST_PASSES_IN_SPAN = 1 << 20 };
+enum { EMPTY_SPANS = 8, MOST_GROWTH = 32, MOST_PASSES_IN_SPAN = 1 << 20 };
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) {
     return b ? common_divisor(b, a % b) : a;
@@ -38,30 +38,46 @@ static bool is_direct(const Timer *timer, bool cold) {
 static bool take_direct(const Timer *timer, Batch batch, double *us, Error *err) {
     uint32_t width = batch.per_pass ? timer->passes : 1, most = MOST_TIMESTAMPS / 2 / width;
     for (uint32_t done = 0; done < batch.count; done += most) {
-        Spans spans = {batch.first + done, MIN(batch.count - done, most),
-                       .repeat = 1,        timer->passes,
-                       batch.per_pass,     batch.lead_in,
-                       batch.cold};
+        Spans spans = {.first = batch.first + done,
+                       .count = MIN(batch.count - done, most),
+                       .repeat = 1,
+                       .passes = timer->passes,
+                       .per_pass = batch.per_pass,
+                       .lead_in = batch.lead_in,
+                       .cold = batch.cold};
         if (!timer->take(timer->context, spans, us + (size_t)done * width, NULL, err))
             return false;
     }
     return true;
 }
 
+/* Dawn resets each query just before it writes it, which on an H100 adds 6 us to a span. No frame
+ * pays for that, so the least that an empty span takes is taken off. */
+static bool take_off_stamping(const Timer *timer, Batch batch, double *us, Error *err) {
+    double empty_us[EMPTY_SPANS], least_us = INFINITY;
+    if (!timer->take(timer->context, (Spans){.count = EMPTY_SPANS, .repeat = 1}, empty_us, NULL,
+                     err))
+        return false;
+    for (size_t i = 0; i < EMPTY_SPANS; i++)
+        least_us = MIN(least_us, empty_us[i]);
+    for (size_t i = 0; i < (size_t)batch.count * (batch.per_pass ? timer->passes : 1); i++)
+        us[i] = MAX(us[i] - least_us, timer->clock.step_us);
+    return true;
+}
+
 /* One sample, as the difference that its runs make to a span: without them the span still has the
- * evictions and, on the host's clock, the cost of submitting. A pass cannot be repeated alone, so
- * its time is the difference that it makes after those before it. */
+ * evictions, and the cost of stamping or submitting. A pass cannot be repeated alone, so its time
+ * is the difference that it makes after those before it. */
 static bool take_repeated(const Timer *timer, Batch batch, double *us, double *longest_us,
                           Error *err) {
-    Spans spans = {batch.first,
-                   1,
-                   MAX(timer->repeats[batch.cold], 1),
+    Spans spans = {.first = batch.first,
+                   .count = 1,
+                   .repeat = MAX(timer->repeats[batch.cold], 1),
                    .lead_in = batch.lead_in && !timer->clock.on_host,
                    .cold = batch.cold,
                    .evicts_inside = true};
-    double before = 0, after;
-    if ((batch.cold || timer->clock.on_host) &&
-        !timer->take(timer->context, spans, &before, NULL, err))
+    double before, after;
+    if (!timer->take(timer->context, spans, &before, NULL, err))
         return false;
     do {
         spans.passes = batch.per_pass ? spans.passes + 1 : timer->passes;
@@ -89,7 +105,11 @@ static bool grow(Timer *timer, bool cold, double run_us, double span_us, Error *
 
 /* All of the batch in one span. */
 static bool take_whole(const Timer *timer, Batch batch, double *us, Error *err) {
-    Spans spans = {batch.first,          1, batch.count, timer->passes, .cold = batch.cold,
+    Spans spans = {.first = batch.first,
+                   .count = 1,
+                   .repeat = batch.count,
+                   .passes = timer->passes,
+                   .cold = batch.cold,
                    .evicts_inside = true};
     if (!timer->take(timer->context, spans, us, batch.span, err))
         return false;
@@ -125,7 +145,7 @@ bool timer_sample(Timer *timer, Batch batch, double *us, Error *err) {
         if (!take_batch(timer, batch, us, &shortest_us, &longest_us, err))
             return false;
         if (shortest_us * MAX(timer->repeats[batch.cold], 1) >= LEAST_STEPS * timer->clock.step_us)
-            return true;
+            return !is_direct(timer, batch.cold) || take_off_stamping(timer, batch, us, err);
         if (!grow(timer, batch.cold, shortest_us, longest_us, err))
             return false;
     }

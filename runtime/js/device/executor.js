@@ -14,7 +14,7 @@ import { decode, encode } from "./wire.js";
  * @property {GPU | undefined} gpu
  * @property {string} name the browser and its version
  * @property {boolean} mobile
- * @property {(code: Uint8Array<ArrayBuffer>) => Promise<any>} load imports a module
+ * @property {(code: string) => Promise<any>} load imports a module
  */
 
 /**
@@ -101,11 +101,11 @@ class Session {
 
   /**
    * @param {{ id: number, job: Record<string, any>, tune: Record<string, string> }} request
-   * @param {Uint8Array<ArrayBuffer>} code
+   * @param {Uint8Array} code
    */
   async peer({ id, job, tune }, code) {
     const { adapter, device, scene } = this;
-    const { create } = await this.host.load(code);
+    const { create } = await this.host.load(new TextDecoder().decode(code));
     if (typeof create !== "function") throw new Error("the peer exports no function 'create'");
     const gpu = /** @type {GPU} */ (this.host.gpu);
     const { buffers, contents } = scene;

@@ -26,14 +26,19 @@ async function browserName() {
   return [name, version ?? release, system && `on ${system}`].filter(Boolean).join(" ");
 }
 
+/** Addresses by code, as a page never frees a module. @type {Map<string, string>} */
+const modules = new Map();
+
 /** @type {import("./executor.js").Host} */
 const host = {
   gpu: navigator.gpu,
   name: await browserName(),
   mobile: /Mobi|Android|iPad/.test(navigator.userAgent),
-  async load(code) {
-    const url = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
-    return import(url).finally(() => URL.revokeObjectURL(url));
+  load(code) {
+    const url =
+      modules.get(code) ?? URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
+    modules.set(code, url);
+    return import(url);
   },
 };
 

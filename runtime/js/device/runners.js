@@ -67,6 +67,8 @@ export async function peerRunner(create, context) {
     made.push(original.call(device, descriptor));
     return made[made.length - 1];
   };
+  // Every error goes to a request's scope, and a listener would keep its peer alive.
+  device.addEventListener = () => {};
   try {
     const peer = await create(context);
     if ("unsupported" in peer) throw new Unsupported(peer.unsupported);

@@ -113,7 +113,7 @@ export class Stopwatch {
     const stretches = [[tick], [enclosed], [tick, tick]].map((steps) => ({ steps, timed: true }));
     let latency = Infinity;
     for (let i = 0; i < PROBES; i++) {
-      latency = Math.min(latency, (await this.time(stretches.slice(0, 1), true)).host_us);
+      latency = Math.min(latency, (await this.time([], true)).host_us);
     }
     // On a coarse clock, all readings are equal until the submission outlasts a step.
     /** @type {number[]} */
