@@ -116,6 +116,7 @@ group_test() {
     need "git" git command -v git
     need "glslc" glslc command -v glslc
     need "hyperfine" hyperfine command -v hyperfine
+    need "OpenSSL" openssl command -v openssl
     need_npm
     extras="$extras test"
 }

@@ -40,7 +40,7 @@ json_t *parsed(const char *text) {
 
 /* clang-format off */
 #define SUITES(X) \
-    X(base) X(text) X(axes) X(script) X(bundle) X(data) X(viewport) X(stats) X(ticks) X(sampler) \
+    X(base) X(text) X(axes) X(script) X(bundle) X(data) X(viewport) X(stats) X(ticks) X(clock) X(sampler) \
     X(table) X(folder) X(profile) X(proof)
 /* clang-format on */
 #define DECLARE(name) int suite_##name(void);
