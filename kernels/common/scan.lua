@@ -1,13 +1,14 @@
 -- An exclusive prefix sum of a buffer of words, in which no workgroup waits for another.
 --
---   up to one block:  1. scan
---   longer:           1. sum each block   2. scan the sums, in the same way   3. scan each block
+--   a few blocks:  1. scan each block, after summing all values before it
+--   longer:        1. sum each block   2. scan the sums, in the same way   3. scan each block
 local dispatch = use("dispatch")
 
 local scan = {}
 
 local ITEMS = 4
 local SHARED_BYTES_EACH = 4 * (ITEMS + 2)
+local FEW_BLOCKS = 8
 local LARGEST, USUAL, SMALLEST = 1024, 256, 128 -- workgroups
 
 -- Adds passes and scratch to `plan`. `spec` has:
@@ -20,13 +21,15 @@ function scan.add(plan, spec, device)
   local name = spec.name or "scan"
   local wanted = dispatch.power_of_two_above(dispatch.divide_up(spec.count, ITEMS))
   local most = math.min(LARGEST, device.max_workgroup, device.max_shared_bytes // SHARED_BYTES_EACH)
-  local workgroup = wanted <= most and math.max(wanted, SMALLEST) or USUAL
+  local is_short = wanted <= FEW_BLOCKS * dispatch.power_of_two_below(most)
+  local workgroup = is_short and math.max(wanted // (wanted > most and FEW_BLOCKS or 1), SMALLEST)
+    or USUAL
   workgroup = math.min(workgroup, dispatch.power_of_two_below(most))
   local blocks = math.max(1, dispatch.divide_up(spec.count, workgroup * ITEMS))
   local defines = { WORKGROUP = workgroup, ITEMS = ITEMS }
   local groups = dispatch.fold(blocks, device)
   local sums, offsets = name .. " sums", name .. " offsets"
-  if blocks > 1 then
+  if not is_short then
     plan.scratch[sums], plan.scratch[offsets] = 4 * blocks, 4 * blocks
     table.insert(plan.passes, {
       name = name,
@@ -44,7 +47,8 @@ function scan.add(plan, spec, device)
     name = name,
     shader = "scan/scan.comp",
     defines = dispatch.merge(defines, {
-      HAS_OFFSETS = blocks > 1,
+      HAS_OFFSETS = not is_short,
+      EARLIER_BLOCKS = is_short and blocks > 1 and FEW_BLOCKS - 1 or 0,
       HAS_COPY = spec.copy ~= nil,
       HAS_TOTAL = spec.total ~= nil,
     }),
@@ -53,7 +57,7 @@ function scan.add(plan, spec, device)
     bind = {
       spec.input,
       spec.output,
-      blocks > 1 and offsets or spec.input,
+      is_short and spec.input or offsets,
       spec.copy or spec.output,
       spec.total or spec.output,
     },

@@ -14,12 +14,29 @@ const uint BLOCK = WORKGROUP * ITEMS;
 // Values cross memory in coalesced rows, and cross here to be summed ITEMS neighbours at a time.
 shared uint block[BLOCK];
 
+// All invocations call this together.
+uint block_offset() {
+    uint offset = 0u;
+#if HAS_OFFSETS
+    offset = offsets[group_index()];
+#elif EARLIER_BLOCKS
+    uint sum = 0u;
+    [[unroll]] for (uint row = 0u; row < EARLIER_BLOCKS * BLOCK; row += WORKGROUP) {
+        uint value = values[min(row + local_index(), count - 1u)];
+        sum += row < group_index() * BLOCK ? value : 0u;
+    }
+    workgroup_scan(sum, offset);
+#endif
+    return offset;
+}
+
 void main() {
     uint block_start = group_index() * BLOCK, me = local_index();
     if (block_start >= max(count, 1u))
         return;
     [[unroll]] for (uint row = 0u; row < BLOCK; row += WORKGROUP)
         block[row + me] = block_start + row + me < count ? values[block_start + row + me] : 0u;
+    uint offset = block_offset();
     barrier();
 
     uint mine[ITEMS], sum = 0u, unused;
@@ -27,10 +44,7 @@ void main() {
         mine[i] = block[me * ITEMS + i];
         sum += mine[i];
     }
-    uint before = workgroup_scan(sum, unused);
-#if HAS_OFFSETS
-    before += offsets[group_index()];
-#endif
+    uint before = offset + workgroup_scan(sum, unused);
     [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
         block[me * ITEMS + i] = before;
         before += mine[i];
