@@ -5,10 +5,14 @@ layout(local_size_x = WORKGROUP) in;
 layout(binding = 4) writeonly buffer Shares { uint shares[]; };
 
 void take_chunk(uint number, Chunk chunk, Window window) {
+    uint next[ITEMS];
+    load_rectangles(chunk, 0u, next);
     for (uint cell = gl_LocalInvocationIndex; cell < REGION_TILES; cell += WORKGROUP)
         cells[cell] = 0u;
     for (uint done = 0u; done < chunk.count; done += BLOCK) {
-        mark_block(window, load_rectangles(chunk, done), chunk.count - done);
+        uint rectangles[ITEMS] = next;
+        load_rectangles(chunk, done + BLOCK, next);
+        mark_block(window, rectangles, chunk.count - done);
         count_overlaps(window);
     }
     for (uint cell = gl_LocalInvocationIndex; cell < REGION_TILES; cell += WORKGROUP)

@@ -20,12 +20,13 @@ uint index_of_box(uint box) {
 }
 
 void write_overlap(uint position, uint place) {
-    if (position < capacity)
 #if KEEPS
-        binned[position] = stage[place];
+    uint index = stage[place];
 #else
-        binned[position] = first_record >= max_n ? indices[first_record - max_n + place] : index_of_box(first_record + place);
+    uint index = first_record >= max_n ? indices[first_record - max_n + place] : index_of_box(first_record + place);
 #endif
+    if (position < capacity)
+        binned[position] = index;
 }
 
 uint[ITEMS] load_indices(Chunk chunk, uint done) {
@@ -41,21 +42,23 @@ uint[ITEMS] load_indices(Chunk chunk, uint done) {
 }
 
 void take_chunk(uint number, Chunk chunk, Window window) {
+    uint rectangles[ITEMS], tile;
+    load_rectangles(chunk, 0u, rectangles);
+    for (uint cell = gl_LocalInvocationIndex; cell < REGION_TILES; cell += WORKGROUP) {
+        uint start = find_tile(window.corner, cell, tile) ? starts[tile] : 0u;
+        cells[cell] = start + earlier[number * REGION_TILES + cell];
+    }
     for (uint done = 0u; done < chunk.count; done += BLOCK) {
         first_record = chunk.first + done;
-        uint rectangles[ITEMS] = load_rectangles(chunk, done), tile;
 #if KEEPS
         uint loaded[ITEMS] = load_indices(chunk, done);
 #endif
-        if (done == 0u)
-            for (uint cell = gl_LocalInvocationIndex; cell < REGION_TILES; cell += WORKGROUP)
-                cells[cell] = earlier[number * REGION_TILES + cell] +
-                              (find_tile(window.corner, cell, tile) ? starts[tile] : 0u);
         mark_block(window, rectangles, chunk.count - done);
 #if KEEPS
         [[unroll]] for (uint i = 0u; i < ITEMS; i++)
             stage[place_of(i)] = loaded[i];
 #endif
+        load_rectangles(chunk, done + BLOCK, rectangles);
         expand_block(window);
     }
 }

@@ -1,5 +1,5 @@
 // The second level: a workgroup takes a chunk of a region's list, and its cells are the region's
-// tiles. A chunk is one block, unless its region found no room for a list.
+// tiles.
 #ifndef REGIONS_FINE_GLSL
 #define REGIONS_FINE_GLSL
 #define CELL uvec2(1u)
@@ -16,18 +16,18 @@ uint record_of(Chunk chunk, uint done, uint item) {
     return chunk.first + min(done + place_of(item), chunk.count - 1u);
 }
 
-uint[ITEMS] load_rectangles(Chunk chunk, uint done) {
-    uint rectangles[ITEMS];
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        rectangles[i] = saved[record_of(chunk, done, i)];
-    return rectangles;
+// A block is loaded while the one before it is worked on.
+void load_rectangles(Chunk chunk, uint done, inout uint rectangles[ITEMS]) {
+    if (done < chunk.count)
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+            rectangles[i] = saved[record_of(chunk, done, i)];
 }
 
 void main() {
     uint end = group_index() < chunk_groups ? min(taken.chunks, max_chunks) : 0u;
     for (uint number = group_index(); number < end; number += chunk_groups) {
         Chunk chunk = work[number];
-        take_chunk(number, chunk, Window(corner_of(chunk.region), REGION));
+        take_chunk(number, chunk, Window(corner_of(chunk.region), REGION, REGION_TILES));
     }
 }
 

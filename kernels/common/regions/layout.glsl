@@ -4,7 +4,7 @@
 #include "dispatch.glsl"
 // The buffer of rectangles holds one for each of `max_n` boxes, and then `max_records` in lists.
 layout(push_constant) uniform Push {
-    uint max_n, max_tiles, capacity, max_records, max_chunks, longest_chunk, chunk_groups;
+    uint max_n, max_tiles, capacity, max_records, max_chunks, longest_chunk, chunk_groups, spans;
 };
 #include "bounded_grid.glsl"
 #include "boxes/rectangle.glsl"
@@ -18,6 +18,19 @@ uvec2 region_dims() {
 
 uint region_count() {
     return region_dims().x * region_dims().y;
+}
+
+// A workgroup takes so many whole blocks that about `spans` of them share this frame's boxes.
+uint stretch_of(uint block) {
+    return max(DIVIDE_UP(feature_count(), spans * block), 1u) * block;
+}
+
+uint span_length() {
+    return stretch_of(BOX_BLOCK);
+}
+
+uint span_count() {
+    return DIVIDE_UP(feature_count(), span_length());
 }
 
 uvec2 corner_of(uint region) {

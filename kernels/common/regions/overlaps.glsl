@@ -15,6 +15,7 @@ const uint FIRST_BIT = 0x80000000u; // so that findMSB, which is the cheaper sea
 // In cells. Its columns and rows are at most LINES together.
 struct Window {
     uvec2 corner, size;
+    uint cells;
 };
 
 // The columns, then the rows, each followed by a spare line for edges past the window.
@@ -23,10 +24,6 @@ shared uint lines[(LINES + 2u) * LINE_WORDS];
 shared uint stage[STAGE];
 // A count or a position for each cell.
 shared uint cells[CELLS];
-
-uint cell_count(Window window) {
-    return window.size.x * window.size.y;
-}
 
 uint place_of(uint item) {
     return item * WORKGROUP + gl_LocalInvocationIndex;
@@ -87,7 +84,7 @@ uint overlaps(uvec2 starts, uint word) {
 // Adds each cell's number of rectangles to `cells`, and ends with a barrier.
 void count_overlaps(Window window) {
     const uint QUAD = 4u, PARTS = min(8u, LINE_WORDS / QUAD);
-    for (uint task = gl_LocalInvocationIndex; task < cell_count(window) * PARTS; task += WORKGROUP) {
+    for (uint task = gl_LocalInvocationIndex; task < window.cells * PARTS; task += WORKGROUP) {
         uvec2 starts = lines_of(window, task / PARTS) + task % PARTS * QUAD;
         uint sum = 0u;
         [[unroll]] for (uint i = 0u; i < LINE_WORDS / PARTS; i++)

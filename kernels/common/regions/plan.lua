@@ -31,6 +31,8 @@ regions.tunables = {
   c_keeps = { 1 },
   counters = { 256 },
   sums = { 512 },
+  spans = { 1024 },
+  packs = { 0 },
 }
 
 function regions.defaults(_, tune, device)
@@ -102,12 +104,13 @@ function regions.add(plan, job, order, tune, device)
 
   local most_regions = dispatch.divide_up(job.tiles, rows)
   local usual_regions = math.min(lines * lines // 4, most_regions)
-  local blocks = math.max(dispatch.divide_up(job.n, coarse.block), 1)
+  local blocks = math.min(math.max(dispatch.divide_up(job.n, coarse.block), 1), tune.spans)
+  local packs = order and tune.packs == 1
   local records = math.max(job.capacity, job.n + job.n // 2, 1)
   records = math.max(math.min(records, device.max_binding_bytes // 4 - job.n), 1)
   local longest = dispatch.round_up(job.n // FEWEST_CHUNKS + 1, fine.block)
   local chunks = records // fine.block + most_regions * math.max(dispatch.divide_up(job.n, longest), 1)
-  local chunk_groups = math.min(chunks, 2 * job.n // fine.block + usual_regions)
+  local chunk_groups = math.min(chunks, 2 * math.min(job.n // fine.block, tune.spans) + usual_regions)
   local usual_records = math.min(records, job.n + job.capacity // 16)
   local sums = math.max(dispatch.workgroup_within(device.cpu and 128 or tune.sums, device.max_workgroup), tune.region)
 
@@ -123,11 +126,12 @@ function regions.add(plan, job, order, tune, device)
         REGION_ROWS = rows,
         HAS_ORDER = order ~= nil,
         SUBGROUP = subgroup,
+ BOX_BLOCK = coarse.block, RECORD_BLOCK = fine.block, PACKS = name == "count regions" and packs or nil,
       }),
       subgroup = subgroup,
       groups = dispatch.fold(groups, device),
       bind = { "grid", table.unpack(bind) },
-      push = { job.n, job.tiles, job.capacity, records, chunks, longest, chunk_groups },
+      push = { job.n, job.tiles, job.capacity, records, chunks, longest, chunk_groups, tune.spans },
       cost = { bytes = bytes },
     })
   end
@@ -137,14 +141,14 @@ function regions.add(plan, job, order, tune, device)
   scratch.lists, scratch.work = 8 * most_regions, 12 * chunks
   scratch.shares, scratch.earlier = 4 * tune.region * chunks, 4 * tune.region * chunks
   local table_bytes = 4 * tune.region * chunk_groups
-  if order then
+  if packs then
     scratch.unordered = 4 * job.n
     local workgroup = dispatch.workgroup_within(256, device.max_workgroup)
     local groups = dispatch.divide_up(job.n, workgroup * PACK_ITEMS)
     add("pack", { WORKGROUP = workgroup, ITEMS = PACK_ITEMS }, groups, { "boxes", "unordered" }, 20 * job.n)
   end
-  add("count regions", coarse.count, blocks, { "rectangles", "runs", "taken", order and "unordered" or "boxes", order }, (order and 12 or 20) * job.n)
-  add("plan lists", { WORKGROUP = sums, BOXES_EACH = coarse.block, CHUNK = fine.block }, most_regions, { "runs", "taken", "lists", "work" }, 8 * usual_regions * blocks)
+  add("count regions", coarse.count, blocks, { "rectangles", "runs", "taken", packs and "unordered" or "boxes", order }, (order and 12 or 20) * job.n)
+  add("plan lists", { WORKGROUP = sums }, most_regions, { "runs", "taken", "lists", "work" }, 8 * usual_regions * blocks)
   add("fill regions", coarse.fill, blocks, { "rectangles", "runs", "indices", order }, (order and 8 or 4) * job.n + 8 * usual_records)
   add("count tiles", fine.count, chunk_groups, { "rectangles", "taken", "work", "shares" }, 4 * usual_records)
   add("sum tiles", { WORKGROUP = sums }, most_regions, { "lists", "shares", "earlier", "counts" }, 2 * table_bytes)

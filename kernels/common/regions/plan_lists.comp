@@ -1,5 +1,5 @@
 #version 450
-// For one region: finds room for its list, turns each block's count into its position there, and
+// For one region: finds room for its list, turns each span's count into its position there, and
 // cuts the list into chunks.
 //
 // The lists can outgrow their buffer only if the entries outgrow theirs. A region that finds no room
@@ -21,7 +21,7 @@ bool has_room(uint start, uint records) {
 // The whole of a region's list, and the length of its chunks.
 Chunk list_of(uint start, uint records, out uint chunk_length) {
     bool fits = has_room(start, records);
-    chunk_length = fits ? CHUNK : longest_chunk;
+    chunk_length = fits ? stretch_of(RECORD_BLOCK) : longest_chunk;
     return Chunk(group_index(), fits ? max_n + start : 0u, fits ? records : feature_count());
 }
 
@@ -33,8 +33,8 @@ void main() {
     uint region = group_index(), me = local_index();
     if (region >= region_count())
         return;
-    uint blocks = DIVIDE_UP(feature_count(), BOXES_EACH), share = DIVIDE_UP(blocks, WORKGROUP);
-    uint first = region * blocks + me * share, end = min(first + share, (region + 1u) * blocks);
+    uint share = DIVIDE_UP(span_count(), WORKGROUP), row = region * span_count();
+    uint first = row + me * share, end = min(first + share, row + span_count());
     uint sum = 0u, records, chunk_length;
     for (uint run = first; run < end; run++)
         sum += runs[run];
