@@ -34,6 +34,10 @@ uint cover_of(uint record) {
     return max(reach.x, reach.y) < FAR ? bits.y << SIDE | bits.x : LARGE;
 }
 
+uvec2 sides_of(uint cover) {
+    return uvec2(bitCount(uvec2(cover, cover >> SIDE) & ((1u << SIDE) - 1u)));
+}
+
 bool reaches(uint cover, uint column, uint row) {
     return ((1u << column | 1u << SIDE << row) & ~cover) == 0u;
 }
@@ -84,10 +88,11 @@ bool queued_reaches(uint i, uint column, uint row) {
 void write_queued() {
     uint columns = most_columns, tiles = columns * most_rows, length = queued;
     for (uint tile = gl_LocalInvocationIndex; tile < tiles; tile += WORKGROUP) {
-        uint column = tile % columns, row = tile / columns, count = 0u;
+        uint column = tile % columns, row = tile / columns, missed = 0u;
         for (uint i = 0u; i < length; i++)
-            count += uint(queued_reaches(i, column, row));
-        uint position = reserve(column, row, count);
+            missed += uint(!queued_reaches(i, column, row));
+        // A difference, because naga cannot hand a loop's own sum to an atomic.
+        uint position = reserve(column, row, length - missed);
         for (uint i = 0u; i < length; i++)
             if (queued_reaches(i, column, row))
                 write_entry(position++, queue[i].x);
@@ -142,8 +147,9 @@ void main() {
     barrier();
 
     atomicOr(chunk_cover, cover);
-    for (uint row = 0u; reaches(cover, 0u, row); row++)
-        for (uint column = 0u; reaches(cover, column, 0u); column++)
+    uvec2 sides = sides_of(cover);
+    for (uint row = 0u; row < sides.y; row++)
+        for (uint column = 0u; column < sides.x; column++)
             atomicAdd(nearby[row * SIDE + column], own_count(column, row));
     barrier();
     for (uint tile = me; tile < SIDE * SIDE; tile += WORKGROUP)
@@ -152,8 +158,9 @@ void main() {
     barrier();
 
     cover = chunk_cover;
-    for (uint row = 0u; reaches(cover, 0u, row); row++)
-        for (uint column = 0u; reaches(cover, column, 0u); column++)
+    sides = sides_of(cover);
+    for (uint row = 0u; row < sides.y; row++)
+        for (uint column = 0u; column < sides.x; column++)
             write_tile(column, row);
     if (cover >= LARGE)
         write_large_boxes();
