@@ -94,13 +94,14 @@ add("filter", { "cpu" }, { n = either({ "16K", "256K", "1M", "4M" }, { N, "4M" }
 add("frame", { "global", "private" }, {})
 
 -- Rule 18: boxes.
-add("bin-boxes", { "global", "private" }, { box = { 0.1, 0.5, 1 } })
+add("bin-boxes", { "global", "private", "anchored", "regions" }, { box = { 0.1, 0.5, 1 } })
 
 -- The rest feeds charts alone: sizes, heat maps, WGSL, and the problems that no rule needs.
 add("bin", CONTENDED, { n = SIZES })
 local HEAT_MAPS = either({ 16, 1024, 4096, "240x135", "3840x2160" }, { 16, 4096, 65536 })
 add("density", { "global", "private", "adaptive" }, { tiles = HEAT_MAPS })
-add("splat", { "depth-first" }, { tiles = "120x68", n = either({ "256K", "1M", "6M" }, "64K") })
+local SPLATS = either({ "256K", "1M", "6M" }, { "16K", "64K" })
+add("splat", { "entries", "depth-first" }, { tiles = "120x68", n = SPLATS })
 add("filter", { "private", "mask", "lookback", gpu and "global" or nil }, { n = SIZES })
 add("sort", { "plain", "radix", "onesweep" }, { n = either({ "256K", "4M", "16M" }, N) })
 add("bin", { "private" }, {

@@ -27,7 +27,10 @@ add("bin", { tiles = { 16, 256, 1024, 4096, 65536 }, dataset = DATASETS }, {
   { { "radix" }, { 128, 256, 512 }, { 8, 12, 16 } },
   { { "stable", "radix32" } },
 })
-add("bin-boxes", { box = { 0.25, 1 } }, { { { "global", "private" }, WORKGROUPS } })
+add("bin-boxes", { box = { 0.25, 1 } }, {
+  { { "global", "private" }, WORKGROUPS },
+  { { "anchored", "regions" } },
+})
 add("filter", { survival = { 0.01, 0.1, 0.25, 0.5, 0.9, 1 } }, {
   { { "global", "subgroup", "scan" }, WORKGROUPS },
   { { "private", "mask" }, WORKGROUPS, { 2, 4, 8 } },

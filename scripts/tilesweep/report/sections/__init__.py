@@ -75,6 +75,7 @@ def compose(results: Results, folders: Sequence[Path] = (), *, webgpu: bool = Fa
         Section("Scaling with n", sweeps.sizes(evidence)),
         Section("Tiles", sweeps.tiles(evidence)),
         Section("Survival", sweeps.survival(evidence)),
+        Section("Boxes and splats", sweeps.boxes(evidence)),
         Section("Sort keys", sweeps.sort_keys(evidence)),
         Section("Workgroup and items", sweeps.workgroups(evidence) + maps.heat_maps(evidence)),
         Section("Which method wins", maps.winners(evidence)),

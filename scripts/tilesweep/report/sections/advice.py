@@ -28,6 +28,9 @@ MEANINGS = {
     "patience": "reads before a late block is counted again",
     "side": "cells along a side of the polygon's box",
     "slabs": "lists of edges in a row of cells",
+    "expanders": "invocations in a workgroup that makes entries",
+    "expands": "boxes for each of those",
+    "region": "tiles in a region",
     "whole": "copy wholly visible tiles, or test them",
 }
 

@@ -1,4 +1,4 @@
-"""Time along one axis: size, tiles, survival, a sort's keys, and workgroup."""
+"""Time along one axis: size, tiles, survival, boxes, a sort's keys, and workgroup."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -67,6 +67,22 @@ def tiles(evidence: Sequence[Evidence]) -> list[Block]:
 def survival(evidence: Sequence[Evidence]) -> list[Block]:
     introduction = "Survival is the share of features that the query was fitted to let through."
     return _section(evidence, "survival", "survival", introduction)
+
+
+def boxes(evidence: Sequence[Evidence]) -> list[Block]:
+    def content(problem: str, axis: str, each: Evidence) -> Curves:
+        return _along_axis(each.rows.of(problem), axis)
+
+    sets = (
+        per_device(
+            evidence, f"entries-{problem}", f"{problem}: time over {words}", partial(content, problem, axis)
+        )
+        for problem, axis, words in (
+            ("bin-boxes", "box", "the side of a box"),
+            ("splat", "n", "the number of splats"),
+        )
+    )
+    return arranged("A box makes an entry in every tile that it touches.", sets)
 
 
 def _form_of(row: Row) -> str:
