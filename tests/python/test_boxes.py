@@ -38,7 +38,9 @@ def test_lists_are_those_of_numpy(tilesweep, tmp_path):
 def test_more_splats_are_finer(tilesweep):
     which = ("splat", "-m", "depth-first", *axes(n="1M,6M", tiles="120x68"))
     done = tilesweep("run", *which, "--dry-run", "--json", "--device", "typical", code=0)
-    each = {row["job"]["n"]: row["job"]["capacity"] / row["job"]["n"] for row in json.loads(done.stdout)}
+    each = {
+        row["job"]["n"]: row["job"]["capacity"] / row["job"]["n"] for row in json.loads(done.stdout)
+    }
     assert 9 < each[1 << 20] < 11
     assert 1.8 < each[6 << 20] < 2.4
 
@@ -61,7 +63,9 @@ def test_equal_depths_must_keep_input_order(tilesweep, tmp_path):
     """All are in one tile, whose first two have the same NaN for a depth. The copy swaps them."""
     copy = shutil.copytree(ROOT / "kernels/splat/depth-first", tmp_path / "splat/swapped")
     (copy / "method.lua").rename(copy / "right.lua")
-    (copy / "method.lua").write_text(SPOILER % '{ shader = "swap.comp", groups = 1, bind = { "binned" } }')
+    (copy / "method.lua").write_text(
+        SPOILER % '{ shader = "swap.comp", groups = 1, bind = { "binned" } }'
+    )
     (copy / "swap.comp").write_text(SWAP)
     which = ("-m", "swapped", "--kernels", tmp_path, "-o", tmp_path / "out")
     tilesweep("run", "splat", *which, *axes(n=900, tiles=1, dataset="edges"), *BRIEF, code=1)
@@ -73,7 +77,9 @@ def test_long_grids_full_blocks_and_lists_without_room(tilesweep, tmp_path):
     plan = {"max_n": 3000, "max_tiles": 1200}
     long = {"n": 3000, "tiles": ["1200x1", "2x600", "40x30"], "dataset": "edges"}
     entries = [
-        entry("bin-boxes", ["anchored", "regions"], **plan, **long, box=30, max_entries=[2000, "1M"]),
+        entry(
+            "bin-boxes", ["anchored", "regions"], **plan, **long, box=30, max_entries=[2000, "1M"]
+        ),
         entry("splat", ["entries", "depth-first"], **plan, **long, scale=9, max_entries=2000),
     ]
     assert_all_right(tilesweep, tmp_path, entries)

@@ -76,6 +76,7 @@ def document(results):
 def test_sections_come_in_order(document):
     assert [section.title for section in document.sections] == [
         *("Recommendation", "Cost comparison", "Passes", "Scaling with n", "Tiles", "Survival"),
+        "Boxes and splats",
         *("Workgroup and items", "Which method wins", "Every workload", "Peers"),
         *("WGSL beside GLSL", "Frames"),
         *("Transfers", "Whole processes", "Verdicts", "Datasets", "Rows that failed", "Runs"),
@@ -190,6 +191,12 @@ def test_peer_bars_name_their_workloads_whole_and_keep_limits_apart(tmp_path):
     assert speeds["64M, 4,096 tiles: staged (any order)"] == 4
     drawn = {text.get_text() for text in figure_of(charts["peers-bin"], Palette([])).texts}
     assert set(speeds) <= drawn
+
+
+def test_splats_are_charted_over_their_count(tmp_path):
+    rows = [binning("depth-first", 100 * n, problem="splat", n=n * M) for n in (1, 6)]
+    (curve,) = named(compose(load([folder(tmp_path, rows)])))["entries-splat"].content.curves
+    assert {n: time.value for n, time in curve.points.items()} == {M: 100, 6 * M: 600}
 
 
 def test_rule_13_charts_a_rival_that_was_swept_further(tmp_path):

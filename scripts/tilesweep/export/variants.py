@@ -10,7 +10,17 @@ from tilesweep.export.needs import Entry
 from tilesweep.export.request import TYPICAL, Request, plan, typical
 
 # The order in which methods stand in for one that declines. Any others follow.
-_FASTEST_FIRST = ("staged", "split", "mask", "radix", "anchored", "regions", "adaptive", "balanced", "cells")
+_FASTEST_FIRST = (
+    "staged",
+    "split",
+    "mask",
+    "radix",
+    "anchored",
+    "regions",
+    "adaptive",
+    "balanced",
+    "cells",
+)
 # Vulkan's least limits hold only four storage buffers. These are a browser's, which nearly every
 # Vulkan device has too.
 _MODEST = "max_workgroup=256,max_shared_bytes=16K,max_storage_buffers=8"

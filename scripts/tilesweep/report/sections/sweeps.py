@@ -75,7 +75,10 @@ def boxes(evidence: Sequence[Evidence]) -> list[Block]:
 
     sets = (
         per_device(
-            evidence, f"entries-{problem}", f"{problem}: time over {words}", partial(content, problem, axis)
+            evidence,
+            f"entries-{problem}",
+            f"{problem}: time over {words}",
+            partial(content, problem, axis),
         )
         for problem, axis, words in (
             ("bin-boxes", "box", "the side of a box"),
