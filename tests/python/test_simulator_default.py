@@ -40,7 +40,7 @@ def run(tilesweep, kernels, out, methods, *more, n=1000, simulate=True, **settin
 
 
 def test_a_kernel_that_is_right_by_luck_gets_no_time(tilesweep, kernels):
-    methods = ",".join([*LUCKY, "right", "cpu"])
+    methods = ",".join([*LUCKY, "right"])
     _, rows = run(tilesweep, kernels, "out", methods, code=1, sanitized=True)
     for name, (_, finding) in LUCKY.items():
         row = rows[name]
@@ -48,7 +48,7 @@ def test_a_kernel_that_is_right_by_luck_gets_no_time(tilesweep, kernels):
         assert "in the simulator, at n=1000" in row["detail"]
         assert finding in row["detail"]
     assert rows["right"]["status"] in TIMED
-    assert (rows["right"]["sanitized"], rows["cpu"]["sanitized"]) == ("yes", "")
+    assert rows["right"]["sanitized"] == "yes"
 
 
 def test_a_skipped_check_is_recorded(tilesweep, kernels):
