@@ -9,7 +9,7 @@ Channel *channel_connect(const char *path, Error *err);
 /* Starts a program whose standard input is the other end. What it prints goes to standard error. */
 Channel *channel_start(const char *const *arguments, Error *err);
 /* Kills a program that it started. Accepts a NULL channel, and clears the handle. */
-void channel_close(Channel **channel);
+void channel_close(Channel **handle);
 
 /* Both give heartbeats, and fail with ERROR_LOST where the other end has closed, or has been silent
  * for `patience` seconds. */

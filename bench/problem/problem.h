@@ -123,6 +123,9 @@ extern const size_t PROBLEM_COUNT;
 /* Each of the problem's axes at its default. */
 Job job_create(Arena *arena, const Problem *problem);
 
+/* Whether a user's problem makes this job's input with no dataset. */
+bool job_has_own_data(const Job *job, const Problem *problem);
+
 /* scene_create only shapes; scene_load then makes the data and the reference, once. */
 Scene *scene_create(const Problem *problem, const Job *job, Error *err);
 bool scene_load(Scene *scene, Error *err);

@@ -10,7 +10,6 @@
 typedef struct {
     Problem problem;
     Interpreter *interpreter;
-    bool generates; /* it lists `dataset` among its axes, and so has data without --data too */
 } PythonProblem;
 
 /* A scene's `reference`. Its memory holds the dataset's arrays, the inputs and room for outputs. */
@@ -91,7 +90,7 @@ static bool make_arrays(Scene *scene, const Job *job, const json_t *rooms, Array
                        .dataset = job->dataset,
                        .job = job_table(arena, job, false),
                        .checking = lock_create()};
-    bool has_data = python->generates || job->dataset->kind == DATASET_FOLDER;
+    bool has_data = !job_has_own_data(job, scene->problem);
     if (!arrays->frame.memory || (has_data && !share_data(arena, job, arrays, err)))
         return false;
     json_t *request = request_for(arena, "fill", arrays);
@@ -127,9 +126,8 @@ static void declare_buffers(Scene *scene, const json_t *buffers) {
 
 /* Only the arrays themselves tell their sizes, so they are made here already. */
 static bool shape(Scene *scene, Error *err) {
-    const PythonProblem *python = python_of(scene);
-    const Dataset *set = scene->job.dataset;
-    if (!python->generates && set->kind != DATASET_FOLDER && set->kind != DATASET_UNIFORM)
+    if (job_has_own_data(&scene->job, scene->problem) &&
+        !job_is_default(&scene->job, &AXIS_DATASET))
         return FAIL(err, ERROR_UNSUPPORTED,
                     "%s makes its own input; for generated data, give it the axis \"dataset\"",
                     scene->problem->name);
@@ -220,8 +218,7 @@ static void read_axes(Arena *arena, const json_t *declared, PythonProblem *pytho
     for (size_t i = 0; i < json_array_size(declared); i++)
         LIST_ADD(arena, job.axes,
                  read_axis(arena, python->problem.name, json_array_get(declared, i)));
-    python->generates = job_axis(&job, AXIS_DATASET.name) != NULL;
-    if (!python->generates && job_axis(&job, AXIS_N.name))
+    if (!job_axis(&job, AXIS_DATASET.name) && job_axis(&job, AXIS_N.name))
         LIST_ADD(arena, job.axes, &AXIS_REAL_DATASET);
     LIST_ADD(arena, job.axes, NULL);
     python->problem.axes = job.axes.items;

@@ -39,6 +39,11 @@ void scene_tell_fact(Scene *scene, const char *name, uint64_t value) {
     json_set_count(scene->table, name, value);
 }
 
+bool job_has_own_data(const Job *job, const Problem *problem) {
+    return problem->code && job->dataset->kind != DATASET_FOLDER &&
+           job_axis(job, AXIS_DATASET.name) != &AXIS_DATASET;
+}
+
 bool scene_features(const Scene *scene, double class_share, Features *features, Error *err) {
     const Job *job = &scene->job;
     return features_read(&(FeatureQuery){.dataset = job->dataset,

@@ -52,7 +52,7 @@ bool density_write(const char *folder, const Sweep *sweep, bool resume, Error *e
     for (size_t i = 0; ok && i < sweep->count; i++) {
         const Job *job = &sweep->configs[i].job;
         const char *name = job->dataset->name;
-        if (texts_has(drawn, name))
+        if (texts_has(drawn, name) || job_has_own_data(job, sweep->configs[i].method->problem))
             continue;
         LIST_ADD(&arena, drawn, name);
         Arena points = {0};

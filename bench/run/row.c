@@ -28,7 +28,8 @@ static Status status_of(ErrorKind kind) {
 
 static void add_job(Arena *arena, json_t *row, const Config *config) {
     const Job *job = &config->job;
-    json_set_text(row, "dataset", job->dataset->name);
+    json_set_text(row, "dataset",
+                  job_has_own_data(job, config->method->problem) ? "own" : job->dataset->name);
     if (job->dataset->kind == DATASET_FOLDER)
         json_set_text(row, "dataset_hash", arena_format(arena, "%016" PRIx64, job->dataset->hash));
     json_set_text(row, "order", job_text(arena, job, &AXIS_ORDER));

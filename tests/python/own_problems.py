@@ -21,7 +21,7 @@ def write_guide(folder):
 
 # Adds one to each cell. Tests replace parts of it.
 PROBLEM = """\
-import os, re, time
+import ctypes, os, time
 import numpy as np
 axes = {"n": 1000, "mode": 0}
 def inputs(job, rng):

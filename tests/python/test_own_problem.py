@@ -48,7 +48,7 @@ FAULTS = [
     ("check", "return False", "wrong", False, "check() returned False"),
     ("check", "return outputs['next'] > 0", "failed", False, "check() must assert"),
     ("check", "os.abort()", "failed", True, "Python crashed (Aborted)"),
-    ("check", "re.match('(a*)*b', 'a' * 99)", "failed", True, "still running after 5 s"),
+    ("check", "ctypes.PyDLL(None).sleep(900)", "failed", True, "still running after 5 s"),
 ]
 
 
@@ -115,7 +115,7 @@ def test_the_proof_is_that_of_the_shipped_problems(tilesweep, tmp_path):
 
 def test_the_key_follows_the_code_and_one_process_serves_a_run(tilesweep, tmp_path):
     counting = "import sys; sys.path.append('lib'); import far; open('starts', 'a').write('x')"
-    write_problem(tmp_path, {"import os, re, time": counting, "pass  # check": "import near"})
+    write_problem(tmp_path, {"import ctypes, os, time": counting, "pass  # check": "import near"})
     write(tmp_path, {"add/near.py": "", "lib/far.py": ""})
     resume = ("--resume", "-a", "mode=1,2,3")
     first = run(tilesweep, tmp_path, *resume, code=0)
@@ -183,7 +183,7 @@ def test_axes_with_shipped_names_are_the_users_own(tilesweep, tmp_path):
 def test_a_problem_needs_no_count(tilesweep, tmp_path):
     write_problem(tmp_path, {AXES: "axes = {}", 'job["n"]': "1000"})
     (row,) = run(tilesweep, tmp_path, code=0, simulate=True)
-    assert row["sanitized"] == "yes"
+    assert (row["sanitized"], row["dataset"]) == ("yes", "own")
     assert float(row["features_per_s"]) * float(row["median_us"]) == pytest.approx(1e9, rel=0.01)
     assert "add: plain" in tilesweep("recommend", "out", cwd=tmp_path, code=0).stdout
 

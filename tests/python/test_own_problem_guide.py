@@ -38,7 +38,9 @@ def test_every_command_of_the_guide_works(tilesweep, folder):
     write_cloud(folder / "cloud.laz")
     for command in COMMANDS:
         small = [*BRIEFLY, "-a", "n=3001"] * (command[0] == "run")
-        tilesweep(*command, *small, cwd=folder, simulate=command[0] == "run", code=0)
+        tilesweep(
+            *command, *small, cwd=folder, validate=False, simulate=command[0] == "run", code=0
+        )
     rows = tilesweep.rows(folder / "out")
     assert {(row["method"], row["sanitized"], row["webgpu"]) for row in rows} == {
         ("engine", "yes", "true"),
