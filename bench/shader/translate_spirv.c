@@ -54,14 +54,17 @@ static size_t copy_instruction(Mender *mender, const uint32_t *at) {
     return start;
 }
 
-/* naga 30 panics where a subgroup operation takes a value from another block. */
-static void copy_subgroup_operation(Mender *mender, const uint32_t *at) {
-    uint32_t words[8], length = MIN(spirv_length(at), COUNT_OF(words));
-    memcpy(words, at, length * sizeof *at);
-    SpvOp op = spirv_op(at);
+static uint32_t first_subgroup_value(SpvOp op) {
     bool has_literal = op >= SpvOpGroupNonUniformIAdd && op <= SpvOpGroupNonUniformLogicalXor;
-    for (uint32_t i = 4 + (has_literal || op == SpvOpGroupNonUniformBallotBitCount); i < length;
-         i++) {
+    return 4 + (has_literal || op == SpvOpGroupNonUniformBallotBitCount);
+}
+
+/* naga 30 fails where a subgroup operation or an atomic takes a value from another block. The
+ * operands from word `first` on are values. */
+static void copy_with_own_values(Mender *mender, const uint32_t *at, uint32_t first) {
+    uint32_t words[9] = {0}, length = MIN(spirv_length(at), COUNT_OF(words));
+    memcpy(words, at, length * sizeof *at);
+    for (uint32_t i = first; i < length; i++) {
         if (!is_from_other_block(mender, words[i]))
             continue;
         const uint32_t copy[] = {4U << SpvWordCountShift | SpvOpCopyObject,
@@ -69,7 +72,7 @@ static void copy_subgroup_operation(Mender *mender, const uint32_t *at) {
         spirv_append(mender->arena, &mender->out, copy, COUNT_OF(copy));
         words[i] = copy[2];
     }
-    spirv_append(mender->arena, &mender->out, words, length);
+    copy_instruction(mender, words);
 }
 
 static bool counts_bits(const uint32_t *at) {
@@ -157,9 +160,11 @@ bool translate_mend_spirv(Shader *module, const Shader *original, Error *err) {
             is_nameless(mender.names[at[1]]))
             name_block(&mender, at[1]);
         else if (op >= SpvOpGroupNonUniformElect && op <= SpvOpGroupNonUniformQuadSwap)
-            copy_subgroup_operation(&mender, at);
+            copy_with_own_values(&mender, at, first_subgroup_value(op));
         else if (stands_for_load(&mender, at))
             copy_as_load(&mender, at);
+        else if (is_atomic(op))
+            copy_with_own_values(&mender, at, pointer_word(at) + 3);
         else if (counts_bits(at))
             copy_with_cast(&mender, at);
         else

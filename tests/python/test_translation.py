@@ -125,6 +125,17 @@ def test_nested_loops_are_unrolled_and_atomic_loads_stay_loads(tilesweep, tmp_pa
     assert not any(word in text for word in ("loop", "items", "atomicAdd"))
 
 
+def test_an_atomic_takes_a_value_that_a_loop_left(tilesweep, tmp_path):
+    source = """void main() {
+            uint sum = 0u;
+            for (uint i = 0u; i < counts[0]; i++)
+                sum += i * ME;
+            atomicAdd(counts[1], sum);
+        }"""
+    write_shader(tmp_path, source)
+    assert dry_run(tilesweep, tmp_path, "--limits", "webgpu", code=0)["status"] == "ok"
+
+
 def test_the_webgpu_column_holds_glsl_to_a_browsers_rules(tilesweep, tmp_path):
     source = "layout(binding = 1) buffer B { uint b; }; void main() { if (ME > %s) barrier(); }"
     cases = [
