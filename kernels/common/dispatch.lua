@@ -22,8 +22,9 @@ function dispatch.power_of_two_above(value)
   return 1 << dispatch.bits_for(value)
 end
 
+-- At least 1, so that a plan can divide by it. The harness declines a plan that then does not fit.
 function dispatch.power_of_two_below(value)
-  return 1 << (dispatch.bits_for(value + 1) - 1)
+  return 1 << math.max(dispatch.bits_for(value + 1) - 1, 0)
 end
 
 function dispatch.is_power_of_two(value)
