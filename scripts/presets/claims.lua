@@ -91,7 +91,7 @@ entries[#entries + 1] = { problem = "read-survivors", axes = { n = N, survival =
 add("bin", { "cpu" }, { n = either({ "16K", "256K", "1M", "4M" }, { N, "4M" }) })
 add("bin", { "cpu" }, { tiles = 16 })
 add("filter", { "cpu" }, { n = either({ "16K", "256K", "1M", "4M" }, { N, "4M" }) })
-add("frame", { "global", "private" }, {})
+add("frame", { "global", "private", "staged" }, {})
 
 -- Rule 18: boxes.
 add("bin-boxes", { "global", "private", "anchored", "regions" }, { box = { 0.1, 0.5, 1 } })

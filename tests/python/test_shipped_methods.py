@@ -139,7 +139,7 @@ def test_the_long_shaders_that_a_gpu_gets_are_right(tilesweep, tmp_path):
     """On a CPU driver the tuned methods default to short ones."""
     workload = {"n": 2**22 - 3, "dataset": "edges"}
     entries = [
-        entry("bin", ["staged", "radix"], **workload),
+        entry("bin", ["staged", "stable", "radix"], **workload),
         entry("bin", ["staged"], n=20011, max_n=workload["n"], order="tiled"),  # in streaks
         entry("bin", ["split"], tiles=65536, **workload),
         entry("sort", ["radix", "onesweep"], n=100003),
@@ -148,6 +148,37 @@ def test_the_long_shaders_that_a_gpu_gets_are_right(tilesweep, tmp_path):
     right, declined = prove(tilesweep, tmp_path, entries, **with_fault(tmp_path, "gpu"))
     assert not declined
     assert any(re.match(r"bin/staged .* items=32 .* workgroup=1024", config) for config in right)
+
+
+def test_a_tile_for_each_pixel_holds_past_one_slab(tilesweep, tmp_path):
+    """Clusters give crowded buckets beside whole ones, and both have features of two slabs."""
+    entries = [entry("bin", ["split"], n=2**21 + 70001, tiles="2560x1440", dataset="clustered")]
+    assert_all_right(tilesweep, tmp_path, entries, **with_fault(tmp_path, "gpu"))
+
+
+def test_paths_that_only_some_plans_take_are_clean_in_the_simulator(tilesweep, tmp_path):
+    small = "max_shared_bytes=16K"
+    workload = {"n": [0, 5003], "max_n": 9000, "dataset": "clustered"}
+    entries = [
+        entry(
+            "bin", ["stable"], small, **workload, tiles="37x27", workgroup=256, items=16
+        ),  # turns
+        entry("bin", ["split"], **workload, tiles="300x220", workgroup=64, items=8),  # 17 bits
+        entry("bin", ["staged"], **workload, scan="fused"),
+        entry("frame", ["staged"], n=3001, tiles="7x5", scan="fused"),
+        entry("frame", ["staged"], small, n=3001, tiles="50x40"),  # global sums, and a scan apart
+    ]
+    (tmp_path / "it.lua").write_text(f"return {lua(entries)}")
+    tilesweep("run", tmp_path / "it.lua", "--device", "sim:32", "-o", tmp_path / "out", code=0)
+    assert {row["sanitized"] for row in tilesweep.rows(tmp_path / "out")} == {"yes"}
+
+
+def test_no_plan_breaks_where_there_is_hardly_any_shared_memory(tilesweep, tmp_path):
+    entries = [entry(name, methods_of(name), "max_shared_bytes=4", n=1001) for name in shipped()]
+    (tmp_path / "it.lua").write_text(f"return {lua(entries)}")
+    planned = json.loads(tilesweep("run", tmp_path / "it.lua", "--dry-run", "--json").stdout)
+    assert len(planned) == sum(len(each["methods"]) for each in entries)
+    assert {row["config"]: row["detail"] for row in planned if row["status"] == "failed"} == {}
 
 
 def test_plans_for_many_features_start_only_the_workgroups_needed(tilesweep, tmp_path):

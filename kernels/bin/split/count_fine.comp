@@ -7,6 +7,7 @@ layout(binding = 0) readonly buffer Pieces { Piece pieces[]; };
 layout(binding = 1) readonly buffer Halfway { uint halfway[]; };
 layout(binding = 2) buffer Counts { uint counts[]; };
 layout(binding = 3) writeonly buffer Runs { uint runs[]; };
+layout(binding = 4) writeonly buffer Cursor { uint cursor[]; };
 layout(push_constant) uniform Push { uint most_pieces; };
 
 const uint BUNDLES = BLOCK / BUNDLE / WORKGROUP;
@@ -19,6 +20,8 @@ void add_to_total(uint key, uint count) {
 
 void write_run(uint key, uint run) {
     runs[group_index() << FINE_BITS | key] = run;
+    if ((piece.size & OPENS_BUCKET) != 0u)
+        cursor[bucket_of(piece) << FINE_BITS | key] = 0u;
 }
 
 void main() {
@@ -26,7 +29,7 @@ void main() {
         return;
     piece = pieces[group_index()];
     uint count = count_of(piece);
-    if (count == 0u)
+    if (count == 0u || is_whole_bucket(piece))
         return;
     uint keys[BUNDLES][BUNDLE];
     [[unroll]] for (uint b = 0u; b < BUNDLES; b++)

@@ -1,4 +1,4 @@
-// Up to one block of one segment: the work of one workgroup at the second level.
+// A whole bucket, or up to one block of one of its segments: the work of one workgroup at the second level.
 #ifndef PIECE_GLSL
 #define PIECE_GLSL
 
@@ -10,7 +10,8 @@ struct Piece {
 };
 
 const uint HALF = 16u, HALF_MASK = (1u << HALF) - 1u;
-const uint OPENS_BUCKET = 1u << HALF; // every bucket has one such piece, even if it is empty
+const uint OPENS_BUCKET = 1u << HALF; // the first of several
+const uint WHOLE_BUCKET = 2u << HALF; // the only one, which may be empty
 
 uint bucket_of(Piece piece) {
     return piece.place & HALF_MASK;
@@ -24,8 +25,10 @@ uint count_of(Piece piece) {
     return piece.size & HALF_MASK;
 }
 
-#ifdef FINE_BITS
-const uint INDEX_BITS = 32u - FINE_BITS;
-#endif
+bool is_whole_bucket(Piece piece) {
+    return (piece.size & WHOLE_BUCKET) != 0u;
+}
+
+const uint INDEX_BITS = 32u - FINE_BITS, INDEX_MASK = (1u << INDEX_BITS) - 1u;
 
 #endif

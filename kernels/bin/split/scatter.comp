@@ -6,11 +6,12 @@ layout(local_size_x = WORKGROUP) in;
 layout(binding = 0) readonly buffer Pieces { Piece pieces[]; };
 layout(binding = 1) readonly buffer Halfway { uint halfway[]; };
 layout(binding = 2) readonly buffer Runs { uint runs[]; };
-layout(binding = 3) readonly buffer Counts { uint counts[]; };
+layout(binding = 3) buffer Counts { uint counts[]; };
 layout(binding = 4) writeonly buffer Starts { uint starts[]; };
 layout(binding = 5) buffer Cursor { uint cursor[]; };
 layout(binding = 6) writeonly buffer Binned { uint binned[]; };
-layout(push_constant) uniform Push { uint most_pieces, max_tiles, slab_bits; };
+layout(binding = 7) readonly buffer Sizes { uint sizes[]; };
+layout(push_constant) uniform Push { uint most_pieces, max_tiles; };
 
 Piece piece;
 uint words[ITEMS];
@@ -27,13 +28,13 @@ uint total_of(uint key) {
     return is_tile(key) ? counts[tile_for(key)] : 0u;
 }
 
-void found_start(uint key, uint start) {
+void found_start(uint key, uint start, uint total) {
     if ((piece.size & OPENS_BUCKET) != 0u && is_tile(key))
         starts[tile_for(key)] = piece.bucket_start + start;
 }
 
 uint run_of(uint key) {
-    return is_tile(key) && count_of(piece) > 0u ? runs[group_index() << FINE_BITS | key] : 0u;
+    return is_tile(key) ? runs[group_index() << FINE_BITS | key] : 0u;
 }
 
 uint reserve(uint key, uint count) {
@@ -49,8 +50,10 @@ uint key_in(uint word) {
 }
 
 void emit(uint position, uint word) {
-    binned[position] = slab_of(piece) << slab_bits | (word & ((1u << INDEX_BITS) - 1u));
+    binned[position] = slab_of(piece) << INDEX_BITS | (word & INDEX_MASK);
 }
+
+#include "whole_bucket.glsl"
 
 void main() {
     if (group_index() >= most_pieces)
@@ -63,5 +66,8 @@ void main() {
         words[i] = halfway[min(piece.begin + place_in_block(i), last)];
         items[i] = key_in(words[i]);
     }
-    write_grouped(count);
+    if (is_whole_bucket(piece))
+        write_bucket(count);
+    else
+        write_grouped(count);
 }

@@ -5,18 +5,31 @@
 #ifndef BLOCKS_GLSL
 #define BLOCKS_GLSL
 #include "bundle.glsl"
-// bin/split keeps apart the counts of each slab of the input; otherwise there is one slab.
-layout(push_constant) uniform Push { uint max_n, max_tiles, wave, slabs, slab_bits; };
+layout(push_constant) uniform Push { uint max_n, max_tiles, wave, most_pieces; }; // the last is bin/split's
 #include "bounded_grid.glsl"
+
+#ifdef FEW_BLOCKS // the scatter finds the counts: see tiles.glsl
+#define COUNTS_ACCESS writeonly
+#else
+#define COUNTS_ACCESS readonly
+#endif
 
 uint block_start, block_count;
 
-// False for a workgroup past the last block. Even an empty frame has a first one.
+uint block_length(const uint longest) {
+    return clamp(DIVIDE_UP(feature_count(), wave * ROW) * ROW, ROW, longest);
+}
+
+// Even an empty frame has a first one.
+uint used_blocks(const uint longest) {
+    return max(DIVIDE_UP(feature_count(), block_length(longest)), 1u);
+}
+
+// False for a workgroup past the last block.
 bool begin_block(const uint longest) {
     uint n = feature_count();
-    uint block_length = clamp(DIVIDE_UP(n, wave * ROW) * ROW, ROW, longest);
-    block_start = group_index() * block_length;
-    block_count = min(n - block_start, block_length);
+    block_start = group_index() * block_length(longest);
+    block_count = min(n - block_start, block_length(longest));
     return block_start < max(n, 1u);
 }
 
@@ -39,8 +52,13 @@ uint run_at(uint key) {
     return group_index() * key_count() + key;
 }
 
+// bin/split keeps apart the counts of each slab of the input; otherwise there is one slab.
 uint total_at(uint key) {
-    return key * slabs + (block_start >> slab_bits);
+#if SLABS > 1
+    return key * SLABS + (block_start >> (32 - FINE_BITS));
+#else
+    return key;
+#endif
 }
 
 #endif

@@ -5,7 +5,11 @@
 #include "dispatch.glsl"
 
 const uint BUNDLE = 8u;
+#ifdef IN_ORDER // its value is the size of the subgroups that rank the features
+const uint BUNDLE_STRIDE = IN_ORDER;
+#else
 const uint BUNDLE_STRIDE = 32u;
+#endif
 
 uint feature_in(uint bundle, uint member) {
     uint lane = bundle % BUNDLE_STRIDE;

@@ -5,6 +5,8 @@
 // words. The longer the block, the longer the runs; a block may be longer than shared memory, and
 // then passes through it one WINDOW at a time.
 //
+// With IN_ORDER, each key's features keep their order.
+//
 // KEYS is a multiple of WORKGROUP, ITEMS of BUNDLE, and a block has at most 2^15 features.
 #ifndef GROUP_GLSL
 #define GROUP_GLSL
@@ -26,7 +28,7 @@ void emit(uint position, uint word);
 // With these, each workgroup adds the totals of the earlier keys to what `reserve` returns. While
 // there are few workgroups, that is cheaper than a pass that only scans.
 uint total_of(uint key);
-void found_start(uint key, uint start);
+void found_start(uint key, uint start, uint total);
 #endif
 
 const uint BLOCK = WORKGROUP * ITEMS;
@@ -38,24 +40,21 @@ const uint ROWS_TOGETHER = 4u; // written in one step, so that their reads of sh
 // At first each key's next free slot, above the key itself, so that an atomic returns a finished
 // item. Later, what turns one of the key's slots into its position in the output.
 shared uint by_key[KEYS + 1u];
-shared uint stage[SCANS_TOTALS != 0 && KEYS > WINDOW ? KEYS : WINDOW];
+shared uint stage[STAGE_WORDS]; // a WINDOW, and before that what the scan and the ranking need
 
 // The including shader puts each item's key here. It gains the item's slot, above the key.
 uint items[ITEMS];
-
-uint bundle_in_block(uint index) {
-    return index * WORKGROUP + gl_LocalInvocationIndex;
-}
-
-uint place_in_block(uint item) {
-    uint offset = item / BUNDLE * WORKGROUP * BUNDLE + item % BUNDLE * BUNDLE_STRIDE;
-    return feature_in(gl_LocalInvocationIndex, 0u) + offset;
-}
 
 // Whether any invocation has a feature in the bundle that starts with this item.
 bool row_is_used(uint item, uint count) {
     return item == 0u || item * WORKGROUP < count;
 }
+
+// Heads an unrolled loop over the items of those bundles.
+#define FOR_EACH_USED(item, count)                                     \
+    [[unroll]] for (uint bundle = 0u; bundle < ITEMS; bundle += BUNDLE) \
+        if (row_is_used(bundle, count))                                \
+            [[unroll]] for (uint i = 0u, item = bundle; i < BUNDLE; i++, item++)
 
 uint own_key(uint k) {
     return k * WORKGROUP + gl_LocalInvocationIndex;
@@ -72,69 +71,17 @@ void scan_totals() {
     uint start = workgroup_scan(sum, unused);
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
         stage[local_index() * KEYS_EACH + k] = start;
-        found_start(local_index() * KEYS_EACH + k, start);
+        found_start(local_index() * KEYS_EACH + k, start, totals[k]);
         start += totals[k];
     }
 }
 #endif
 
-#ifdef SUBGROUP
-// Lines and scans come in streaks of one key, and a streak's atomics would queue on one counter.
-Lanes streak_starts(uint key) {
-    uint before = subgroupShuffle(key, max(gl_SubgroupInvocationID, 1u) - 1u);
-    return lanes_where(key != before) | only_lane(0u);
-}
-
-bool comes_in_streaks(uint keys[BUNDLE]) {
-    uint streaks = count_lanes(streak_starts(keys[BUNDLE / 2u]));
-    return streaks <= SUBGROUP / 4u && !subgroupAll(all_alike(keys));
-}
-
-// The first lane of each streak takes the slots of all of it, and the others add nothing to a counter
-// of their own. They cannot branch instead: in a branch that only some subgroups take, lanes that
-// part need not meet again.
-uint take_slot_by_streak(uint key) {
-    uint lane = gl_SubgroupInvocationID;
-    Lanes starts = streak_starts(key), so_far = lanes_before(lane) | only_lane(lane);
-    uint first = last_lane(starts & so_far), end = min(first_lane(starts & ~so_far), SUBGROUP);
-    uint slots = mix(0u, end - first, lane == first);
-    uint taken = atomicAdd(by_key[mix(own_key(0u), key, lane == first)], slots << SLOT_SHIFT);
-    return subgroupShuffle(taken, first) + ((lane - first) << SLOT_SHIFT);
-}
+#ifdef IN_ORDER
+#include "in_order.glsl"
+#else
+#include "any_order.glsl"
 #endif
-
-void take_bundle_slots(uint first, uint one_slot) {
-    uint keys[BUNDLE];
-    [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-        keys[i] = items[first + i];
-#ifdef SUBGROUP
-    if (comes_in_streaks(keys)) {
-        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-            items[first + i] = take_slot_by_streak(keys[i]);
-    } else
-#endif
-    if (all_alike(keys)) {
-        uint taken = atomicAdd(by_key[keys[0]], BUNDLE << SLOT_SHIFT);
-        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-            items[first + i] = taken + (i << SLOT_SHIFT);
-    } else {
-        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-            items[first + i] = atomicAdd(by_key[keys[i]], one_slot);
-    }
-}
-
-void take_slots(uint count) {
-    if (count < BLOCK) {
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            items[i] = place_in_block(i) < count ? items[i] : NO_KEY;
-    }
-    // Not a constant, since NVIDIA's compiler wraps an atomic that adds a constant in a test for
-    // equal addresses, which costs more than the atomic.
-    uint one_slot = place_in_block(0u) < count ? 1u << SLOT_SHIFT : 0u;
-    [[unroll]] for (uint first = 0u; first < ITEMS; first += BUNDLE)
-        if (row_is_used(first, count))
-            take_bundle_slots(first, one_slot);
-}
 
 void write_slot(uint first_slot, uint slot) {
     uint word = stage[slot];
@@ -149,10 +96,7 @@ void stage_item(uint item, uint first_slot) {
 }
 
 void write_window(uint first_slot, uint count) {
-    [[unroll]] for (uint first = 0u; first < ITEMS; first += BUNDLE)
-        if (row_is_used(first, count))
-            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
-                stage_item(first + i, first_slot);
+    FOR_EACH_USED(item, count) stage_item(item, first_slot);
     barrier();
     const uint STEP = ROWS_TOGETHER * WORKGROUP;
     uint me = gl_LocalInvocationIndex, filled = min(count - first_slot, WINDOW), done = 0u;

@@ -3,22 +3,25 @@ local dispatch = use("dispatch")
 
 local grouped = {}
 
-local BUNDLE, STRIPE = 8, 256 -- as in bundle.glsl
-local LONGEST_BLOCK = 32768
+local BUNDLE, STRIDE = 8, 32 -- as in bundle.glsl
+local LONGEST_BLOCK, SHORTEST_BLOCK = 32768, 2048
+local ONE_WAVE = 128 -- of the longest blocks, which fills a large GPU
 local MANY_ITEMS = 64
+local MOST_SUMMED = 64 -- runs for each invocation
 
 function grouped.id_bits(tiles)
   return tiles <= 1 << 8 and 8 or tiles <= 1 << 16 and 16 or 32
 end
 
 -- Saved ids come in whole stripes of 32 bundles.
-function grouped.id_bytes(job)
-  return dispatch.round_up(math.max(job.n, 1), STRIPE) // BUNDLE * grouped.id_bits(job.tiles)
+function grouped.id_bytes(job, stride)
+  local ids = dispatch.round_up(math.max(job.n, 1), BUNDLE * (stride or STRIDE))
+  return ids // BUNDLE * grouped.id_bits(job.tiles)
 end
 
 -- The subgroup size for workgroup_scan.glsl, if it can have one, and its shared words.
-local function scanning(workgroup, device)
-  local subgroup = dispatch.subgroup_size({ workgroup = workgroup }, device)
+local function scanning(workgroup, device, size)
+  local subgroup = dispatch.subgroup_size({ workgroup = workgroup, subgroup = size }, device)
   if subgroup then
     return subgroup, workgroup // subgroup
   end
@@ -36,7 +39,7 @@ function grouped.scatter_shape(keys, scans_totals, tune, device)
   if workgroup % 32 ~= 0 or tune.items % BUNDLE ~= 0 or block > LONGEST_BLOCK then
     return nil, "needs a multiple of 32 invocations and of 8 items, and at most 32768 together"
   end
-  local subgroup, scan_words = scanning(workgroup, device)
+  local subgroup, scan_words = scanning(workgroup, device, tune.subgroup)
   local counters = counters_for(keys, workgroup)
   local budget = dispatch.shared_budget(tune.residents, device) // 4
   local room = (budget - counters - scan_words - 2) // 32 * 32
@@ -44,21 +47,59 @@ function grouped.scatter_shape(keys, scans_totals, tune, device)
     return nil, ("counters for %d keys leave no shared memory to stage in"):format(keys)
   end
   local scans = scans_totals and room >= counters
-  local windows = dispatch.divide_up(block, room)
+  local window = dispatch.round_up(dispatch.divide_up(block, dispatch.divide_up(block, room)), 32)
   return {
     subgroup = subgroup,
+    room = room,
     defines = {
       WORKGROUP = workgroup,
       ITEMS = tune.items,
       SUBGROUP = subgroup,
       KEYS = counters,
-      WINDOW = dispatch.round_up(dispatch.divide_up(block, windows), 32),
+      WINDOW = window,
+      STAGE_WORDS = math.max(window, scans and counters or 0),
       SCANS_TOTALS = scans,
     },
   }
 end
 
--- The same for a shader that includes tally.glsl.
+-- More tiles need a longer block to keep runs long. Fewer do better with a short one, which lets
+-- several workgroups overlap on a core.
+local function preferred(tiles)
+  if tiles <= 32 then
+    return 256, 4096, 4
+  elseif tiles <= 128 then
+    return 512, 16384, 2
+  end
+  return 1024, LONGEST_BLOCK, 1
+end
+
+-- The workgroups that a small frame is spread over.
+function grouped.wave(workgroup)
+  return workgroup > 256 and ONE_WAVE or 2 * ONE_WAVE
+end
+
+-- A workgroup, items and residents for grouping by `keys` keys.
+function grouped.defaults(job, keys, tune, device)
+  local workgroup, block, residents = preferred(keys)
+  workgroup = math.min(workgroup, device.max_workgroup, device.cpu and 256 or 1024)
+  local share = dispatch.divide_up(job.n, grouped.wave(tune.workgroup or workgroup))
+  block = math.min(block, math.max(share, SHORTEST_BLOCK))
+  workgroup =
+    math.min(workgroup, dispatch.power_of_two_above(block) // 8, LONGEST_BLOCK // (tune.items or 8))
+  workgroup = tune.workgroup or dispatch.power_of_two_below(math.max(workgroup, 32))
+  local most_items =
+    math.min(device.cpu and 8 or 64, math.max(LONGEST_BLOCK // workgroup // 8 * 8, 8))
+  local items = tune.items
+    or math.min(dispatch.round_up(dispatch.divide_up(block, workgroup), 8), most_items)
+  local chosen = { workgroup = workgroup, items = items, residents = residents }
+  if not grouped.scatter_shape(keys, true, chosen, device) then
+    chosen.residents = 1
+  end
+  return chosen
+end
+
+-- The defines and the subgroup size of a shader that includes tally.glsl.
 function grouped.tally_shape(keys, tune, device)
   local block = tune.workgroup * tune.items
   local workgroup = dispatch.power_of_two_below(tune.workgroup)
@@ -78,39 +119,53 @@ function grouped.blocks(job, tune)
   return math.max(dispatch.divide_up(job.n, tune.workgroup * tune.items), 1)
 end
 
--- Completes a pass whose shader includes blocks.glsl. `spec.fine_bits` low bits of a tile id are
--- left out of its key, each 2^`spec.slab_bits` features are counted apart, and a small frame is
--- spread over `spec.wave` workgroups.
+-- Why the workgroups of a scatter of `shape` cannot add up all blocks' runs themselves, as
+-- tiles.glsl does with FEW_BLOCKS; or nil.
+function grouped.too_many_to_sum(job, shape, tune)
+  if not shape.defines.SCANS_TOTALS then
+    return "scan=summed needs more shared memory or storage bindings"
+  elseif grouped.blocks(job, tune) * shape.defines.KEYS > MOST_SUMMED * tune.workgroup then
+    return "scan=summed is for a few blocks"
+  end
+  return nil
+end
+
+-- Completes a pass whose shader includes blocks.glsl. `spec` has:
+--   wave       the workgroups that a small frame is spread over
+--   few        optional: whether the scatter adds up the blocks' runs itself
+--   fine_bits  optional: the low bits of a tile id that are left out of its key
+--   slabs, pieces  optional, for bin/split
 function grouped.over_blocks(pass, shape, job, spec, tune, device)
   local blocks = grouped.blocks(job, tune)
-  local slabs = math.max(dispatch.divide_up(job.n, 1 << spec.slab_bits), 1)
   return dispatch.merge(pass, {
     defines = dispatch.merge(shape.defines, pass.defines or {}, {
       ID_BITS = grouped.id_bits(job.tiles),
-      FINE_BITS = spec.fine_bits,
+      FINE_BITS = spec.fine_bits or 0,
+      SLABS = spec.slabs or 1,
       ROW = tune.workgroup * BUNDLE,
+      FEW_BLOCKS = spec.few and blocks or nil,
     }),
     subgroup = shape.subgroup,
     groups = dispatch.fold(blocks, device),
-    push = { job.n, job.tiles, math.min(spec.wave, blocks), slabs, spec.slab_bits },
+    push = { job.n, job.tiles, math.min(spec.wave, blocks), spec.pieces or 0 },
   })
 end
 
 -- The pass that saves tile ids in `spec.ids`, counts their keys into `spec.counts` and lists each
--- block's runs in "runs".
+-- block's runs in "runs". `spec.in_order` is the subgroup size of an ordered scatter.
 function grouped.count(job, spec, tune, device)
-  local keys, blocks = dispatch.divide_up(job.tiles, 1 << spec.fine_bits), grouped.blocks(job, tune)
+  local keys = dispatch.divide_up(job.tiles, 1 << (spec.fine_bits or 0))
+  local blocks = grouped.blocks(job, tune)
   local pass = {
     name = "count",
     shader = "bin/count.comp",
-    defines = { TOGETHER = tune.items >= MANY_ITEMS and 2 or 1 },
+    defines = { TOGETHER = tune.items >= MANY_ITEMS and 2 or 1, IN_ORDER = spec.in_order },
     bind = { "grid", "points", spec.ids, spec.counts, "runs" },
-    cost = {
-      bytes = 8 * job.n + grouped.id_bytes(job) + 4 * blocks * keys,
-      atomics = blocks * keys,
-      addresses = keys,
-    },
+    cost = { bytes = 8 * job.n + grouped.id_bytes(job) + 4 * blocks * keys },
   }
+  if not spec.in_order and not spec.few then
+    pass.cost.atomics, pass.cost.addresses = blocks * keys, keys
+  end
   return grouped.over_blocks(pass, grouped.tally_shape(keys, tune, device), job, spec, tune, device)
 end
 

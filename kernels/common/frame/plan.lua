@@ -1,4 +1,5 @@
--- The plan that the frame methods share: reset, filter, prepare, count, scan, scatter, centroids.
+-- The plan of the frame methods that chain indirect dispatches:
+-- reset, filter, prepare, count, scan, scatter, centroids.
 -- Each brings its own count.comp and scatter.comp, and filter.comp unless it names another shader.
 local dispatch = use("dispatch")
 local indirect = use("indirect")
@@ -7,7 +8,7 @@ local scan = use("scan")
 local frame = {}
 
 frame.GRID = { "camera", size = 32 }
-local QUERY = { "camera", offset = 256, size = 32 }
+frame.QUERY = { "camera", offset = 256, size = 32 }
 local TILE_WORKGROUP = 128
 local SUM_BYTES, LAUNCH_BYTES = 16, 16
 
@@ -46,7 +47,7 @@ function frame.plan(job, spec, device)
     name = "filter",
     shader = "filter.comp",
     groups = dispatch.fold(dispatch.divide_up(job.n, spec.filter_block), device),
-    bind = { QUERY, "points", "attrs", "survivors", "total" },
+    bind = { frame.QUERY, "points", "attrs", "survivors", "total" },
   }
   local zeroed = { frame.GRID, "sums", "counts", "total", "launch" }
   local prepare = over_tiles("prepare", zeroed, SUM_BYTES + 4, job, device)

@@ -29,9 +29,15 @@ void add_offsets(uint tile, uvec2 offsets) {
             atomicAdd(sums[low_word(tile, axis) + tile_count()], 1u);
 }
 
-float sum_of_offsets(uint tile, uint axis) {
-    uint low = low_word(tile, axis);
-    return ldexp(float(sums[low + tile_count()]), 32) + float(sums[low]);
+vec2 sum_of_offsets(uint tile) {
+    uvec2 low = uvec2(low_word(tile, 0u), low_word(tile, 1u)), high = low + tile_count();
+    return ldexp(vec2(sums[high.x], sums[high.y]), ivec2(32)) + vec2(sums[low.x], sums[low.y]);
+}
+
+vec2 centroid_of(uint tile, uint count, vec2 sum) {
+    vec2 corner = vec2(tile % grid_dims().x, tile / grid_dims().x);
+    vec2 mean = corner + sum / (float(max(count, 1u)) * STEPS_PER_TILE);
+    return count > 0u ? grid.origin + mean / grid.inv_size : vec2(0.0);
 }
 
 #endif
