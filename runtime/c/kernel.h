@@ -8,6 +8,7 @@ typedef struct {
     uint32_t set_count;
     VkPipelineLayout layout;
     VkPipeline handle;
+    bool borrowed; /* from an earlier pass */
 } tilesweep_pipeline;
 
 struct tilesweep_kernel {
@@ -83,6 +84,21 @@ static VkResult tilesweep_create_pipeline(const tilesweep_device *device,
     return result;
 }
 
+static bool tilesweep_borrow(tilesweep_kernel *kernel, uint32_t index) {
+    const tilesweep_dispatch *pass = kernel->variant->passes[index].dispatch;
+    for (uint32_t i = 0; i < index; i++) {
+        const tilesweep_dispatch *other = kernel->variant->passes[i].dispatch;
+        if (other && other->spirv.words == pass->spirv.words &&
+            strcmp(other->entry, pass->entry) == 0 && other->subgroup == pass->subgroup &&
+            other->push.count == pass->push.count) {
+            kernel->pipelines[index] = kernel->pipelines[i];
+            kernel->pipelines[index].borrowed = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 static VkResult tilesweep_build(tilesweep_kernel *kernel, const tilesweep_params *params,
                                 tilesweep_error *error) {
     VkResult result = tilesweep_open(&kernel->device, params, error);
@@ -98,7 +114,7 @@ static VkResult tilesweep_build(tilesweep_kernel *kernel, const tilesweep_params
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = 0; result == VK_SUCCESS && i < variant->pass_count; i++) {
         const tilesweep_dispatch *pass = variant->passes[i].dispatch;
-        if (!pass)
+        if (!pass || tilesweep_borrow(kernel, i))
             continue;
         result = tilesweep_create_layout(&kernel->device, pass, &kernel->pipelines[i]);
         if (result == VK_SUCCESS)
@@ -142,6 +158,8 @@ void tilesweep_destroy(tilesweep_kernel *kernel) {
     const tilesweep_params *params = &device->params;
     for (uint32_t i = 0; kernel->pipelines && i < kernel->variant->pass_count; i++) {
         const tilesweep_pipeline *pipeline = &kernel->pipelines[i];
+        if (pipeline->borrowed)
+            continue;
         device->DestroyPipeline(params->device, pipeline->handle, params->allocator);
         device->DestroyPipelineLayout(params->device, pipeline->layout, params->allocator);
         for (uint32_t set = 0; set < pipeline->set_count; set++)

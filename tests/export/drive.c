@@ -45,11 +45,14 @@ static void transfer_buffers(const Heap *heap, const Slot *slot, int frame, bool
 
 static void record(const Gpu *gpu, const Heap *heap, const it_kernel *kernel, const Slot *slot,
                    int frame) {
+    transfer_buffers(heap, slot, frame, false);
+#ifdef NO_BLOCK
+    (void)kernel;
+#else
     char name[64];
     it_block block;
     snprintf(name, sizeof name, "%d.block", frame);
     transfer(name, &block, sizeof block, false);
-    transfer_buffers(heap, slot, frame, false);
     if (frame % SLOTS == 0) {
         require(it_pack_block(kernel, &block, heap->mapped + slot->buffers[0].offset, &error));
     } else {
@@ -62,6 +65,7 @@ static void record(const Gpu *gpu, const Heap *heap, const it_kernel *kernel, co
         it_record_count(slot->frame, gpu->commands, slot->count.buffer, slot->count.offset);
 #endif
     }
+#endif
     if (frame == 1)
         it_record_constants(slot->frame, gpu->commands);
     it_record(slot->frame, gpu->commands);

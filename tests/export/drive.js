@@ -74,7 +74,7 @@ async function refusals(device, block) {
     overlap: () => bind({ binned: buffer }),
     shared: () => bind({ grid: { buffer: both }, binned: { buffer: both, offset: 256 } }),
     fixed: () => fixed.bind(buffersFor(device, fixed)).write(block),
-    limits: () => create(posing(device, { limits: { maxComputeWorkgroupStorageSize: 0 } })),
+    limits: () => create(posing(device, { limits: { maxComputeInvocationsPerWorkgroup: 8 } })),
   };
   const said = {};
   for (const [name, mistake] of Object.entries(mistakes)) {

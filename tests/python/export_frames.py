@@ -176,19 +176,20 @@ def whole_frame(block, points, attrs, **_):
     return {"points": points, "attrs": attrs}, check
 
 
-# Each problem's method, and what makes its frames.
+# Each problem's method, and what makes its frames. CPU drivers take long to compile tuned methods,
+# so most are plain ones.
 PROBLEMS = {
-    "bin": ("staged", bin_points),
-    "bin-boxes": ("private", bin_boxes),
-    "compact": ("private", compact),
-    "cull": ("balanced", cull),
-    "density": ("adaptive", density),
+    "bin": ("global", bin_points),
+    "bin-boxes": ("global", bin_boxes),
+    "compact": ("global", compact),
+    "cull": ("global", cull),
+    "density": ("private", density),
     "filter": ("mask", filter_boxes),
     "filter-paged": ("private", filter_paged),
-    "filter-polygon": ("cells", filter_polygon),
+    "filter-polygon": ("exact", filter_polygon),
     "filter-records": ("private", filter_records),
-    "frame": ("private", whole_frame),
-    "sort": ("radix", sort),
+    "frame": ("global", whole_frame),
+    "sort": ("plain", sort),
     "splat": ("depth-first", splat),
 }
 

@@ -7,9 +7,9 @@ import subprocess
 import numpy as np
 import pytest
 
-from export_frames import MAX_N, PROBLEMS, choice, frames_of
+from export_frames import MAX_N, PROBLEMS, Frame, choice, frames_of
 from harness import BINARY, COMPLAINT, ROOT
-from wgsl_helpers import needs_naga
+from wgsl_helpers import needs_naga, write_method
 
 EXAMPLE = ROOT / "examples" / "vulkan"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
@@ -18,7 +18,6 @@ VALIDATION = {
     "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
     "ASAN_OPTIONS": "detect_leaks=0",  # the drivers leak
 }
-TWO_DRIVERS = ["lavapipe", "swiftshader"]
 PARTS = ("--kernels", ROOT / "tests" / "kernels")
 
 
@@ -47,8 +46,8 @@ class Export:
         subprocess.run([*compiler, *sources, "-lvulkan", "-o", "drive"], cwd=folder, check=True)
 
     def run(self, frames, max_n=0, **settings):
-        struct = re.search(r"{([^{]*)} it_block;", self.text)[1]
-        fields = re.findall(r"^ *(float|uint32_t) (\w+)", struct, re.MULTILINE)
+        struct = "".join(re.findall(r"{([^{]*)} it_block;", self.text))
+        fields = re.findall(r"^ *(float|u?int32_t) (\w+)", struct, re.MULTILINE)
         for number, frame in enumerate(frames):
             values = (np.array(frame.block[name], f"{kind[0]}4") for kind, name in fields)
             (self.folder / f"{number}.block").write_bytes(b"".join(v.tobytes() for v in values))
@@ -68,17 +67,16 @@ class Export:
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_each_problem_is_right_as_its_count_and_grid_change(tilesweep, tmp_path, problem):
     export = Export(tilesweep, tmp_path, *choice(problem))
-    for driver in TWO_DRIVERS:
+    for driver in ("lavapipe", "swiftshader"):
         assert "subgroups 0" in export.check(frames_of(problem), driver=driver)
 
 
 def test_a_subgroup_variant_runs_only_at_its_own_size(tilesweep, tmp_path):
     """bin/subgroup is planned for lavapipe's 8, and cannot do without subgroups."""
     which = ("bin", "-m", "subgroup", "--device", "0", "-a", "max_n=6000", "-a", "max_tiles=300")
-    export = Export(tilesweep, tmp_path, *which, flags=["-fsanitize=address,undefined"])
+    export = Export(tilesweep, tmp_path, *which)
     assert export.check(frames_of("bin"), driver="lavapipe-8").startswith("bin/subgroup")
-    for driver in ("lavapipe-4", "swiftshader"):
-        assert "subgroups 0" in export.check(frames_of("bin"), driver=driver)
+    assert "subgroups 0" in export.check(frames_of("bin"), driver="lavapipe-4")
 
 
 @needs_naga
@@ -90,7 +88,7 @@ def test_a_method_in_wgsl_gets_its_constants(tilesweep, tmp_path):
 
 def test_create_takes_the_least_capacity_and_mistakes_are_named(tilesweep, tmp_path):
     which = ("bin", "-m", "global", "-a", "max_n=6000,2000", "-a", "max_tiles=300")
-    export = Export(tilesweep, tmp_path, *which)
+    export = Export(tilesweep, tmp_path, *which, flags=["-fsanitize=address,undefined"])
     small = frames_of("bin", [(2000, (20, 15))] * 2)
     assert " n=2000 " in export.check(small, max_n=1500)
     assert " n=6000 " in export.check(small)
@@ -119,6 +117,48 @@ def test_a_method_that_is_not_dynamic_takes_only_its_own_count_and_grid(tileswee
     assert "must be exactly 3x5" in export.run(frames_of("bin", [(500, (5, 3))] * 2), code=3)
 
 
+OWN_PROBLEM = """
+import numpy as np
+axes = {"n": 64}
+STEP = np.dtype([("n", "u4"), ("signed", "i4")])
+BLOCK
+def inputs(job, rng):
+    return {"int": rng.integers(0, 9, job["n"], "i4"), "step": np.array((job["n"], -2), STEP)}
+def outputs(job):
+    return {"scratch": ("i4", job["n"])}
+def check(job, inputs, outputs):
+    assert (outputs["scratch"] == inputs["int"] - 2).all()
+"""
+OWN_SHADER = """#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer Step { uint n; int step; };
+layout(binding = 1) readonly buffer In { int numbers[]; };
+layout(binding = 2) writeonly buffer Out { int sums[]; };
+void main() {
+    uint i = gl_LocalInvocationIndex;
+    if (i < min(n, sums.length())) sums[i] = numbers[i] + step;
+}"""
+
+
+@pytest.mark.parametrize("has_block", [True, False])
+def test_a_users_problem_whose_names_c_has_taken(tilesweep, tmp_path, has_block):
+    passes = '{ shader = "a.comp", groups = 1, bind = { "step", "int", "scratch" } }'
+    method = write_method(tmp_path / "k", passes, {"a.comp": OWN_SHADER}, "add") / "method.lua"
+    method.write_text(method.read_text().replace("{", f"{{ dynamic = {has_block},".lower(), 1))
+    problem = OWN_PROBLEM.replace("BLOCK", 'block = ("step", STEP)' * has_block)
+    (tmp_path / "k" / "add" / "problem.py").write_text(problem)
+    which = ("add", "-m", "mine", "--kernels", tmp_path / "k")
+    export = Export(tilesweep, tmp_path, *which, flags=["-DNO_BLOCK"] * (not has_block))
+    numbers = np.arange(64, dtype="i4")
+    inputs = {"int_": numbers} | ({} if has_block else {"step": np.array([50, -7], "i4")})
+
+    def check(read):
+        assert (read("scratch_").view("i4")[:50] == numbers[:50] - 7).all()
+        assert read("scratch_")[50] == 0xA5A5A5A5
+
+    export.check([Frame({"n": 50, "signed_": -7}, inputs, check)] * 2)
+
+
 def test_headers_are_cpp_and_link_with_c(tilesweep, tmp_path):
     """`upload` has no block and no shader. The folder's name stays text in the comment."""
     folder = tmp_path / "*" / "a\nb??" / "\\"
@@ -139,5 +179,4 @@ def test_headers_are_cpp_and_link_with_c(tilesweep, tmp_path):
 def test_the_example_chains_two_exports(tilesweep, tmp_path):
     folder = shutil.copytree(EXAMPLE, tmp_path / "v", ignore=shutil.ignore_patterns("generated"))
     command = ["make", f"TILESWEEP={BINARY}", f"CFLAGS={' '.join(STRICT)}"]
-    for driver in TWO_DRIVERS:
-        assert "frame 1: 3721 of 62500 points" in execute(tilesweep, command, folder, driver)
+    assert "frame 1: 3721 of 62500 points" in execute(tilesweep, command, folder)

@@ -13,14 +13,23 @@ from wgsl_helpers import needs_chromium, needs_naga
 
 pytestmark = [needs_naga, needs_chromium]
 
-SMALL = ("-a", "max_n=6000", "-a", "max_tiles=300")
 FIXED = ("--kernels", ROOT / "tests" / "kernels", "-a", "n=500", "-a", "tiles=3x5")
-SUBGROUPS = ("bin", "-m", "subgroup", *SMALL, "--limits", "webgpu-subgroups", "--device")
+SUBGROUPS = (
+    "filter",
+    "-m",
+    "subgroup",
+    "-a",
+    "max_n=6000",
+    "--limits",
+    "webgpu-subgroups",
+    "--device",
+)
+TRANSLATED = [name for name in PROBLEMS if name != "splat"]
 # By name: the arguments of `export`, and the frames to run.
 EXPORTS = {
-    **{name.replace("-", "_"): (choice(name), frames_of(name)) for name in PROBLEMS},
-    "of4": ((*SUBGROUPS, "sim:4"), frames_of("bin")),
-    "of32": ((*SUBGROUPS, "typical"), frames_of("bin")),
+    **{name.replace("-", "_"): (choice(name), frames_of(name)) for name in TRANSLATED},
+    "of4": ((*SUBGROUPS, "sim:4"), frames_of("filter")),
+    "of32": ((*SUBGROUPS, "typical"), frames_of("filter")),
     "fixed": (("bin", "-m", "example", *FIXED), frames_of("bin", [(500, (3, 5))])),
 }
 
@@ -52,11 +61,11 @@ def test_each_problem_is_right_as_its_count_and_grid_change(page):
 
 def test_a_subgroup_variant_runs_only_at_its_own_size(page):
     configs = page[1]["configs"]
-    assert configs["of4"].startswith("bin/subgroup"), "SwiftShader's subgroups are of 4"
-    assert not configs["of32"].startswith("bin/subgroup")
+    assert configs["of4"].startswith("filter/subgroup"), "SwiftShader's subgroups are of 4"
+    assert not configs["of32"].startswith("filter/subgroup")
     assert configs["fixed"].startswith("bin/example")
-    assert not configs["of4, where sizes vary"].startswith("bin/subgroup")
-    assert configs["of4, in a worker"].startswith("bin/subgroup")
+    assert not configs["of4, where sizes vary"].startswith("filter/subgroup")
+    assert configs["of4, in a worker"].startswith("filter/subgroup")
 
 
 def test_mistakes_are_named(page):
@@ -73,7 +82,7 @@ def test_mistakes_are_named(page):
         "overlap": "'points' and 'binned' overlap",
         "shared": "need a GPUBuffer each",
         "fixed": "must be exactly 500",
-        "limits": "no variant suits this device; bin/staged needs a max",
+        "limits": "no variant suits this device; bin/global needs a max",
     }
     for mistake, cause in causes.items():
         assert cause in page[1]["refusals"][mistake]

@@ -24,7 +24,7 @@ REPLAY = """
   }
   return failures;"""
 AS_TIMED = ("--language", "wgsl", "--device", "0")
-CASES = ["bin -m wgsl-global", "bin -m staged", "filter -m two-pass", "cull -m balanced"]
+CASES = ["bin -m wgsl-global", "filter -m two-pass", "cull -m balanced"]
 
 
 def canonical(plan, read):

@@ -38,16 +38,23 @@ def _braces(*items: object) -> str:
     return f"{{{', '.join(str(i).lower() if isinstance(i, bool) else str(i) for i in items)}}}"
 
 
-def _members(library: Library) -> list[tuple[str, str]]:
-    """Each buffer's name in C, and its role."""
-    taken, members = {*_KEYWORDS.split(), _SCRATCH}, []
-    for buffer in library.buffers:
-        member = re.sub(r"\W|^(?=\d)", "_", buffer["name"], flags=re.ASCII)
+def _identifiers(names: Iterable[str], *reserved: str) -> dict[str, str]:
+    """What each of a struct's members is called in C and C++."""
+    taken, found = {*_KEYWORDS.split(), *reserved}, {}
+    for name in names:
+        member = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
         while member in taken:
             member += "_"
         taken.add(member)
-        members.append((member, buffer["role"]))
-    return [*members, (_SCRATCH, "")]
+        found[name] = member
+    return found
+
+
+def _members(library: Library) -> list[tuple[str, str]]:
+    """Each buffer's name in C, and its role."""
+    roles = {buffer["name"]: buffer["role"] for buffer in library.buffers}
+    members = _identifiers(roles, _SCRATCH)
+    return [*((members[name], role) for name, role in roles.items()), (_SCRATCH, "")]
 
 
 def _vulkan_minor(entry: Entry) -> int:
@@ -195,6 +202,7 @@ def files_of(library: Library) -> dict[str, bytes]:
         api=_source("api.h", name).partition("\n")[2],
         runtime="\n\n".join(_source(source, name) for source in sources),
         members=_members(library),
+        in_c=_identifiers(field.name for field in library.fields),
         features=[f"{name}_{feature}".upper() for feature in features],
         data=data.text(),
         variants=variants,
