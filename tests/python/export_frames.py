@@ -190,7 +190,7 @@ PROBLEMS = {
     "filter-records": ("private", filter_records),
     "frame": ("global", whole_frame),
     "sort": ("plain", sort),
-    "splat": ("depth-first", splat),
+    "splat": ("entries", splat),
 }
 
 

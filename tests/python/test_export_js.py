@@ -24,10 +24,10 @@ SUBGROUPS = (
     "webgpu-subgroups",
     "--device",
 )
-TRANSLATED = [name for name in PROBLEMS if name != "splat"]
+QUICK = [name for name in PROBLEMS if name != "splat"]  # SwiftShader takes long to compile it
 # By name: the arguments of `export`, and the frames to run.
 EXPORTS = {
-    **{name.replace("-", "_"): (choice(name), frames_of(name)) for name in TRANSLATED},
+    **{name.replace("-", "_"): (choice(name), frames_of(name)) for name in QUICK},
     "of4": ((*SUBGROUPS, "sim:4"), frames_of("filter")),
     "of32": ((*SUBGROUPS, "typical"), frames_of("filter")),
     "fixed": (("bin", "-m", "example", *FIXED), frames_of("bin", [(500, (3, 5))])),

@@ -1,6 +1,7 @@
 """`tilesweep survey` on a real driver. test_presets.py checks what its preset measures."""
 
 import json
+import re
 import shutil
 import signal
 
@@ -55,6 +56,10 @@ def test_it_measures_reports_advises_and_resumes(survey, tilesweep, tmp_path):
         assert f"\n{problem}: " in first.out
         assert command in first.out
         assert command in (out / "report/index.html").read_text()
+
+    export = re.search(r"^tilesweep (export .*)", (ROOT / "README.md").read_text(), re.MULTILINE)
+    words = export[1].replace("places", "out").split()
+    assert "up to 4,194,304 features" in tilesweep(*words, cwd=tmp_path, code=0).stdout
 
     (out / "run.json").write_text(json.dumps({"format": 1}))  # of some other run
     assert survey("--kernels", "own").out == first.out.replace("--from out ", "--from out/results ")
