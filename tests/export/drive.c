@@ -50,7 +50,7 @@ static void record(const Gpu *gpu, const Heap *heap, const it_kernel *kernel, co
     (void)kernel;
 #else
     char name[64];
-    it_block block;
+    it_block block = {.n = 0};
     snprintf(name, sizeof name, "%d.block", frame);
     transfer(name, &block, sizeof block, false);
     if (frame % SLOTS == 0) {
