@@ -68,7 +68,8 @@ typedef struct {
 
 #define BRIDGE_VARIABLE "TILESWEEP_BRIDGE"
 
-extern const DeviceKind VULKAN_DEVICES, HOST_DEVICES;
+extern const DeviceKind VULKAN_DEVICES, HOST_DEVICES, SIMULATOR_DEVICES, CHROMIUM_DEVICES,
+    DAWN_DEVICES, BROWSER_DEVICES;
 /* Never named by --device: it runs each peer beside the device that is. */
 Device *peer_device_open(void);
 

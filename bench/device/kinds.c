@@ -1,7 +1,5 @@
 /* The kinds of device that --device can name. */
 #include "device/device.h"
-#include "device/simulator.h"
-#include "device/webgpu/device.h"
 
 #include <string.h>
 

@@ -4,8 +4,6 @@
 
 #include "device/device.h"
 
-extern const DeviceKind SIMULATOR_DEVICES;
-
 /* Needs no device, and any thread may call it. The bundle was compiled for `limits`. */
 Runner *simulator_runner(const Scene *scene, const Bundle *bundle, const Limits *limits,
                          Error *err);

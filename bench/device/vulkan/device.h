@@ -29,4 +29,7 @@ bool vulkan_load(VulkanDevice *device, const Scene *scene, const Bundle *bundle,
 bool vulkan_load_own(VulkanDevice *device, const BundleBuffer *buffer, GpuBuffer **slot,
                      Error *err);
 
+/* Frees the shared buffers from index `first` on. */
+void vulkan_release(VulkanDevice *device, uint32_t first);
+
 Runner *vulkan_runner(Device *device, const RunnerParams *params, Error *err);

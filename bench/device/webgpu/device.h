@@ -18,8 +18,6 @@ typedef struct {
     double upload_us;
 } WebgpuDevice;
 
-extern const DeviceKind CHROMIUM_DEVICES, DAWN_DEVICES, BROWSER_DEVICES;
-
 /* Sets the description, the limits and the clock from the reply to "describe". */
 void webgpu_describe(WebgpuDevice *device, const json_t *reply);
 Runner *webgpu_runner(Device *device, const RunnerParams *params, Error *err);
