@@ -1,41 +1,61 @@
--- The tuned methods beside CUB at 4M and 64M, and on skewed data (build the peer with `make cub`)
+-- The tuned methods beside CUB, on generated data and each --data set (build it with `make cub`)
 local entries = {}
 
 local function add(problem, methods, axes, limits)
-  axes.dataset = axes.dataset or "uniform"
-  entries[#entries + 1] = { problem = problem, methods = methods, axes = axes, limits = limits }
-end
-
-local SIZES = { "4M", "64M" }
-local TUNED_FILTERS = { "private", "mask", "lookback" }
-local TILES = { 16, 1024, 4096, 65536 }
-
-add("bin", { "staged" }, { n = SIZES, tiles = { 16, 1024, 4096 } })
-add("bin", { "split" }, { n = SIZES, tiles = TILES })
-add("bin", { "radix" }, { n = SIZES, tiles = { 1024, 4096 } })
-add("bin", { "staged" }, { n = "4M" }, "webgpu")
-add("filter", TUNED_FILTERS, { n = SIZES })
-add("filter", TUNED_FILTERS, { n = "4M", survival = { 0.01, 0.1, 0.9, 1 } })
-add("sort", { "radix", "onesweep" }, { n = SIZES })
-add("cull", { "balanced" }, { n = "64M", dataset = { "uniform", "hotspot" } })
-
--- CUB in each formulation that has been its fastest. `packed` declines where it does not fit.
-local BINS = { "pairs", "kept-indices", "packed" }
-local FILTERS = { "flag-bits", "if-transform", "flags" }
-add("bin", { "cub" }, { n = SIZES, tiles = TILES, formulation = BINS })
-add("filter", { "cub" }, { n = SIZES, formulation = FILTERS })
-add("filter", { "cub" }, { n = "4M", survival = { 0.01, 0.1, 0.9, 1 }, formulation = FILTERS })
-add("sort", { "cub" }, { n = SIZES })
-
--- Skewed data, and 2M features of each --data set beside as many uniform ones.
-local SKEWED = { bin = { "staged", "split", "radix" }, filter = TUNED_FILTERS }
-for _, problem in ipairs({ "bin", "filter" }) do
-  add(problem, SKEWED[problem], { n = "4M", dataset = { "clustered", "hotspot" } })
-  add(problem, SKEWED[problem], { n = "4M", order = "tiled" })
-  if #data > 0 then
-    local datasets = { "uniform", table.unpack(data) }
-    add(problem, SKEWED[problem], { n = "2M", dataset = datasets, order = { "given", "shuffled" } })
+  local own = { n = "4M", dataset = "uniform" }
+  for name, values in pairs(axes) do
+    own[name] = values
   end
+  entries[#entries + 1] = { problem = problem, methods = methods, axes = own, limits = limits }
 end
-add("sort", { "radix", "onesweep" }, { n = "4M", dataset = { "clustered", "hotspot" } })
+
+-- CUB runs in each formulation that can be its fastest there.
+local function race(problem, methods, formulations, axes)
+  add(problem, methods, axes)
+  add(problem, { "cub" }, axes)
+  entries[#entries].axes.formulation = formulations
+end
+
+local CLUSTERED = { "clustered", table.unpack(data) }
+local SKEWED = { "hotspot", table.unpack(CLUSTERED) }
+
+local KEPT, KEPT_OR_PACKED = "kept-indices", { "kept-indices", "packed" }
+race("bin", { "staged", "stable" }, KEPT_OR_PACKED, { tiles = { 16, 1024 } })
+race("bin", { "staged", "stable" }, KEPT_OR_PACKED, { dataset = CLUSTERED })
+race("bin", { "staged", "stable" }, KEPT, { n = "64M" })
+race("bin", { "staged", "split", "radix" }, KEPT, { tiles = 4096 })
+race("bin", { "split", "radix" }, KEPT, { tiles = { 65536, "1920x1080" } })
+add("bin", { "radix" }, {})
+add("bin", { "staged" }, {}, "webgpu")
+add("bin", { "split" }, { tiles = "120x68" }, "webgpu")
+
+race("bin-boxes", { "anchored", "regions" }, "all", { box = { 0.5, 2 } })
+local DEPTH_FIRST = { "depth-first", "saved-footprints" }
+race("splat", { "depth-first" }, "all", { n = "1M", tiles = "120x68" })
+race("splat", { "depth-first" }, DEPTH_FIRST, { n = "6M", tiles = "120x68" })
+
+local FILTERS = { "private", "mask" }
+race("filter", { "lookback", table.unpack(FILTERS) }, { "flag-bits", "if-transform" }, {})
+race("filter", FILTERS, "if-transform", { n = "64M" })
+
+local SORTS = { "onesweep" }
+race("sort", SORTS, "pairs", { n = { "1K", "16K", "100K", "1M", "4M", "13M", "64M" } })
+race("sort", SORTS, "pairs", { n = { "4M", "13M" }, dataset = CLUSTERED })
+race("sort", SORTS, "pairs", { keys = { "equal", "sorted", "reversed", "awkward" } })
+race("sort", SORTS, "pairs", { key_bits = 16 })
+race("sort", SORTS, "pairs", { values = "none" })
+race("sort", SORTS, KEPT, { key_type = "f32", values = "index" })
+
+local HEAT, HISTOGRAMS = { "adaptive" }, { "histogram", "histogram-keys" }
+race("density", HEAT, HISTOGRAMS, { tiles = { 16, 256 } })
+race("density", HEAT, "all", { tiles = 4096 })
+race("density", HEAT, HISTOGRAMS, { tiles = 4096, dataset = SKEWED })
+race("density", HEAT, "sort", { tiles = { "256x256", "3840x2160" } })
+race("density", HEAT, "all", { tiles = "256x256", dataset = SKEWED })
+race("density", HEAT, "sort", { tiles = "3840x2160", dataset = CLUSTERED })
+race("density", HEAT, "sort", { tiles = 4096, weights = "u32" })
+
+-- These have no peer, and stand against the streaming pass.
+add("frame", { "staged" }, { n = { "100K", "4M" } })
+add("filter-polygon", { "cells" }, { vertices = { 64, 4096 } })
 return entries
