@@ -22,7 +22,7 @@ return function(job, spec, device)
   local weighted = job.weights == "u32"
   return {
     passes = {
-      spec.fill and { name = "reset", fill = "counts", value = 0 } or reset(job, device),
+      reset(job, device),
       {
         name = "count",
         shader = "count.comp",

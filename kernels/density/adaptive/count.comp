@@ -1,6 +1,6 @@
 #version 450
 // Sums in shared memory, in the way that suits this frame's grid. See method.lua.
-#include "rounds.glsl"
+#include "share.glsl"
 layout(local_size_x = WORKGROUP) in;
 
 shared uint table[COUNTERS];
@@ -11,33 +11,32 @@ void clear_table(uint used) {
     barrier();
 }
 
+void add_in_slice(uint at, uint amount) {
+    if (SLICES == 1 || at < COUNTERS)
+        atomicAdd(table[at], amount);
+}
+
 // The table has a counter for each tile of one slice of the grid. Neighbouring workgroups read the
 // same share for different slices, so that it comes from memory once.
 void count_slice(Share share, uint first_tile) {
-    uint own_tiles = min(tile_count() - first_tile, COUNTERS);
-    // With few tiles, each has several counters, so that fewer invocations meet at one.
-    uint copy_bits = COPY_BITS > 0 ? min(uint(findMSB(COUNTERS / own_tiles)), COPY_BITS) : 0u;
-    uint copies = 1u << copy_bits, copy = gl_LocalInvocationIndex & (copies - 1u);
-    clear_table(own_tiles << copy_bits);
+    uint me = gl_LocalInvocationIndex, own_tiles = min(tile_count() - first_tile, COUNTERS);
+    clear_table(own_tiles);
 
-    for (uint first = share.begin; first < share.end; first += ROUND) {
-        load_round(first, share.end);
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-            uint at = tiles[i] - first_tile;
-            if (amounts[i] != 0u && (SLICES == 1 || at < COUNTERS))
-                atomicAdd(table[at << copy_bits | copy], MERGE != 0 || WEIGHTED != 0 ? amounts[i] : 1u);
+    for (uint bundle = share.begin + me; bundle < share.end; bundle += WORKGROUP) {
+        load_bundle(bundle);
+        if (all_alike(tiles)) {
+            merge_runs();
+            add_in_slice(tiles[0] - first_tile, amounts[BUNDLE - 1u]);
+        } else {
+            [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+                add_in_slice(tiles[i] - first_tile, amounts[i]);
         }
     }
     barrier();
 
-    for (uint at = gl_LocalInvocationIndex; at < own_tiles; at += WORKGROUP) {
-        uint sum = 0u;
-        [[unroll]] for (uint other = 0u; other < 1u << COPY_BITS; other++)
-            if (other < copies)
-                sum += table[at << copy_bits | (other ^ copy)];
-        if (sum != 0u)
-            atomicAdd(counts[first_tile + at], sum);
-    }
+    for (uint at = me; at < own_tiles; at += WORKGROUP)
+        if (table[at] != 0u)
+            atomicAdd(counts[first_tile + at], table[at]);
 }
 
 #ifdef SLOT_BITS
@@ -55,18 +54,21 @@ uint slot_of(uint tile) {
 // In each round every feature bids for its tile's slot, and the last bid wins: most likely, one
 // for a crowded tile. Features of the other tiles go straight to memory, where they seldom meet.
 void count_cached(Share share) {
+    uint me = gl_LocalInvocationIndex;
     clear_table(SLOTS);
 
-    for (uint first = share.begin; first < share.end; first += ROUND) {
-        load_round(first, share.end);
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            if (amounts[i] != 0u)
+    for (uint first = share.begin; first < share.end; first += WORKGROUP) {
+        bool has_bundle = first + me < share.end;
+        load_bundle(has_bundle ? first + me : first);
+        merge_runs();
+        [[unroll]] for (uint i = 0u; i < BUNDLE; i++)
+            if (has_bundle && amounts[i] != 0u)
                 atomicExchange(table[SLOTS + slot_of(tiles[i])], tiles[i]);
         barrier();
 
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
+        [[unroll]] for (uint i = 0u; i < BUNDLE; i++) {
             uint slot = slot_of(tiles[i]);
-            if (amounts[i] != 0u) {
+            if (has_bundle && amounts[i] != 0u) {
                 if (table[SLOTS + slot] == tiles[i])
                     atomicAdd(table[slot], amounts[i]);
                 else
@@ -75,7 +77,7 @@ void count_cached(Share share) {
         }
         barrier();
 
-        for (uint slot = gl_LocalInvocationIndex; slot < SLOTS; slot += WORKGROUP) {
+        for (uint slot = me; slot < SLOTS; slot += WORKGROUP) {
             uint sum = table[slot];
             table[slot] = 0u;
             if (sum != 0u)
@@ -87,6 +89,8 @@ void count_cached(Share share) {
 #endif
 
 void main() {
+    if (group_index() == groups - 1u) // which has the shortest share
+        count_rest();
     bool fits = tile_count() <= SLICES * COUNTERS;
     uint slices = SLICES > 1 && fits ? DIVIDE_UP(tile_count(), COUNTERS) : 1u;
     Share share = share_of(group_index() / slices, groups / slices);

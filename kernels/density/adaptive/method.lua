@@ -7,39 +7,39 @@
 local density = use("density/plan")
 local dispatch = use("dispatch")
 
-local LANES = 32
+local BUNDLE = 8
+local FEWEST_COUNTERS, FEW_COUNTERS, MOST_COUNTERS = 256, 4096, 8192
 local MOST_ROUNDS = 64 -- of one workgroup, beyond which there are more workgroups
 
-local function defaults(_, _, device)
+-- A large table leaves room for one workgroup on a core, so there are fewer and larger ones.
+local function defaults(job, tune, device)
+  local wanted = dispatch.power_of_two_above(math.max(job.tiles, FEWEST_COUNTERS))
+  local counters = tune.counters or math.min(wanted, MOST_COUNTERS, device.max_shared_bytes // 4)
+  local large = counters > FEW_COUNTERS
+  local workgroup = device.cpu and 128 or large and 1024 or 512
   return {
-    workgroup = dispatch.workgroup_within(device.cpu and 128 or 512, device.max_workgroup),
-    counters = math.min(4096, device.max_shared_bytes // 4),
+    workgroup = dispatch.workgroup_within(workgroup, device.max_workgroup),
+    counters = counters,
+    groups = large and 128 or 256,
   }
 end
 
 local function plan(job, tune, device)
-  local round = tune.workgroup * tune.items
-  if tune.workgroup % LANES ~= 0 then
-    return nil, ("the workgroup is not a multiple of %d"):format(LANES)
-  elseif math.min(tune.items, tune.slices, tune.groups) < 1 or tune.counters < LANES then
-    return nil, ("needs an item, a slice, a group and %d counters"):format(LANES)
+  if math.min(tune.slices, tune.groups) < 1 or tune.counters < FEWEST_COUNTERS then
+    return nil, ("needs a slice, a workgroup and %d counters"):format(FEWEST_COUNTERS)
   end
   local slices = math.min(dispatch.divide_up(job.tiles, tune.counters), tune.slices)
   local cached = job.tiles > slices * tune.counters
-  local rounds = dispatch.divide_up(job.n, round)
+  local slots = dispatch.power_of_two_below(tune.counters // 2)
+  local rounds = dispatch.divide_up(job.n, tune.workgroup * BUNDLE)
   local groups = math.min(rounds * slices, math.max(tune.groups, slices, rounds // MOST_ROUNDS))
   return density(job, {
     groups = groups,
-    fill = tune.reset == "fill",
     defines = {
       WORKGROUP = tune.workgroup,
-      ITEMS = tune.items,
       COUNTERS = tune.counters,
       SLICES = slices,
-      SLOT_BITS = cached and dispatch.bits_for(tune.counters + 1) - 2 or nil,
-      STREAK = tune.streak,
-      MERGE = tune.merge,
-      COPY_BITS = tune.copy_bits,
+      SLOT_BITS = cached and dispatch.bits_for(slots) or nil,
     },
     atomics = cached and job.n or math.min(job.n, groups // slices * job.tiles),
   }, device)
@@ -52,14 +52,9 @@ return {
   handles = { "weights" },
   tunables = {
     workgroup = dispatch.workgroups(512),
-    items = { 8, 4, 16 },
-    groups = { 256, 128, 512, 1024 },
-    counters = { 4096, 2048, 8192 },
-    slices = { 2, 1, 4 },
-    streak = { 1, 2, 4 },
-    merge = { true, false },
-    copy_bits = { 0, 3, 5 },
-    reset = { "shader", "fill" },
+    groups = { 256, 64, 128, 512 },
+    counters = { 4096, 1024, 8192 },
+    slices = { 4, 1, 2, 8 },
   },
   defaults = defaults,
   plan = plan,

@@ -31,6 +31,9 @@ MEANINGS = {
     "expanders": "invocations in a workgroup that makes entries",
     "expands": "boxes for each of those",
     "region": "tiles in a region",
+    "groups": "workgroups that share the input",
+    "counters": "sums in shared memory",
+    "slices": "tables that a grid may fill, before a cache takes over",
     "whole": "copy wholly visible tiles, or test them",
 }
 
