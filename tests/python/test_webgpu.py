@@ -93,13 +93,18 @@ def test_the_sorting_peers_are_right(tilesweep, tmp_path, method):
     assert "1 ok" in tilesweep("run", *job, "--device", "dawn", code=0, **DAWN).stdout
 
 
-def test_the_guides_peer_is_right(tilesweep, tmp_path):
+def write_guides_peer(folder):
     guide = (ROOT / "docs/browsers.md").read_text()
-    folder = tmp_path / "my-kernels/compact/mine"
-    folder.mkdir(parents=True)
+    method = folder / "compact/mine"
+    method.mkdir(parents=True)
     for name, language in (("method.lua", "lua"), ("peer.js", "js")):
-        (folder / name).write_text(re.search(rf"```{language}\n(.*?)```", guide, re.DOTALL)[1])
-    job = ("compact", "-m", "mine", "--kernels", folder.parents[1], "--quick")
+        (method / name).write_text(re.search(rf"```{language}\n(.*?)```", guide, re.DOTALL)[1])
+    return method
+
+
+def test_the_guides_peer_is_right(tilesweep, tmp_path):
+    write_guides_peer(tmp_path)
+    job = ("compact", "-m", "mine", "--kernels", tmp_path, "--quick")
     said = tilesweep("verify", *job, "--device", "dawn", code=0, **DAWN).stdout
     assert re.search(r"compact/mine: \d+ right, 0 wrong or failed, 0 unsupported", said)
 
@@ -175,29 +180,34 @@ def test_time_is_honest_on_a_poor_clock(tilesweep, browser, tmp_path, reading, c
 
 
 def test_a_hidden_or_closed_tab_costs_one_row(tilesweep, browser, tmp_path):
-    # Each of these rows stays in flight until its tab goes.
-    for name in ("first", "second"):
-        waiting = f'document.body.append("In flight"); return {NEVER};'
-        write_peer(tmp_path, name, f"export function create() {{ {waiting} }}")
-    job = ("compact", "-m", "first,second,global", "--kernels", tmp_path, *SMALL, *QUICK)
+    # The first two rows stay in flight until their tab goes.
+    method = write_guides_peer(tmp_path)
+    (method / "peer.js").rename(method / "right.js").with_name("peer.js").write_text(f"""
+        import * as right from "./right.js";
+        export function create(context) {{
+          localStorage.rows = Number(localStorage.rows ?? 0) + 1;
+          document.body.append(`Row ${{localStorage.rows}}.`);
+          return localStorage.rows > 2 ? right.create(context) : {NEVER};
+        }}""")
+    job = ("compact", "-m", "mine", "-a", "group=32,64,128", "--kernels", tmp_path, *SMALL, *QUICK)
     with served(tilesweep, "run", *job, "-o", tmp_path / "out") as (process, url):
         tab = Tab(browser, url)
-        tab.text_with("In flight")
+        tab.text_with("Row 1.")
         other = Tab(browser, "about:blank")
         line_with(process, "bring its tab to the front")
         assert "Paused" in tab.value("document.body.innerText")
         tab.show()
-        tab.text_with("In flightIn flight")
+        tab.text_with("Row 2.")
         tab.close()
         tab = Tab(browser, url)
         tilesweep.finish(process, code=1)
-    rows = by_method(tilesweep, tmp_path / "out")
-    assert rows["global"]["median_us"]
-    assert all("closed, hidden" in rows[name]["detail"] for name in ("first", "second"))
+    hidden, closed, last = tilesweep.rows(tmp_path / "out")
+    assert last["median_us"]
+    assert all("closed, hidden" in row["detail"] for row in (hidden, closed))
     shown = tab.text_with("Finished")
     for words in ("SwiftShader", "3 of 3 configurations, 2 wrong or failed", "compact n=500"):
         assert words in shown
-    assert re.search(r"global\s+[\d.]+ [µm]s", shown)
+    assert re.search(r"mine\s+[\d.]+ [µm]s", shown)
     assert tab.value("document.documentElement.scrollWidth") == 360
     tab.close()
     other.close()
@@ -210,5 +220,5 @@ def test_one_page_serves_all_the_rounds_of_tune(tilesweep, browser, tmp_path):
         done = tilesweep.finish(process, code=0)
     assert "http" not in done.stderr
     assert len(list(tmp_path.glob("*/results.csv"))) > 1
-    assert "Finished" in tab.text_with("Finished")
+    tab.text_with("Finished")
     tab.close()

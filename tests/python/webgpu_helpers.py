@@ -73,11 +73,13 @@ class Tab:
 
     def text_with(self, words):
         """The page's text, once it has these words."""
-        return self.value(f"""(async () => {{
-          for (let i = 0; i < 6000 && !document.body?.innerText.includes({json.dumps(words)}); i++)
+        text = self.value(f"""(async () => {{
+          for (let i = 0; i < 2400 && !document.body?.innerText.includes({json.dumps(words)}); i++)
             await new Promise((resolve) => setTimeout(resolve, 50));
           return document.body.innerText;
         }})()""")
+        assert words in text
+        return text
 
     def show(self):
         self._browser.call("Target.activateTarget", **self._target)
