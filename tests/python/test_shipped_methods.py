@@ -164,8 +164,6 @@ def test_paths_that_only_some_plans_take_are_clean_in_the_simulator(tilesweep, t
             "bin", ["stable"], small, **workload, tiles="37x27", workgroup=256, items=16
         ),  # turns
         entry("bin", ["split"], **workload, tiles="300x220", workgroup=64, items=8),  # 17 bits
-        entry("bin", ["staged"], **workload, scan="fused"),
-        entry("frame", ["staged"], n=3001, tiles="7x5", scan="fused"),
         entry("frame", ["staged"], small, n=3001, tiles="50x40"),  # global sums, and a scan apart
     ]
     (tmp_path / "it.lua").write_text(f"return {lua(entries)}")

@@ -22,6 +22,7 @@ local launch = use("launch")
 local MOST_TILES = 1 << 23 -- past which the runs would outweigh the features
 local LEAST_TILE_BITS = 8
 local FEW_BUCKETS = 256
+local ROOM_FOR_TWO = 32768 -- bytes; with less, two residents would need too many windows
 local PIECE_BYTES = 16
 
 local function tile_bits(job)
@@ -29,19 +30,18 @@ local function tile_bits(job)
 end
 
 -- The bits of the second level, and the buckets of the first.
-local function levels(job, tune)
-  local fine_bits = tune.fine_bits or tile_bits(job) // 2
+local function levels(job)
+  local fine_bits = tile_bits(job) // 2
   return fine_bits, dispatch.divide_up(job.tiles, 1 << fine_bits)
 end
 
 local function defaults(job, tune, device)
-  local fine_bits, buckets = levels(job, tune)
+  local fine_bits, buckets = levels(job)
   local chosen = {
-    fine_bits = fine_bits,
     workgroup = tune.workgroup
       or dispatch.workgroup_within(device.cpu and 128 or 512, device.max_workgroup),
     items = tune.items or device.cpu and 8 or 16,
-    residents = 2,
+    residents = device.max_shared_bytes >= ROOM_FOR_TWO and 2 or 1,
   }
   local keys = math.max(1 << fine_bits, math.min(buckets, FEW_BUCKETS))
   if not grouped.scatter_shape(keys, true, chosen, device) then
@@ -52,7 +52,7 @@ end
 
 -- What the passes share.
 local function layout_of(job, tune, device)
-  local fine_bits, buckets = levels(job, tune)
+  local fine_bits, buckets = levels(job)
   local slabs = math.max(dispatch.divide_up(job.n, 1 << (32 - fine_bits)), 1)
   local layout = {
     piece = tune.workgroup * tune.items,
@@ -182,8 +182,7 @@ return {
   tunables = {
     workgroup = dispatch.workgroups(512),
     items = { 16, 8, 32 },
-    residents = { 2, 1, 3 }, -- as in bin/staged
-    fine_bits = { 8 },
+    residents = { 2, 1 }, -- as in bin/staged
   },
   defaults = defaults,
   plan = plan,

@@ -28,7 +28,7 @@ uint total_of(uint key) {
     return is_tile(key) ? counts[tile_for(key)] : 0u;
 }
 
-void found_start(uint key, uint start, uint total) {
+void found_start(uint key, uint start) {
     if ((piece.size & OPENS_BUCKET) != 0u && is_tile(key))
         starts[tile_for(key)] = piece.bucket_start + start;
 }

@@ -27,7 +27,7 @@ uint total_of(uint bucket) {
     return measure_bucket(bucket).x;
 }
 
-void found_start(uint bucket, uint start, uint total) {}
+void found_start(uint bucket, uint start) {}
 
 void write_halfway(uint position, uint tile, uint place) {
     halfway[position] = tile << INDEX_BITS | ((block_start & INDEX_MASK) + place);

@@ -1,14 +1,12 @@
 -- One level of grouping, for as many tiles as shared memory has counters for. bin/split has no such
 -- limit.
 --
--- 1. reset    zero the counts and the cursors; not with scan=summed
+-- 1. reset    zero the counts and the cursors
 -- 2. count    read 8 bytes a feature, save its tile id in 2 (in 1 up to 256 tiles), and list each
 --             block's runs
 -- 3. scan     only with scan=apart; otherwise each scatter workgroup scans the counts itself
 -- 4. scatter  read the id, group the block in shared memory, and write 4 bytes a feature, in runs
 --
---   scan       where the counts are scanned. With `summed`, which is for a few blocks, each
---              scatter workgroup also adds them up from the runs, and nothing needs a global atomic
 --   residents  how many scatter workgroups should fit in a core's shared memory together
 local clear = use("clear")
 local dispatch = use("dispatch")
@@ -25,32 +23,25 @@ local function defaults(job, tune, device)
 end
 
 local function plan(job, tune, device)
-  local may_fuse = tune.scan ~= "apart" and device.max_storage_buffers >= FUSED_BUFFERS
+  local may_fuse = tune.scan == "fused" and device.max_storage_buffers >= FUSED_BUFFERS
   local shape, why = grouped.scatter_shape(job.tiles, may_fuse and "if it fits", tune, device)
-  why = why or tune.scan == "summed" and grouped.too_many_to_sum(job, shape, tune)
-  if why then
+  if not shape then
     return nil, why
   end
   local block, fused = tune.workgroup * tune.items, shape.defines.SCANS_TOTALS
   local blocks = grouped.blocks(job, tune)
-  local counting = {
-    ids = "ids",
-    counts = "counts",
-    wave = grouped.wave(tune.workgroup),
-    few = tune.scan == "summed",
-  }
+  local counting = { ids = "ids", counts = "counts", wave = grouped.wave(tune.workgroup) }
   local planned = {
     scratch = {
       ids = grouped.id_bytes(job),
       runs = 4 * blocks * job.tiles,
       cursor = 4 * job.tiles,
     },
-    passes = { grouped.count(job, counting, tune, device) },
+    passes = {
+      clear({ { "counts", job.tiles }, fused and { "cursor", job.tiles } or nil }, device),
+      grouped.count(job, counting, tune, device),
+    },
   }
-  if not counting.few then
-    local zeroed = { { "counts", job.tiles }, fused and { "cursor", job.tiles } or nil }
-    table.insert(planned.passes, 1, clear(zeroed, device))
-  end
   if not fused then
     scan.add(
       planned,
@@ -76,7 +67,7 @@ return {
   tunables = {
     workgroup = dispatch.workgroups(1024),
     items = { 32, 8, 16, 64 },
-    scan = { "fused", "apart", "summed" },
+    scan = { "fused", "apart" },
     residents = { 1, 2, 4 },
   },
   defaults = defaults,

@@ -5,14 +5,9 @@
 #ifndef BLOCKS_GLSL
 #define BLOCKS_GLSL
 #include "bundle.glsl"
-layout(push_constant) uniform Push { uint max_n, max_tiles, wave, most_pieces; }; // the last is bin/split's
+// Only bin/split has pieces.
+layout(push_constant) uniform Push { uint max_n, max_tiles, wave, most_pieces; };
 #include "bounded_grid.glsl"
-
-#ifdef FEW_BLOCKS // the scatter finds the counts: see tiles.glsl
-#define COUNTS_ACCESS writeonly
-#else
-#define COUNTS_ACCESS readonly
-#endif
 
 uint block_start, block_count;
 

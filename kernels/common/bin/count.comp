@@ -9,7 +9,7 @@ layout(binding = 3) buffer Counts { uint counts[]; };
 layout(binding = 4) writeonly buffer Runs { uint runs[]; };
 
 void add_to_total(uint key, uint count) {
-#if !defined(IN_ORDER) && !defined(FEW_BLOCKS) // where the runs are added up instead
+#ifndef IN_ORDER // where a scan of the runs finds the totals
     atomicAdd(counts[total_at(key)], count);
 #endif
 }

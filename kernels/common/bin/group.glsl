@@ -28,7 +28,7 @@ void emit(uint position, uint word);
 // With these, each workgroup adds the totals of the earlier keys to what `reserve` returns. While
 // there are few workgroups, that is cheaper than a pass that only scans.
 uint total_of(uint key);
-void found_start(uint key, uint start, uint total);
+void found_start(uint key, uint start);
 #endif
 
 const uint BLOCK = WORKGROUP * ITEMS;
@@ -71,7 +71,7 @@ void scan_totals() {
     uint start = workgroup_scan(sum, unused);
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
         stage[local_index() * KEYS_EACH + k] = start;
-        found_start(local_index() * KEYS_EACH + k, start, totals[k]);
+        found_start(local_index() * KEYS_EACH + k, start);
         start += totals[k];
     }
 }

@@ -7,7 +7,6 @@ local BUNDLE, STRIDE = 8, 32 -- as in bundle.glsl
 local LONGEST_BLOCK, SHORTEST_BLOCK = 32768, 2048
 local ONE_WAVE = 128 -- of the longest blocks, which fills a large GPU
 local MANY_ITEMS = 64
-local MOST_SUMMED = 64 -- runs for each invocation
 
 function grouped.id_bits(tiles)
   return tiles <= 1 << 8 and 8 or tiles <= 1 << 16 and 16 or 32
@@ -79,12 +78,12 @@ function grouped.wave(workgroup)
   return workgroup > 256 and ONE_WAVE or 2 * ONE_WAVE
 end
 
--- A workgroup, items and residents for grouping by `keys` keys.
-function grouped.defaults(job, keys, tune, device)
+-- A workgroup, items and residents for grouping by `keys` keys. `shortest_block` is optional.
+function grouped.defaults(job, keys, tune, device, shortest_block)
   local workgroup, block, residents = preferred(keys)
   workgroup = math.min(workgroup, device.max_workgroup, device.cpu and 256 or 1024)
   local share = dispatch.divide_up(job.n, grouped.wave(tune.workgroup or workgroup))
-  block = math.min(block, math.max(share, SHORTEST_BLOCK))
+  block = math.min(block, math.max(share, shortest_block or SHORTEST_BLOCK))
   workgroup =
     math.min(workgroup, dispatch.power_of_two_above(block) // 8, LONGEST_BLOCK // (tune.items or 8))
   workgroup = tune.workgroup or dispatch.power_of_two_below(math.max(workgroup, 32))
@@ -119,20 +118,8 @@ function grouped.blocks(job, tune)
   return math.max(dispatch.divide_up(job.n, tune.workgroup * tune.items), 1)
 end
 
--- Why the workgroups of a scatter of `shape` cannot add up all blocks' runs themselves, as
--- tiles.glsl does with FEW_BLOCKS; or nil.
-function grouped.too_many_to_sum(job, shape, tune)
-  if not shape.defines.SCANS_TOTALS then
-    return "scan=summed needs more shared memory or storage bindings"
-  elseif grouped.blocks(job, tune) * shape.defines.KEYS > MOST_SUMMED * tune.workgroup then
-    return "scan=summed is for a few blocks"
-  end
-  return nil
-end
-
 -- Completes a pass whose shader includes blocks.glsl. `spec` has:
 --   wave       the workgroups that a small frame is spread over
---   few        optional: whether the scatter adds up the blocks' runs itself
 --   fine_bits  optional: the low bits of a tile id that are left out of its key
 --   slabs, pieces  optional, for bin/split
 function grouped.over_blocks(pass, shape, job, spec, tune, device)
@@ -143,7 +130,6 @@ function grouped.over_blocks(pass, shape, job, spec, tune, device)
       FINE_BITS = spec.fine_bits or 0,
       SLABS = spec.slabs or 1,
       ROW = tune.workgroup * BUNDLE,
-      FEW_BLOCKS = spec.few and blocks or nil,
     }),
     subgroup = shape.subgroup,
     groups = dispatch.fold(blocks, device),
@@ -163,7 +149,7 @@ function grouped.count(job, spec, tune, device)
     bind = { "grid", "points", spec.ids, spec.counts, "runs" },
     cost = { bytes = 8 * job.n + grouped.id_bytes(job) + 4 * blocks * keys },
   }
-  if not spec.in_order and not spec.few then
+  if not spec.in_order then
     pass.cost.atomics, pass.cost.addresses = blocks * keys, keys
   end
   return grouped.over_blocks(pass, grouped.tally_shape(keys, tune, device), job, spec, tune, device)

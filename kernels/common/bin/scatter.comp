@@ -7,11 +7,11 @@ layout(binding = 1) readonly buffer Saved { Ids saved[]; };
 layout(binding = 2) readonly buffer Runs { uint runs[]; };
 layout(binding = 3) buffer Cursor { uint cursor[]; };
 layout(binding = 4) writeonly buffer Binned { uint binned[]; };
-layout(binding = 5) COUNTS_ACCESS buffer Counts { uint counts[]; };
+layout(binding = 5) readonly buffer Counts { uint counts[]; };
 layout(binding = 6) writeonly buffer Starts { uint starts[]; };
 #include "tiles.glsl"
 
-uint claim(uint tile, uint count) {
+uint reserve(uint tile, uint count) {
 #ifdef IN_ORDER // each block has cursors of its own
     return cursor[run_at(tile)];
 #else

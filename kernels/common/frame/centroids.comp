@@ -8,5 +8,5 @@ layout(binding = 3) writeonly buffer Centroids { vec2 centroids[]; };
 void main() {
     uint tile = group_index() * WORKGROUP + gl_LocalInvocationIndex;
     if (tile < tile_count())
-        centroids[tile] = centroid_of(tile, counts[tile], sum_of_offsets(tile));
+        centroids[tile] = centroid_of(tile, counts[tile]);
 }

@@ -34,9 +34,9 @@ vec2 sum_of_offsets(uint tile) {
     return ldexp(vec2(sums[high.x], sums[high.y]), ivec2(32)) + vec2(sums[low.x], sums[low.y]);
 }
 
-vec2 centroid_of(uint tile, uint count, vec2 sum) {
+vec2 centroid_of(uint tile, uint count) {
     vec2 corner = vec2(tile % grid_dims().x, tile / grid_dims().x);
-    vec2 mean = corner + sum / (float(max(count, 1u)) * STEPS_PER_TILE);
+    vec2 mean = corner + sum_of_offsets(tile) / (float(max(count, 1u)) * STEPS_PER_TILE);
     return count > 0u ? grid.origin + mean / grid.inv_size : vec2(0.0);
 }
 

@@ -69,20 +69,14 @@ void filter_bundle(uint bundle) {
 }
 
 void add_to_total(uint tile, uint count) {
-#ifndef FEW_BLOCKS
     atomicAdd(counts[tile], count);
 #if SHARES_SUMS
     add_offsets(tile, uvec2(sums_x[tile], sums_y[tile]));
-#endif
 #endif
 }
 
 void write_run(uint tile, uint run) {
     runs[run_at(tile)] = run;
-#ifdef FEW_BLOCKS
-    sums[block_word(group_index(), tile, 0u)] = sums_x[tile];
-    sums[block_word(group_index(), tile, 1u)] = sums_y[tile];
-#endif
 }
 
 void main() {
@@ -102,8 +96,6 @@ void main() {
     write_runs(tile_count());
     if (gl_LocalInvocationIndex == 0u) {
         kept[size_at(group_index())] = kept_count;
-#ifndef FEW_BLOCKS
         atomicAdd(total, kept_count);
-#endif
     }
 }
