@@ -212,11 +212,3 @@ def test_what_wgsl_lacks_is_supplied(tilesweep, tmp_path):
     assert entry["plan"]["passes"][1]["subgroup"] == 8
     assert module["text"].count("workgroupUniformLoad") == 1
     assert compile_errors(tmp_path, [module["text"]]) == [None]
-
-
-def test_staged_still_loads_whole_vectors(tilesweep):
-    job = ("bin", "-m", "staged", "-a", "n=4M", "--limits", "webgpu")
-    (entry,) = emitted(tilesweep, *job)
-    loads = re.findall(r"= saved\.(.*);", entry["plan"]["modules"][-1]["text"])
-    assert loads
-    assert not [load for load in loads if re.search(r"\]\[\du\]$", load)]

@@ -57,9 +57,7 @@ Ids pack_ids(uint tiles[BUNDLE]) {
 uint unpack_id(Ids ids, uint member) {
     uint word = member / IDS_PER_WORD;
     uint shift = member % IDS_PER_WORD * ID_BITS;
-    // The whole vector is shifted, or a translation loads it word by word, and under a browser's
-    // bounds checks a driver cannot merge those loads.
-    return (ids.vectors[word / 4u] >> shift & ~0u >> (32 - ID_BITS))[word % 4u];
+    return ids.vectors[word / 4u][word % 4u] >> shift & ~0u >> (32 - ID_BITS);
 }
 #endif
 
