@@ -2,7 +2,6 @@
 
 #include "device/webgpu/clock.h"
 
-#define STAMP_US 6.0
 #define SUBMIT_US 300.0
 #define EVICT_US 90.0
 enum { PASSES = 2, SAMPLES = 4 };
@@ -26,7 +25,7 @@ static bool take(void *context, Spans spans, double *us, BatchSpan *whole, Error
         double share =
             spans.per_pass ? done[i % PASSES + 1] - done[i % PASSES] : done[spans.passes];
         double start = read_clock(gpu);
-        gpu->now_us += gpu->clock.on_host ? SUBMIT_US : STAMP_US;
+        gpu->now_us += gpu->clock.on_host ? SUBMIT_US : 0;
         gpu->now_us +=
             spans.repeat * (share * run_us + (spans.cold && spans.evicts_inside) * gpu->evict_us);
         us[i] = read_clock(gpu) - start;

@@ -5,7 +5,7 @@
 /* A span cannot be split between submissions, and a desktop's watchdog fires at about 2 s. */
 #define LONGEST_SPAN_US 1e6
 #define HEADROOM 1.25
-enum { EMPTY_SPANS = 8, MOST_GROWTH = 32, MOST_PASSES_IN_SPAN = 1 << 20 };
+enum { MOST_GROWTH = 32, MOST_PASSES_IN_SPAN = 1 << 20 };
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) {
     return b ? common_divisor(b, a % b) : a;
@@ -48,20 +48,6 @@ static bool take_direct(const Timer *timer, Batch batch, double *us, Error *err)
         if (!timer->take(timer->context, spans, us + (size_t)done * width, NULL, err))
             return false;
     }
-    return true;
-}
-
-/* Dawn resets each query just before it writes it, which on an H100 adds 6 us to a span. No frame
- * pays for that, so the least that an empty span takes is taken off. */
-static bool take_off_stamping(const Timer *timer, Batch batch, double *us, Error *err) {
-    double empty_us[EMPTY_SPANS], least_us = INFINITY;
-    if (!timer->take(timer->context, (Spans){.count = EMPTY_SPANS, .repeat = 1}, empty_us, NULL,
-                     err))
-        return false;
-    for (size_t i = 0; i < EMPTY_SPANS; i++)
-        least_us = MIN(least_us, empty_us[i]);
-    for (size_t i = 0; i < (size_t)batch.count * (batch.per_pass ? timer->passes : 1); i++)
-        us[i] = MAX(us[i] - least_us, timer->clock.step_us);
     return true;
 }
 
@@ -145,7 +131,7 @@ bool timer_sample(Timer *timer, Batch batch, double *us, Error *err) {
         if (!take_batch(timer, batch, us, &shortest_us, &longest_us, err))
             return false;
         if (shortest_us * MAX(timer->repeats[batch.cold], 1) >= LEAST_STEPS * timer->clock.step_us)
-            return !is_direct(timer, batch.cold) || take_off_stamping(timer, batch, us, err);
+            return true;
         if (!grow(timer, batch.cold, shortest_us, longest_us, err))
             return false;
     }
