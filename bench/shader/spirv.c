@@ -4,6 +4,25 @@
 #include <spirv-tools/libspirv.h>
 #include <string.h>
 
+static spv_target_env oldest_vulkan(uint32_t version) {
+    if (version <= SPIRV_1(3))
+        return SPV_ENV_VULKAN_1_1;
+    return version <= SPIRV_1(5) ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_3;
+}
+
+bool spirv_validate(const Shader *shader, Error *err) {
+    spv_context context = spvContextCreate(oldest_vulkan(shader->words[1]));
+    spv_diagnostic why = NULL;
+    bool ok = spvValidateBinary(context, shader->words, shader->bytes / sizeof(uint32_t), &why) ==
+              SPV_SUCCESS;
+    if (!ok)
+        error_set(err, ERROR_FAILED, "not valid SPIR-V for Vulkan: %s",
+                  why ? why->error : "the validator gave no reason");
+    spvDiagnosticDestroy(why);
+    spvContextDestroy(context);
+    return ok;
+}
+
 void spirv_append(Arena *arena, Words *module, const uint32_t *words, size_t count) {
     for (size_t i = 0; i < count; i++)
         LIST_ADD(arena, *module, words[i]);

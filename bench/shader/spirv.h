@@ -60,3 +60,6 @@ const uint32_t **spirv_declarations(Arena *arena, const Shader *shader);
 
 /* For each id, whether the shader's entry point, or a function that it calls, refers to it. */
 const bool *spirv_used_ids(Arena *arena, const Shader *shader);
+
+/* For the oldest Vulkan that takes its version. */
+bool spirv_validate(const Shader *shader, Error *err);
