@@ -39,7 +39,7 @@ void count_bundle(uint bundle) {
     [[unroll]] for (uint i = 0u; i < BUNDLE; i++) {
         uvec4 rectangle = rectangle_of(loaded[i]);
         uvec2 reach = rectangle.zw - rectangle.xy;
-        // Not a constant, for the reason that bin/group.glsl gives.
+        // Not a constant, for the reason that bin/any_order.glsl gives.
         int one = int(feature_in(bundle, i) < block_count);
         anchors[i] = rectangle.y * grid_dims().x + rectangle.x;
         keys[i] = one != 0 ? anchors[i] : NO_KEY;

@@ -2,9 +2,6 @@
 // Lists a chunk's boxes in their tiles. They share an anchor, so all invocations step through the
 // same few tiles together, and neighbours write neighbouring entries.
 #include "dispatch.glsl"
-#ifdef SUBGROUP
-#include "subgroup.glsl"
-#endif
 layout(push_constant) uniform Push { uint max_n, max_tiles, max_chunks, capacity; };
 #include "bounded_grid.glsl"
 #include "boxes/rectangle.glsl"
@@ -58,27 +55,12 @@ uint own_count(uint column, uint row) {
     return count;
 }
 
-#ifdef SUBGROUP
-void write_tile(uint column, uint row) {
-    uint count = subgroupAdd(own_count(column, row)), position = 0u;
-    if (gl_SubgroupInvocationID == 0u)
-        position = atomicAdd(nearby[row * SIDE + column], count);
-    position = subgroupShuffle(position, 0u);
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
-        bool is_here = reaches(covers[i], column, row);
-        Lanes lanes = lanes_where(is_here);
-        if (is_here)
-            write_entry(position + rank_among(lanes), indices[i]);
-        position += count_lanes(lanes);
-    }
-}
-#else
+// All add to one counter, which compilers make one atomic for each subgroup.
 void write_tile(uint column, uint row) {
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         if (reaches(covers[i], column, row))
             write_entry(atomicAdd(nearby[row * SIDE + column], 1u), indices[i]);
 }
-#endif
 
 bool queued_reaches(uint i, uint column, uint row) {
     return column <= (queue[i].y & 0xffffu) && row <= queue[i].y >> 16u;

@@ -11,9 +11,10 @@ local clear = use("clear")
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
 
-local RECORD_BITS = 26 -- what record.glsl leaves of a word, for an index, or a place and an anchor
-local ONE_SLAB_BITS = 31
-local LONGEST_BLOCK, WAVE = 32768, 128
+local RECORD_BITS = 26 -- what a size leaves of a word: for an index, or a place and an anchor
+local WORKGROUP, ITEMS, RESIDENTS = 512, 32, 2
+local EXPANDERS, EXPANDS = 256, 8 -- invocations that make entries, and the boxes of each
+local WAVE = 128
 
 local function anchor_bits(job)
   return dispatch.bits_for(job.tiles)
@@ -21,24 +22,30 @@ end
 
 local function defaults(job, tune, device)
   local workgroup = tune.workgroup
-    or dispatch.workgroup_within(device.cpu and 128 or 1024, device.max_workgroup)
-  local longest = math.min(LONGEST_BLOCK, 1 << math.max(RECORD_BITS - anchor_bits(job), 0))
+    or dispatch.workgroup_within(device.cpu and 128 or WORKGROUP, device.max_workgroup)
   local wanted = dispatch.round_up(dispatch.divide_up(job.n, WAVE * workgroup), 8)
-  local most = math.min(device.cpu and 8 or 64, longest // workgroup // 8 * 8)
-  return {
+  local longest = 1 << math.max(RECORD_BITS - anchor_bits(job), 0)
+  local most = math.min(device.cpu and 8 or ITEMS, longest // workgroup // 8 * 8)
+  local chosen = {
     workgroup = workgroup,
-    items = math.max(math.min(wanted, most), 8),
-    expanders = dispatch.workgroup_within(device.cpu and 64 or 256, device.max_workgroup),
-    expands = device.cpu and 4 or 16,
+    items = tune.items or math.max(math.min(wanted, most), 8),
+    residents = RESIDENTS,
+    expanders = dispatch.workgroup_within(device.cpu and 64 or EXPANDERS, device.max_workgroup),
   }
+  local shape = grouped.scatter_shape(job.tiles, false, chosen, device)
+  if not shape or shape.room < shape.defines.KEYS then
+    chosen.residents = 1
+  end
+  return chosen
 end
 
 local function objection(job, tune, device)
   local chunk = tune.expanders * tune.expands
   local loops = math.max(job.n // chunk + job.tiles, 2 * chunk * (job.tiles // tune.expanders + 2))
+  local counters, scan = 8 * dispatch.power_of_two_above(job.tiles), 5 * tune.workgroup
   if job.n > 1 << RECORD_BITS then
     return "takes at most 64M boxes"
-  elseif 8 * dispatch.power_of_two_above(job.tiles) + 5 * tune.workgroup > device.max_shared_bytes then
+  elseif counters + scan > device.max_shared_bytes then
     return "shared memory does not hold two counters for each tile"
   elseif dispatch.bits_for(tune.workgroup * tune.items) + anchor_bits(job) > RECORD_BITS then
     return "the block is too long for so many tiles"
@@ -59,7 +66,7 @@ local function plan(job, tune, device)
   local chunks = job.n // chunk + math.min(job.tiles, math.max(job.n, 1))
   local size_bytes = grouped.id_bytes({ n = job.n, tiles = 1 })
   local saved_bytes = grouped.id_bytes(job) + size_bytes
-  local spread = { fine_bits = 0, slab_bits = ONE_SLAB_BITS, wave = WAVE }
+  local spread = { wave = WAVE }
   local count = {
     name = "count",
     shader = "count.comp",
@@ -77,9 +84,6 @@ local function plan(job, tune, device)
     bind = { "grid", "ids", "sizes", "runs", "anchored", "records" },
     cost = grouped.scatter_cost(job.n, saved_bytes, job.tiles, tune.workgroup * tune.items),
   }
-  local subgroup = tune.ranks == "ballot"
-    and dispatch.subgroup_size({ workgroup = tune.expanders }, device)
-    or nil
   return {
     scratch = {
       ids = grouped.id_bytes(job),
@@ -106,8 +110,7 @@ local function plan(job, tune, device)
       {
         name = "expand",
         shader = "expand.comp",
-        defines = { WORKGROUP = tune.expanders, ITEMS = tune.expands, SUBGROUP = subgroup },
-        subgroup = subgroup,
+        defines = { WORKGROUP = tune.expanders, ITEMS = tune.expands },
         groups = dispatch.fold(chunks, device),
         bind = { "grid", "boxes", "work", "records", "corners", "binned" },
         push = { job.n, job.tiles, chunks, job.capacity },
@@ -118,17 +121,16 @@ local function plan(job, tune, device)
 end
 
 return {
-  summary = "Groups the boxes by first tile, then writes their entries in runs; a few thousand tiles",
+  summary = "Groups boxes by first tile, then writes their entries in runs; up to 4,096 tiles",
   atomics = "workgroup",
   ordered = false,
   dynamic = true,
   tunables = {
-    workgroup = dispatch.workgroups(1024),
-    items = { 32, 8, 16, 64 },
-    residents = { 1 },
-    expanders = { 256, 64, 128, 512 },
-    expands = { 16, 4, 8 },
-    ranks = { "ballot", "shared" },
+    workgroup = dispatch.workgroups(WORKGROUP),
+    items = { ITEMS, 8, 16 },
+    residents = { RESIDENTS, 1 },
+    expanders = { EXPANDERS, 64, 128 },
+    expands = { EXPANDS, 4 },
   },
   defaults = defaults,
   plan = plan,

@@ -5,10 +5,10 @@ layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) writeonly buffer Rectangles { uint saved[]; };
 layout(binding = 2) writeonly buffer Runs { uint runs[]; };
 layout(binding = 3) writeonly buffer Totals { Taken taken; };
-layout(binding = 5) readonly buffer Order { uint order[]; };
 
-#if PACKS
+#if HAS_ORDER
 layout(binding = 4) readonly buffer Packed { uint unordered[]; };
+layout(binding = 5) readonly buffer Order { uint order[]; };
 
 uint load_rectangle(uint box) {
     return unordered[order[box]];
@@ -17,9 +17,6 @@ uint load_rectangle(uint box) {
 layout(binding = 4) readonly buffer Boxes { vec4 boxes[]; };
 
 uint load_rectangle(uint box) {
-#if HAS_ORDER
-    box = order[box];
-#endif
     return pack_rectangle(rectangle_of(boxes[box]));
 }
 #endif

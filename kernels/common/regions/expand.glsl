@@ -7,11 +7,10 @@
 #define REGIONS_EXPAND_GLSL
 #include "overlaps.glsl"
 
-// The including shader defines this. It may keep data in the first KEPT words of the stage.
+// The including shader defines this.
 void write_overlap(uint position, uint place);
 
-const uint SLOTS = STAGE - KEPT;
-const uint PLACE_BITS = 16u;
+const uint PLACE_BITS = 16u, PLACE_MASK = (1u << PLACE_BITS) - 1u;
 
 // A team is the invocations that share a cell. This is its cell's position less its first slot.
 shared uint run_offsets[WORKGROUP * WORDS / LINE_WORDS];
@@ -25,7 +24,8 @@ struct Share {
     uint slot, end; // in the round
     uint total;     // of the round
 };
-uint remaining[WORDS];
+
+uint remaining[WORDS]; // the overlaps that it has yet to stage
 
 Share begin_round(Window window, uint first_cell, const uint words) {
     uint team_size = LINE_WORDS / words;
@@ -43,7 +43,8 @@ Share begin_round(Window window, uint first_cell, const uint words) {
     if (local_index() == 0u)
         round_total = total;
     uint label = team << PLACE_BITS | member * words * 32u;
-    return Share(cell, team, has_cell && member == team_size - 1u, label, slot, slot + count, total);
+    bool ends_cell = has_cell && member == team_size - 1u;
+    return Share(cell, team, ends_cell, label, slot, slot + count, total);
 }
 
 void end_round(Share share) {
@@ -54,7 +55,7 @@ void end_round(Share share) {
 void stage_next(Share share, uint word, inout uint at) {
     uint bit = uint(findMSB(remaining[word]));
     remaining[word] ^= 1u << bit;
-    stage[KEPT + at++] = share.label + word * 32u + 31u - bit;
+    stage[at++] = share.label + word * 32u + 31u - bit;
 }
 
 void stage_word(Share share, uint word, inout uint at) {
@@ -66,23 +67,23 @@ void stage_word(Share share, uint word, inout uint at) {
 void stage_words(Share share, const uint words) {
     uint at = share.slot;
     stage_word(share, 0u, at);
-    stage_word(share, 1u % WORDS, at);
+    stage_word(share, 1u, at);
     if (words > 2u) {
-        stage_word(share, 2u % WORDS, at);
-        stage_word(share, 3u % WORDS, at);
+        stage_word(share, 2u, at);
+        stage_word(share, 3u, at);
     }
     if (words > 4u) {
-        stage_word(share, 4u % WORDS, at);
-        stage_word(share, 5u % WORDS, at);
-        stage_word(share, 6u % WORDS, at);
-        stage_word(share, 7u % WORDS, at);
+        stage_word(share, 4u, at);
+        stage_word(share, 5u, at);
+        stage_word(share, 6u, at);
+        stage_word(share, 7u, at);
     }
 }
 
 void write_staged(uint first_slot, uint count) {
     [[dont_unroll]] for (uint at = gl_LocalInvocationIndex; at < count; at += WORKGROUP) {
-        uint staged = stage[KEPT + at];
-        write_overlap(run_offsets[staged >> PLACE_BITS] + first_slot + at, staged & 0xffffu);
+        uint staged = stage[at];
+        write_overlap(run_offsets[staged >> PLACE_BITS] + first_slot + at, staged & PLACE_MASK);
     }
 }
 
@@ -90,11 +91,11 @@ void write_staged(uint first_slot, uint count) {
 void expand_sparse(Window window, inout uint cell, const uint words) {
     for (; cell < window.cells; cell += WORKGROUP * words / LINE_WORDS) {
         Share share = begin_round(window, cell, words);
-        if (share.total <= SLOTS)
+        if (share.total <= STAGE)
             stage_words(share, words);
         barrier();
         uint total = round_total;
-        if (total > SLOTS)
+        if (total > STAGE)
             break;
         write_staged(0u, total);
         end_round(share);
@@ -106,13 +107,13 @@ void expand_dense(Window window, uint cell) {
     for (; cell < window.cells; cell += WORKGROUP / LINE_WORDS) {
         Share share = begin_round(window, cell, 1u);
         uint at = share.slot;
-        for (uint first_slot = 0u;; first_slot += SLOTS, at -= SLOTS) {
-            while (remaining[0] != 0u && at < SLOTS)
+        for (uint first_slot = 0u;; first_slot += STAGE, at -= STAGE) {
+            while (remaining[0] != 0u && at < STAGE)
                 stage_next(share, 0u, at);
             barrier();
             uint left = round_total - first_slot;
-            write_staged(first_slot, min(left, SLOTS));
-            if (left <= SLOTS)
+            write_staged(first_slot, min(left, STAGE));
+            if (left <= STAGE)
                 break;
             barrier();
         }

@@ -16,11 +16,7 @@ void write_overlap(uint position, uint place) {
 #else
     uint index = block_start + place;
 #endif
-#if KEEPS
-    uint rectangle = stage[place];
-#else
     uint rectangle = saved[block_start + place];
-#endif
     if (position < max_records) {
         saved[max_n + position] = rectangle;
         indices[position] = index;

@@ -11,6 +11,7 @@ layout(binding = 8) readonly buffer Order { uint order[]; };
 
 uint first_record;
 
+// For a region that has no list.
 uint index_of_box(uint box) {
 #if HAS_ORDER
     return order[box];
@@ -20,25 +21,10 @@ uint index_of_box(uint box) {
 }
 
 void write_overlap(uint position, uint place) {
-#if KEEPS
-    uint index = stage[place];
-#else
-    uint index = first_record >= max_n ? indices[first_record - max_n + place] : index_of_box(first_record + place);
-#endif
+    uint record = first_record + place;
+    uint index = first_record >= max_n ? indices[record - max_n] : index_of_box(record);
     if (position < capacity)
         binned[position] = index;
-}
-
-uint[ITEMS] load_indices(Chunk chunk, uint done) {
-    uint loaded[ITEMS];
-    if (chunk.first >= max_n) {
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            loaded[i] = indices[record_of(chunk, done, i) - max_n];
-    } else {
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            loaded[i] = index_of_box(record_of(chunk, done, i));
-    }
-    return loaded;
 }
 
 void take_chunk(uint number, Chunk chunk, Window window) {
@@ -50,14 +36,7 @@ void take_chunk(uint number, Chunk chunk, Window window) {
     }
     for (uint done = 0u; done < chunk.count; done += BLOCK) {
         first_record = chunk.first + done;
-#if KEEPS
-        uint loaded[ITEMS] = load_indices(chunk, done);
-#endif
         mark_block(window, rectangles, chunk.count - done);
-#if KEEPS
-        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            stage[place_of(i)] = loaded[i];
-#endif
         load_rectangles(chunk, done + BLOCK, rectangles);
         expand_block(window);
     }

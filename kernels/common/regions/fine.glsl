@@ -11,16 +11,11 @@ layout(binding = 3) readonly buffer Work { Chunk work[]; };
 // The including shader defines this.
 void take_chunk(uint number, Chunk chunk, Window window);
 
-// Places past the end repeat the last record, so that no load needs a branch.
-uint record_of(Chunk chunk, uint done, uint item) {
-    return chunk.first + min(done + place_of(item), chunk.count - 1u);
-}
-
-// A block is loaded while the one before it is worked on.
+// A block is loaded while the one before it is worked on. Places past the end repeat the last.
 void load_rectangles(Chunk chunk, uint done, inout uint rectangles[ITEMS]) {
     if (done < chunk.count)
         [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            rectangles[i] = saved[record_of(chunk, done, i)];
+            rectangles[i] = saved[chunk.first + min(done + place_of(i), chunk.count - 1u)];
 }
 
 void main() {

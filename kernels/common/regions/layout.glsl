@@ -2,14 +2,18 @@
 #ifndef REGIONS_LAYOUT_GLSL
 #define REGIONS_LAYOUT_GLSL
 #include "dispatch.glsl"
-// The buffer of rectangles holds one for each of `max_n` boxes, and then `max_records` in lists.
 layout(push_constant) uniform Push {
-    uint max_n, max_tiles, capacity, max_records, max_chunks, longest_chunk, chunk_groups, spans;
+    uint max_n, max_tiles, capacity;
+    uint spans;         // the workgroups of the first level
+    uint max_records;   // in the buffer of rectangles, the lists follow those of `max_n` boxes
+    uint max_chunks;
+    uint longest_chunk; // of a region that has no list
+    uint chunk_groups;  // the workgroups of the second level
 };
 #include "bounded_grid.glsl"
 #include "boxes/rectangle.glsl"
 
-const uvec2 REGION = uvec2(REGION_COLUMNS, REGION_ROWS);
+const uvec2 REGION = uvec2(8u, 8u);
 const uint REGION_TILES = REGION.x * REGION.y;
 
 uvec2 region_dims() {
@@ -20,13 +24,9 @@ uint region_count() {
     return region_dims().x * region_dims().y;
 }
 
-// A workgroup takes so many whole blocks that about `spans` of them share this frame's boxes.
-uint stretch_of(uint block) {
-    return max(DIVIDE_UP(feature_count(), spans * block), 1u) * block;
-}
-
+// The boxes or records of one workgroup: whole blocks, and fewer of them in a smaller frame.
 uint span_length() {
-    return stretch_of(BOX_BLOCK);
+    return max(DIVIDE_UP(feature_count(), spans * BLOCK), 1u) * BLOCK;
 }
 
 uint span_count() {
@@ -49,7 +49,8 @@ struct Chunk {
     uint region, first, count;
 };
 
-// A region's chunks. The first has the region's number, and the others follow from `second`.
+// A region's chunks. The first has the region's number, and the others follow from `second`. So all
+// first chunks start early, and in depth order those have the largest boxes.
 struct Chunks {
     uint second, count;
 };

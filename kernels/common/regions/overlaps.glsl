@@ -8,19 +8,18 @@
 #include "layout.glsl"
 #include "workgroup_scan.glsl"
 
-const uint BLOCK = WORKGROUP * ITEMS;
 const uint LINE_WORDS = BLOCK / 32u;
 const uint FIRST_BIT = 0x80000000u; // so that findMSB, which is the cheaper search, goes in order
 
 // In cells. Its columns and rows are at most LINES together.
 struct Window {
     uvec2 corner, size;
-    uint cells;
+    uint cells; // kept here, since WGSL would not take it as uniform if a loop first computed it
 };
 
 // The columns, then the rows, each followed by a spare line for edges past the window.
 shared uint lines[(LINES + 2u) * LINE_WORDS];
-// The block's rectangles, until they are marked.
+// The block's rectangles, until they are marked. Later, expand.glsl's.
 shared uint stage[STAGE];
 // A count or a position for each cell.
 shared uint cells[CELLS];

@@ -1,5 +1,5 @@
 #version 450
-// Shrinks each box to one word, so that gathering them in another order stays in the cache.
+// Shrinks each box to one word, which makes gathering them in another order cheaper.
 #include "layout.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) readonly buffer Boxes { vec4 boxes[]; };

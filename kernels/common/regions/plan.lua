@@ -1,8 +1,8 @@
--- Bins boxes in order, in two levels: into regions of a few dozen tiles, then into tiles. Each level
--- has so few cells that a block of boxes leaves in long runs. A record is one box in one region.
+-- Bins boxes in order, in two levels: into regions of 8x8 tiles, then into tiles. Each level has so
+-- few cells that a block of boxes leaves in long runs. A record is one box in one region.
 --
 -- 1. count regions  read 16 bytes a box, and write its rectangle of tiles in 4
--- 2. plan lists     place each region's list and each block's run in it; cut the lists into chunks
+-- 2. plan lists     place each region's list and the runs in it, and cut the lists into chunks
 -- 3. fill regions   read 4 bytes a box, and write 8 a record
 -- 4. count tiles    read 4 bytes a record
 -- 5. sum tiles      sum the chunks' counts in each tile
@@ -10,151 +10,125 @@
 -- 7. fill tiles     read 8 bytes a record, and write 4 an entry
 local dispatch = use("dispatch")
 local scan = use("scan")
-
-local regions = {}
+local shapes = use("regions/shapes")
 
 local MOST_TILES = 32768 -- as in boxes/rectangle.glsl
+local SUMMERS = 512 -- invocations for one region
 local PACK_ITEMS = 4
-local FEWEST_CHUNKS = 4 -- of a region that has no list
 
-regions.tunables = {
-  workgroup = dispatch.workgroups(512),
-  items = { 4, 2, 8, 16 },
-  residents = { 2, 1, 4 },
-  words = { 4, 1, 2 },
-  keeps = { 1, 0 },
-  region = { 64, 32, 128 },
-  c_workgroup = { 512 },
-  c_items = { 4 },
-  c_residents = { 2 },
-  c_words = { 4 },
-  c_keeps = { 1 },
-  counters = { 256 },
-  sums = { 512 },
-  spans = { 1024 },
-  packs = { 0 },
-}
+-- The passes that scan, and so gain from subgroup operations.
+local SCANS = { ["plan lists"] = true, ["fill regions"] = true, ["fill tiles"] = true }
 
-function regions.defaults(_, tune, device)
-  if device.cpu or device.max_shared_bytes < 32768 or device.max_workgroup < 512 then
-    local workgroup = tune.workgroup or dispatch.workgroup_within(device.cpu and 128 or 256, device.max_workgroup)
-    return { workgroup = workgroup, residents = 1, c_workgroup = workgroup, c_residents = 1 }
-  end
-  return {}
-end
-
--- A pass's subgroup size, if it can have one, and the shared words of workgroup_scan.glsl.
-local function scanning(workgroup, device)
-  local subgroup = dispatch.subgroup_size({ workgroup = workgroup }, device)
-  return subgroup, subgroup and workgroup // subgroup or workgroup + workgroup // 4
-end
-
--- The defines of a level's two shaders, or nil and why not.
-local function level(tune, lines, cells, counters, device)
-  local workgroup, block = tune.workgroup, tune.workgroup * tune.items
-  if not dispatch.is_power_of_two(block) or tune.items > 32 or block < 128 then
-    return nil, "needs powers of two: at most 32 items, and at least 128 in a block"
-  end
-  local _, scan_words = scanning(workgroup, device)
-  local kept = tune.keeps * block
-  local taken = (lines + 2) * block // 32 + cells + 32 * tune.words // tune.items + scan_words + 16
-  local stage = dispatch.shared_budget(tune.residents, device) // 4 - taken
-  if stage < math.max(block, kept + workgroup) then
-    return nil, "a block of so many boxes does not fit in shared memory"
-  end
-  local shared = { LINES = lines, CELLS = cells }
-  counters = math.max(math.min(counters, workgroup), block // 32)
+local function scratch_for(job, shape, work)
   return {
-    block = block,
-    count = dispatch.merge(shared, { WORKGROUP = counters, ITEMS = block // counters, STAGE = block }),
-    fill = dispatch.merge(shared, {
-      WORKGROUP = workgroup,
-      ITEMS = tune.items,
-      WORDS = tune.words,
-      KEEPS = tune.keeps,
-      KEPT = kept,
-      STAGE = stage // 32 * 32,
-    }),
+    rectangles = 4 * (job.n + work.records),
+    indices = 4 * work.records,
+    runs = 4 * shape.most_regions * work.spans,
+    taken = 8,
+    lists = 8 * shape.most_regions,
+    work = 12 * work.chunks,
+    shares = 4 * shapes.REGION_TILES * work.chunks,
+    earlier = 4 * shapes.REGION_TILES * work.chunks,
   }
 end
 
--- The lines that let the regions of a grid twice as wide as it is tall fit one window.
-local function coarse_lines(tiles, columns, rows)
-  return math.ceil(math.sqrt(2 * tiles) / columns) + math.ceil(math.sqrt(tiles / 2) / rows) + 1
+-- Each is a name, defines, workgroups, the buffers after the grid, and the bytes moved.
+local function steps_for(job, order, shape, work, device)
+  local summers = dispatch.workgroup_within(device.cpu and 128 or SUMMERS, device.max_workgroup)
+  local sums = { WORKGROUP = math.max(summers, shapes.REGION_TILES) }
+  local records = math.min(work.records, job.n + job.capacity // 16) -- as a rule
+  local source, ordering = order and "unordered" or "boxes", order and 4 * job.n or 0
+  return {
+    {
+      "count regions",
+      shape.coarse.count,
+      work.spans,
+      { "rectangles", "runs", "taken", source, order },
+      (order and 8 or 20) * job.n + ordering,
+    },
+    {
+      "plan lists",
+      sums,
+      shape.most_regions,
+      { "runs", "taken", "lists", "work" },
+      8 * (job.tiles // shapes.REGION_TILES + 1) * work.spans,
+    },
+    {
+      "fill regions",
+      shape.coarse.fill,
+      work.spans,
+      { "rectangles", "runs", "indices", order },
+      4 * job.n + ordering + 8 * records,
+    },
+    {
+      "count tiles",
+      shape.fine.count,
+      work.groups,
+      { "rectangles", "taken", "work", "shares" },
+      4 * records,
+    },
+    {
+      "sum tiles",
+      sums,
+      shape.most_regions,
+      { "lists", "shares", "earlier", "counts" },
+      8 * shapes.REGION_TILES * work.spans,
+    },
+    {
+      "fill tiles",
+      shape.fine.fill,
+      work.groups,
+      { "rectangles", "taken", "work", "earlier", "starts", "indices", "binned", order },
+      8 * records + 4 * job.capacity,
+    },
+  }
 end
 
--- Adds passes and scratch to `plan` and returns it, or returns nil and why not. `order` is optional:
--- a buffer that lists the boxes in the order that each tile is to have them.
-function regions.add(plan, job, order, tune, device)
+-- Adds passes and scratch to `plan` and returns it, or returns nil and why not. `order` is
+-- optional: a buffer that lists the boxes in the order that each tile is to have them.
+return function(plan, job, order, tune, device)
   if job.tiles > MOST_TILES then
     return nil, ("takes at most %d tiles"):format(MOST_TILES)
   end
-  local rows = 1 << dispatch.bits_for(tune.region) // 2
-  local columns = tune.region // rows
-  local lines = coarse_lines(job.tiles, columns, rows)
-  local coarse_tune = {
-    workgroup = tune.c_workgroup, items = tune.c_items, residents = tune.c_residents,
-    words = tune.c_words, keeps = tune.c_keeps,
-  }
-  local coarse, why = level(coarse_tune, lines, lines * lines // 4, tune.counters, device)
-  local fine, why_fine = level(tune, columns + rows, tune.region, tune.counters, device)
-  if not (coarse and fine) then
-    return nil, why or why_fine
+  local shape, why = shapes.of(job, tune, device)
+  if not shape then
+    return nil, why
   end
-
-  local most_regions = dispatch.divide_up(job.tiles, rows)
-  local usual_regions = math.min(lines * lines // 4, most_regions)
-  local blocks = math.min(math.max(dispatch.divide_up(job.n, coarse.block), 1), tune.spans)
-  local packs = order and tune.packs == 1
-  local records = math.max(job.capacity, job.n + job.n // 2, 1)
-  records = math.max(math.min(records, device.max_binding_bytes // 4 - job.n), 1)
-  local longest = dispatch.round_up(job.n // FEWEST_CHUNKS + 1, fine.block)
-  local chunks = records // fine.block + most_regions * math.max(dispatch.divide_up(job.n, longest), 1)
-  local chunk_groups = math.min(chunks, 2 * math.min(job.n // fine.block, tune.spans) + usual_regions)
-  local usual_records = math.min(records, job.n + job.capacity // 16)
-  local sums = math.max(dispatch.workgroup_within(device.cpu and 128 or tune.sums, device.max_workgroup), tune.region)
-
-  local function add(name, defines, groups, bind, bytes)
-    local subgroup = scanning(defines.WORKGROUP, device)
-    local uses_scan = name:find("fill") or name:find("plan")
-    subgroup = uses_scan and subgroup or nil
+  local work = shapes.work(job, shape, tune, device)
+  if not work then
+    return nil, "boxes that cover a long grid would pass the device's limit on loops"
+  end
+  plan.scratch = dispatch.merge(plan.scratch, scratch_for(job, shape, work))
+  local steps = steps_for(job, order, shape, work, device)
+  if order then
+    local defines = { WORKGROUP = tune.workgroup, ITEMS = PACK_ITEMS }
+    local groups = dispatch.divide_up(job.n, tune.workgroup * PACK_ITEMS)
+    table.insert(steps, 1, { "pack", defines, groups, { "boxes", "unordered" }, 20 * job.n })
+    plan.scratch.unordered = 4 * job.n
+  end
+  local push = { job.n, job.tiles, job.capacity }
+  dispatch.append(push, { work.spans, work.records, work.chunks, work.longest, work.groups })
+  for _, step in ipairs(steps) do
+    local name, defines, groups, bind, bytes = table.unpack(step)
+    local size = { workgroup = defines.WORKGROUP }
+    local subgroup = SCANS[name] and dispatch.subgroup_size(size, device)
+    if name == "fill tiles" then
+      scan.add(plan, { input = "counts", output = "starts", count = job.tiles }, device)
+    end
     table.insert(plan.passes, {
       name = name,
-      shader = "regions/" .. name:gsub(" ", "_") .. ".comp",
+      shader = ("regions/%s.comp"):format((name:gsub(" ", "_"))),
       defines = dispatch.merge(defines, {
-        REGION_COLUMNS = columns,
-        REGION_ROWS = rows,
+        BLOCK = shape.block .. "u",
         HAS_ORDER = order ~= nil,
         SUBGROUP = subgroup,
- BOX_BLOCK = coarse.block, RECORD_BLOCK = fine.block, PACKS = name == "count regions" and packs or nil,
       }),
       subgroup = subgroup,
       groups = dispatch.fold(groups, device),
       bind = { "grid", table.unpack(bind) },
-      push = { job.n, job.tiles, job.capacity, records, chunks, longest, chunk_groups, tune.spans },
+      push = push,
       cost = { bytes = bytes },
     })
   end
-  local scratch = plan.scratch
-  scratch.rectangles, scratch.indices = 4 * (job.n + records), 4 * records
-  scratch.runs, scratch.taken = 4 * most_regions * blocks, 8
-  scratch.lists, scratch.work = 8 * most_regions, 12 * chunks
-  scratch.shares, scratch.earlier = 4 * tune.region * chunks, 4 * tune.region * chunks
-  local table_bytes = 4 * tune.region * chunk_groups
-  if packs then
-    scratch.unordered = 4 * job.n
-    local workgroup = dispatch.workgroup_within(256, device.max_workgroup)
-    local groups = dispatch.divide_up(job.n, workgroup * PACK_ITEMS)
-    add("pack", { WORKGROUP = workgroup, ITEMS = PACK_ITEMS }, groups, { "boxes", "unordered" }, 20 * job.n)
-  end
-  add("count regions", coarse.count, blocks, { "rectangles", "runs", "taken", packs and "unordered" or "boxes", order }, (order and 12 or 20) * job.n)
-  add("plan lists", { WORKGROUP = sums }, most_regions, { "runs", "taken", "lists", "work" }, 8 * usual_regions * blocks)
-  add("fill regions", coarse.fill, blocks, { "rectangles", "runs", "indices", order }, (order and 8 or 4) * job.n + 8 * usual_records)
-  add("count tiles", fine.count, chunk_groups, { "rectangles", "taken", "work", "shares" }, 4 * usual_records)
-  add("sum tiles", { WORKGROUP = sums }, most_regions, { "lists", "shares", "earlier", "counts" }, 2 * table_bytes)
-  scan.add(plan, { input = "counts", output = "starts", count = job.tiles }, device)
-  add("fill tiles", fine.fill, chunk_groups, { "rectangles", "taken", "work", "earlier", "starts", "indices", "binned", order }, 8 * usual_records + 4 * job.capacity)
   return plan
 end
-
-return regions

@@ -2,8 +2,8 @@
 // For one region: finds room for its list, turns each span's count into its position there, and
 // cuts the list into chunks.
 //
-// The lists can outgrow their buffer only if the entries outgrow theirs. A region that finds no room
-// takes all boxes as its list, which is slow, and still right.
+// The lists have as much room as the entries, where a binding can hold that. A region that finds no
+// room takes all boxes as its list, which is slow, and still right.
 #include "layout.glsl"
 #include "workgroup_scan.glsl"
 layout(local_size_x = WORKGROUP) in;
@@ -21,7 +21,7 @@ bool has_room(uint start, uint records) {
 // The whole of a region's list, and the length of its chunks.
 Chunk list_of(uint start, uint records, out uint chunk_length) {
     bool fits = has_room(start, records);
-    chunk_length = fits ? stretch_of(RECORD_BLOCK) : longest_chunk;
+    chunk_length = fits ? span_length() : longest_chunk;
     return Chunk(group_index(), fits ? max_n + start : 0u, fits ? records : feature_count());
 }
 

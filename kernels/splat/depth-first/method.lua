@@ -3,7 +3,8 @@
 -- 1. sort  the depths, for the order alone; see common/sort.lua
 -- 2. pack  read 16 bytes a splat, and write its rectangle of tiles in 4
 -- 3. the passes of common/regions/plan.lua, of which the first gathers the rectangles in order
-local regions = use("regions/plan")
+local add_regions = use("regions/plan")
+local shapes = use("regions/shapes")
 local sort = use("sort")
 
 return {
@@ -11,8 +12,8 @@ return {
   atomics = "workgroup",
   ordered = true,
   dynamic = true,
-  tunables = regions.tunables,
-  defaults = regions.defaults,
+  tunables = shapes.tunables,
+  defaults = shapes.defaults,
   plan = function(job, tune, device)
     local plan, why = sort.add({ scratch = { order = 4 * job.n }, passes = {} }, {
       n = job.n,
@@ -26,6 +27,6 @@ return {
     if not plan then
       return nil, why
     end
-    return regions.add(plan, job, "order", tune, device)
+    return add_regions(plan, job, "order", tune, device)
   end,
 }

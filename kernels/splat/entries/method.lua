@@ -1,5 +1,5 @@
--- Sorts every entry by tile and depth, as the first splat renderers do. An entry is one splat in one
--- tile. The 64-bit key is sorted in two stable halves, and scratch takes 28 bytes an entry.
+-- Sorts every entry by tile and depth, as the first splat renderers do. An entry is one splat in
+-- one tile. The 64-bit key is sorted in two stable halves, and scratch takes 28 bytes an entry.
 --
 -- 1. corners, sums, scan  read 16 bytes a splat, for the counts and starts
 -- 2. keep                 find the tiles whose entries `binned` has room for
@@ -41,18 +41,21 @@ local function plan(job, tune, device)
     })
   end
   local function add_sort(spec)
-    return sort.add(planned, dispatch.merge({ n = room, count = "kept", keys = "keys" }, spec), device)
+    local entries = { n = room, count = "kept", keys = "keys" }
+    return sort.add(planned, dispatch.merge(entries, spec), device)
   end
 
   local corners = { ITEMS = CORNER_ITEMS, COUNTERS = counters_for(job, "counters", 4, device) }
-  add("corners", dispatch.divide_up(job.n, CORNER_ITEMS), 16 * job.n, { "boxes", "counts" }, corners)
+  local markers = dispatch.divide_up(job.n, CORNER_ITEMS)
+  add("corners", markers, 16 * job.n, { "boxes", "counts" }, corners)
   for axis = 0, 1 do
     add("sum", line_groups * workgroup, 8 * job.tiles, { "counts" }, { AXIS = axis })
   end
   scan.add(planned, { input = "counts", output = "starts", count = job.tiles }, device)
   add("keep", job.tiles, 8 * job.tiles, { "starts", "counts", "kept" })
   add("sizes", job.n, 20 * job.n, { "boxes", "kept", "sizes" })
-  scan.add(planned, { name = "scan sizes", input = "sizes", output = "firsts", count = job.n }, device)
+  local firsts = { name = "scan sizes", input = "sizes", output = "firsts", count = job.n }
+  scan.add(planned, firsts, device)
   local expanded = { "boxes", "depths", "kept", "firsts", "keys", "tiles", "splats" }
   add("expand", room, 24 * job.n + 12 * job.capacity, expanded)
   local ok, why = add_sort({ key_type = "f32", sorted_keys = "values", sorted_values = "order" })
