@@ -2,8 +2,8 @@
 // For one region: finds room for its list, turns each span's count into its position there, and
 // cuts the list into chunks.
 //
-// The lists have as much room as the entries, where a binding can hold that. A region that finds no
-// room takes all boxes as its list, which is slow, and still right.
+// The lists have room whenever the entries do, unless no binding is so large. A region that finds
+// no room takes all boxes as its list, which is slow, and still right.
 #include "layout.glsl"
 #include "workgroup_scan.glsl"
 layout(local_size_x = WORKGROUP) in;

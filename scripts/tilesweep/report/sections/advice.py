@@ -30,7 +30,6 @@ MEANINGS = {
     "slabs": "lists of edges in a row of cells",
     "expanders": "invocations in a workgroup that makes entries",
     "expands": "boxes for each of those",
-    "region": "tiles in a region",
     "groups": "workgroups that share the input",
     "counters": "sums in shared memory",
     "slices": "tables that a grid may fill, before a cache takes over",
