@@ -136,3 +136,18 @@ def test_grouped_numbers_keep_their_value(number, marks):
 def test_a_numbered_header_is_not_taken_for_a_point(tmp_path):
     path = write(tmp_path / "a.csv", "0,1\n5.5,6.5\n")
     assert "line 1 could be data" in refusal(path, columns=("0", "1"))
+
+
+@pytest.mark.parametrize(
+    "point", ["SRID=3857;POINT(1 2)", "0101000020110F0000000000000000F03F0000000000000040"]
+)
+def test_the_srid_of_the_geometries_is_the_coordinate_system(tmp_path, point):
+    data = imported(write(tmp_path / "a.csv", f"geom\nNA\n{point}\n"), mercator=True)
+    assert data.points.tolist() == [[1, 2]]
+    assert imported(tmp_path / "a.csv").crs == "EPSG:3857"
+
+
+def test_several_srids_need_a_word_from_the_user(tmp_path):
+    path = write(tmp_path / "a.csv", "geom\nSRID=4326;POINT(1 2)\nSRID=4269;POINT(3 4)\n")
+    assert "SRIDs 4269 and 4326" in refusal(path)
+    assert imported(path, crs="EPSG:4326").count == 2

@@ -124,7 +124,7 @@ def summary(manifest: Manifest) -> list[str]:
 
 def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
-    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    options = Options(**{each.name: getattr(args, each.name, None) for each in fields(Options)})
     if options.attribute_as and not options.attribute:
         raise UsageError("--attribute-as needs --attribute")
     if options.crs:

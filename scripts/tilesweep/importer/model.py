@@ -30,6 +30,7 @@ class Options:
     sample: int | None = None
     seed: int = 1
     crs: str | None = None
+    srid: int | None = None  # what the geometries themselves state, once a first reading has met it
     mercator: bool = False
     antimeridian: str = "keep"
     name: str | None = None
@@ -54,6 +55,7 @@ class Vertices:
     counts: Indices | None = None
     z: Floats | None = None
     wrapped: Mask | None = None  # for boxes given as such: those across the antimeridian
+    srids: frozenset[int] = frozenset()  # those that EWKT or EWKB states
 
     def __len__(self) -> int:
         return len(self.x if self.counts is None else self.counts)

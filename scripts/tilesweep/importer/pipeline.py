@@ -31,7 +31,7 @@ class _Import:
     def __init__(self, source: Source, options: Options, folder: Path, target: Path) -> None:
         self._source, self._options = source, options
         self._folder, self._target = folder, target
-        self._crs = options.crs or source.crs
+        self._crs = options.crs or source.crs or (f"EPSG:{options.srid}" if options.srid else None)
         if source.is_projected and not self._crs:
             if options.mercator:
                 raise UsageError("its projection is unknown; for --mercator, name it with --crs")
@@ -50,6 +50,7 @@ class _Import:
         self._check_count(source.total or 0)
         with progress(source.total) as advance:
             for vertices, values in source.batches:
+                self._check_srids(vertices.srids)
                 features = cleaner.clean(vertices, values)
                 self._usable += len(features)
                 self._check_count(self._usable)
@@ -67,6 +68,17 @@ class _Import:
             why = f"dropped {describe_drops(self._dropped())}" if found else "it has no features"
             raise UsageError(f"no usable geometry: {why}")
         self._check_degrees()
+
+    def _check_srids(self, srids: frozenset[int]) -> None:
+        known = self._options.srid
+        if self._options.crs or self._source.crs or srids <= {known}:
+            return
+        if not known:
+            raise WrongGuessError(srid=min(srids))
+        raise UsageError(
+            f"its geometries have the SRIDs {known} and {min(srids - {known})}; if those are the "
+            "same coordinate system, name it with --crs"
+        )
 
     def _check_count(self, count: int) -> None:
         dataset.check_count(min(count, self._options.sample or count))

@@ -5,6 +5,7 @@ import re
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from tilesweep.errors import UsageError
 from tilesweep.importer.model import Vertices
 from tilesweep.importer.names import quote
 
-_SRID_PREFIX = re.compile(r"^SRID=\d+;", re.IGNORECASE)
+_SRID_PREFIX = re.compile(r"^SRID=(\d{1,9});", re.IGNORECASE)
 _HEX_WKB_STARTS = ("00", "01")
 _WKT_VERTEX = re.compile(r"[(,]\s*([-+.\d][^\s(),]*|nan|inf)\s+([^\s(),]+)", re.IGNORECASE)
 _POINT, _LINE, _POLYGON = 1, 2, 3
@@ -36,7 +37,9 @@ def _decode(decoder: Callable[..., Any], encoded: NDArray[np.object_]) -> Vertic
             shapes[index] = _degenerate(decoder, encoded[index])
     has_z = bool(shapely.has_z(shapes).any())
     x, y, *z = shapely.get_coordinates(shapes, include_z=has_z).T
-    return Vertices(x, y, shapely.get_num_coordinates(shapes).astype(np.intp), *z)
+    counts = shapely.get_num_coordinates(shapes).astype(np.intp)
+    srids = shapely.get_srid(shapes)
+    return Vertices(x, y, counts, *z, srids=frozenset(srids[srids > 0].tolist()))
 
 
 def _degenerate(decoder: Callable[..., Any], value: str | bytes) -> Any:
@@ -86,6 +89,9 @@ def from_wkb(values: NDArray[np.object_]) -> Vertices:
 
 def from_text(values: Sequence[str | None]) -> Vertices:
     """Decode WKT, or the EWKT or hexadecimal WKB that PostGIS prints."""
-    texts = [_SRID_PREFIX.sub("", (value or "").strip()) or None for value in values]
+    parts = [_SRID_PREFIX.split((value or "").strip()) for value in values]
+    texts = [each[-1] or None for each in parts]
     is_hex = next(filter(None, texts), "").startswith(_HEX_WKB_STARTS)
-    return _decode(shapely.from_wkb if is_hex else shapely.from_wkt, np.array(texts, dtype=object))
+    found = _decode(shapely.from_wkb if is_hex else shapely.from_wkt, np.array(texts, dtype=object))
+    stated = {int(each[1]) for each in parts if len(each) > 1} - {0}
+    return replace(found, srids=found.srids | stated)
