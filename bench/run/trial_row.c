@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "run/row.h"
+#include "shader/naga.h"
 
 #include <inttypes.h>
 
@@ -12,7 +13,8 @@ static void add_bundle(json_t *row, Trial *trial) {
     json_set_text(row, "language", bundle_language(bundle));
     json_set_text(row, "requires", texts_join(arena, feature_names(arena, bundle->features), " "));
     json_set_count(row, "shared_bytes", bundle->shared_bytes);
-    json_set_flag(row, "webgpu", trial->in_browsers);
+    if (trial->in_browsers || naga_is_installed(arena)) /* or nobody can tell */
+        json_set_flag(row, "webgpu", trial->in_browsers);
     if (!trial->group->params->detailed)
         return;
     Device *device = trial->group->meter->device;

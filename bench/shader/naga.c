@@ -24,6 +24,10 @@ static const char *find_naga(Arena *arena, Error *err) {
     return naga;
 }
 
+bool naga_is_installed(Arena *arena) {
+    return find_naga(arena, &(Error){0}) != NULL;
+}
+
 /* The key covers naga itself, its options and the input, and no path. */
 static bool make_key(const char *naga, const NagaCall *call, uint64_t *key, Error *err) {
     Mapping program;

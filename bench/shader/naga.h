@@ -17,6 +17,8 @@ typedef struct {
     size_t line;       /* of the input, or 0 */
 } NagaAnswer;
 
+bool naga_is_installed(Arena *arena);
+
 /* False only where naga cannot be run, which is ERROR_UNSUPPORTED if it is not installed. */
 bool naga_run(Arena *arena, const NagaCall *call, NagaAnswer *answer, Error *err);
 

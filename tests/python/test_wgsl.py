@@ -31,6 +31,12 @@ def words_of(tilesweep, root, source, passes=None, count=16):
     return np.fromfile(root / "dump" / "counts.bin", np.uint32).tolist()
 
 
+def test_without_naga_a_row_does_not_say_whether_a_browser_runs_it(tilesweep, tmp_path):
+    run = ("run", "compact", "-m", "global", "-a", "n=64", "-a", "cache=hot", "--max-time", "0.01")
+    tilesweep(*run, "-o", tmp_path, env={"TILESWEEP_NAGA": tmp_path / "none"}, code=0)
+    assert [row["webgpu"] for row in tilesweep.rows(tmp_path)] == [""]
+
+
 def test_without_naga_rows_are_unsupported_and_say_how_to_get_it(tilesweep, tmp_path):
     entry = plan(tilesweep, tmp_path, OUTPUT, env={"TILESWEEP_NAGA": tmp_path / "none"}, code=0)
     assert entry["status"] == "unsupported"
