@@ -23,7 +23,7 @@ static const Command COMMANDS[] = {
     {"devices", "List the Vulkan devices, or describe a browser's",
      command_devices, COMMAND_DEVICES, 0, 0, "", "--json"},
     {"list", "List problems, methods, tunables, axes and presets",
-     command_list, COMMAND_LIST, 0, 0, "", "--kernels my-kernels"},
+     command_list, COMMAND_LIST, 0, 1, "[PROBLEM,...] ", "bin --kernels my-kernels"},
     {"run", "Prove and time a problem, a preset or a sweep file",
      command_run, COMMAND_RUN, 1, 1, "PROBLEM|PRESET|FILE.lua -o DIR ",
      "bin -m global,private -a n=4M -a tiles=16,1024 -a workgroup=64,256 -o out"},

@@ -87,12 +87,28 @@ static void print_text(const Catalog *catalog, Axes all, Presets presets) {
         printf("  %-14s %s\n", preset->name, preset->summary);
 }
 
+/* Users' other problems stay unread, so that a fault in one of them is not in the way. */
+static bool keep_only(Catalog *catalog, const char *named, Error *err) {
+    Problems kept = {0};
+    Texts names = {0};
+    texts_merge(catalog->arena, &names, texts_split(catalog->arena, named, ','));
+    LIST_EACH(name, names) {
+        const Problem *problem = catalog_problem(catalog, *name, err);
+        if (!problem)
+            return false;
+        LIST_ADD(catalog->arena, kept, problem);
+    }
+    catalog->problems = kept;
+    return true;
+}
+
 bool command_list(const Options *options, Error *err) {
     Arena *arena = options->arena;
     Catalog catalog;
     Axes axes = {0};
     if (!catalog_open(&catalog, arena, options->kernels, options->timeout, err) ||
-        !catalog_load_problems(&catalog, err))
+        !(options->operands.count ? keep_only(&catalog, options->operands.items[0], err)
+                                  : catalog_load_problems(&catalog, err)))
         return false;
     LIST_EACH(problem, catalog.problems) {
         gather_axes(arena, *problem, &axes);

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from typing import Any
 
 from tilesweep.errors import ProgramError, UsageError
@@ -33,9 +34,10 @@ def ask(*arguments: str, quiet: bool = False) -> str:
     return done.stdout
 
 
-def problems(*options: str, quiet: bool = False) -> dict[str, Any]:
-    """What `list --json` says of each problem, by name."""
-    listing = json.loads(ask("list", "--json", *options, quiet=quiet))
+def problems(*options: str, only: Sequence[str] = (), quiet: bool = False) -> dict[str, Any]:
+    """What `list --json` says of each problem, by name. With `only`, no other one is read."""
+    named = ["--", ",".join(only)] if only else []
+    listing = json.loads(ask("list", "--json", *options, *named, quiet=quiet))
     return {problem["name"]: problem for problem in listing["problems"]}
 
 

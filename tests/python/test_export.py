@@ -8,6 +8,7 @@ import pytest
 
 from harness import ROOT
 from made_up_results import row, write
+from tilesweep.export.variants import FASTEST_FIRST
 from wgsl_helpers import emitted, needs_glslc, needs_naga, write_method
 
 
@@ -213,10 +214,29 @@ def test_advice_brings_its_method_tunables_size_and_device(tilesweep, tmp_path):
     export = ("export", "bin", "--from", tmp_path / "results", "--as", "c", "-o", tmp_path)
 
     advised, *lesser = tilesweep(*export, code=0).stdout.splitlines()[1:]
-    assert re.match(r" *bin/staged items=16 workgroup=512 .*, for up to 1,048,576 features", advised)
+    assert re.match(
+        r" *bin/staged items=16 workgroup=512 .*, for up to 1,048,576 features", advised
+    )
     assert "subgroups of 64" in advised
     assert lesser[-1].endswith("Needs nothing special.")
 
     done = tilesweep(*export, "-a", "max_tiles=64K", code=0)
     assert re.search("bin/split .* takes its place", done.stderr)
     assert "on 65,536 tiles" in done.stdout
+
+
+def test_advice_of_a_method_that_is_gone_takes_one_that_promises_as_much(tilesweep, tmp_path):
+    write(tmp_path / "results", [row("retired", 40, problem="compact", tiles=None, ordered=True)])
+    export = ("export", "compact", "--from", tmp_path / "results", "-o", tmp_path / "plan")
+    assert "compact/retired, which is not installed" in tilesweep(*export, code=0).stderr
+    assert json.loads((tmp_path / "plan" / "plan.json").read_text())["method"] == "mask"
+
+
+def test_the_stand_ins_are_shipped_methods():
+    assert set(FASTEST_FIRST) <= {path.name for path in ROOT.glob("kernels/*/*")}
+
+
+def test_the_plan_of_a_dynamic_method_still_names_its_grid(tilesweep, tmp_path):
+    tilesweep("export", "bin", "-m", "global", "-a", "tiles=7x5", "-o", tmp_path, code=0)
+    job = json.loads((tmp_path / "plan.json").read_text())["job"]
+    assert (job["tiles"], job["cols"], job["rows"]) == (35, 7, 5)

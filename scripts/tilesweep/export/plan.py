@@ -17,7 +17,6 @@ _DESCRIBED = (
     "dynamic",
     "device",
     "limits",
-    "job",
     "tune",
     "block",
     "sanitized",
@@ -36,6 +35,12 @@ def _add_file(files: dict[str, bytes], module: dict[str, Any]) -> str:
     return next(name for name in names if files.setdefault(name, content) == content)
 
 
+def _job(entry: dict[str, Any]) -> dict[str, Any]:
+    """A dynamic plan never sees its grid. Where that is as large as it takes, readers get it."""
+    is_full = "tiles" in entry and entry["tiles"] == entry["job"]["tiles"]
+    return {**entry["job"], **{side: entry[side] for side in ("cols", "rows") if is_full}}
+
+
 def files_of(entry: dict[str, Any]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     bundle = entry["plan"]
@@ -48,6 +53,7 @@ def files_of(entry: dict[str, Any]) -> dict[str, bytes]:
         "format": _FORMAT,
         "version": __version__,
         **{name: entry[name] for name in _DESCRIBED if name in entry},
+        "job": _job(entry),
         "buffers": bundle["buffers"],
         "passes": bundle["passes"],
     }

@@ -31,6 +31,7 @@ class Request:
     passed_on: tuple[str, ...]  # further options of `run`
     methods: dict[str, Any]  # the problem's, as `list --json` describes them
     advised: bool = False  # so another method may take its place
+    ordered: bool = False  # as the advised row says, whose method may be no longer there
 
 
 def for_browsers(limits: str | None) -> bool:
@@ -95,7 +96,8 @@ def _with_advice(request: Request, options: argparse.Namespace, webgpu: bool) ->
     )
     for note in advice.notes:
         console.note(note)
-    if not request.kernels and any(any(Path(k).glob("*/problem.py")) for k in advice.kernels):
+    definitions = (Path(folder, request.problem, "problem.py") for folder in advice.kernels)
+    if not request.kernels and any(map(Path.exists, definitions)):
         named = shlex.join(f"--kernels={folder}" for folder in advice.kernels)
         raise UsageError(f"export would run a problem.py that only the results name; add {named}")
     replaced = [name for names in _SIZES if asked.keys() & names for name in names]
@@ -110,6 +112,7 @@ def _with_advice(request: Request, options: argparse.Namespace, webgpu: bool) ->
         limits=advice.limits if options.limits is None else options.limits,
         kernels=request.kernels or advice.kernels,
         advised=True,
+        ordered=advice.ordered,
     )
     if options.device is not None or not isinstance(advice.device.get("limits"), dict):
         return request
@@ -123,7 +126,7 @@ def _is_browser(device: str) -> bool:
 
 def _completed(request: Request, settings: dict[str, str], webgpu: bool) -> Request:
     """Tells axes from tunables, and keeps within a browser's limits where it must."""
-    known = program.problems(*(f"--kernels={folder}" for folder in request.kernels))
+    known = program.problems(*(f"--kernels={k}" for k in request.kernels), only=[request.problem])
     problem = known.get(request.problem, {"axes": (), "methods": ()})
     axes = {name: value for name, value in request.axes.items() if name in problem["axes"]}
     tunables = {name: value for name, value in settings.items() if name not in axes}

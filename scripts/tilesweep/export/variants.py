@@ -10,7 +10,7 @@ from tilesweep.export.needs import Entry
 from tilesweep.export.request import TYPICAL, Request, plan, typical
 
 # The order in which methods stand in for one that declines. Any others follow.
-_FASTEST_FIRST = (
+FASTEST_FIRST = (
     "staged",
     "split",
     "mask",
@@ -29,21 +29,22 @@ _NO_FEATURES = typical({"features": {}})
 
 def _stand_ins(request: Request) -> list[str]:
     """The problem's other methods that promise all that this one does."""
-    ordered = request.methods.get(request.method, {}).get("ordered", False)
+    ordered = request.methods.get(request.method, {}).get("ordered", request.ordered)
     names = [
         name
         for name, method in request.methods.items()
         if method["kind"] == "plan" and method["dynamic"] and method["ordered"] >= ordered
         if name != request.method
     ]
-    places = {name: place for place, name in enumerate(_FASTEST_FIRST)}
+    places = {name: place for place, name in enumerate(FASTEST_FIRST)}
     return sorted(names, key=lambda name: (places.get(name, len(places)), name != "private"))
 
 
 def _attempts(request: Request) -> Iterator[Request]:
-    yield request
-    if request.tunables:
-        yield replace(request, tunables={})
+    if request.method in request.methods:
+        yield request
+        if request.tunables:
+            yield replace(request, tunables={})
     for name in _stand_ins(request):
         yield replace(request, method=name, tunables={})
 
@@ -58,11 +59,13 @@ def _first_planned(*requests: Request) -> Entry | None:
 
 
 def preferred(request: Request) -> Entry:
-    """The named method or an error; for advice, another method where the advised one declines."""
-    entry = plan(request)
-    if entry["status"] == "ok":
+    """The named method or an error; for advice, another where that one declines or is gone."""
+    if request.advised and request.method not in request.methods:
+        refusal = f"the results advise {request.problem}/{request.method}, which is not installed"
+    elif (entry := plan(request))["status"] == "ok":
         return entry
-    refusal = f"{entry['config']}: {entry['detail']}"
+    else:
+        refusal = f"{entry['config']}: {entry['detail']}"
     if not request.advised or not (other := _first_planned(request)):
         raise UsageError(refusal)
     console.note(refusal)

@@ -18,6 +18,7 @@ TUNABLES_REACH = 2  # tunables hold for sizes within this factor of the one that
 @dataclass(frozen=True)
 class Advised:
     method: str
+    ordered: bool
     tunables: dict[str, str]  # as `-a` takes them; empty where the method should choose its own
     limits: str  # as `--limits` takes them, or "native"
     device: dict[str, Any]  # as run.json has it: its `name`, `type`, `limits` and so on
@@ -63,6 +64,7 @@ def advised(
         )
     return Advised(
         method=candidate.method,
+        ordered=bool(row["ordered"]),
         tunables=dict(candidate.tunables) if near else {},
         limits=candidate.limits,
         device=results.runs[row["run"]].history[row["record"]].get("device", {}),
