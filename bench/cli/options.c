@@ -36,7 +36,7 @@ static const Option OPTIONS[] = {
     {"axis", 'a', AXIS, AT(axes), RUNNING, "AXIS=V,...",
      .help = "values of an axis or a tunable; 'all' for every listed one"},
     {"data", 0, LIST, AT(data), TIMING, "PATH",
-     .help = "a dataset folder, or a file to import; may be repeated"},
+     .help = "a dataset folder, or a file or Parquet folder to import; may be repeated"},
     {"kernels", 0, LIST, AT(kernels), RUNNING | COMMAND_LIST | COMMAND_INSPECT, "DIR",
      .help = "your methods and problems, under DIR/PROBLEM/; may be repeated"},
     {"define", 'D', AXIS, AT(axes), COMMAND_INSPECT, "NAME=VALUE",

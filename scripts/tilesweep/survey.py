@@ -27,7 +27,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add = parser.add_argument
     written = f"gets {RESULTS}/, {REPORT}/ and {ADVICE}"
     add("-o", "--output", type=Path, required=True, metavar="DIR", help=written)
-    data = "a dataset folder, or a file to import; without it, generated points and a sample"
+    data = "a dataset folder, or a file or Parquet folder to import; by default generated points"
     add("--data", action="append", default=[], metavar="PATH", help=data)
     add("--kernels", action="append", default=[], metavar="DIR", help="more methods")
     browser.add_options(parser)
@@ -47,7 +47,7 @@ def _check_free(folder: Path) -> None:
 
 def _methods(*kernels: str) -> dict[str, list[str]]:
     """By problem, those that can be shipped."""
-    problems = program.problems(*kernels, quiet=True)
+    problems = program.problems(*kernels, only=PROBLEMS, quiet=True)
     return {
         name: [method["name"] for method in problems[name]["methods"] if method["kind"] == "plan"]
         for name in PROBLEMS

@@ -221,4 +221,6 @@ def test_results_and_other_problems_run_none_of_its_code(tilesweep, tmp_path):
     refused = tilesweep("export", "add", "--from", "out", "-o", "plan", cwd=tmp_path, code=2)
     assert "--kernels" in refused.stderr
     tilesweep("run", "compact", "-m", "global", "--kernels", ".", "--dry-run", cwd=tmp_path, code=0)
+    for command in (("list", "compact"), ("export", "compact", "-m", "global", "-o", "plan")):
+        tilesweep(*command, "--kernels", ".", cwd=tmp_path, code=0)
     assert not (tmp_path / "ran").exists()

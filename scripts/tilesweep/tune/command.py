@@ -41,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="PATH",
-        help="a dataset folder, or a file to import; without it, data is generated",
+        help="a dataset folder, or a file or Parquet folder to import; by default generated",
     )
     add(
         "--budget",
@@ -88,7 +88,7 @@ def _space(method: dict[str, Any], axes: dict[str, str]) -> Space:
 
 def _spaces(problems: dict[str, Any], options: argparse.Namespace) -> list[Space]:
     if options.problem not in problems:
-        raise UsageError(f"no problem '{options.problem}'; choose from {', '.join(problems)}")
+        raise UsageError(f"tune takes one problem, not '{options.problem}'")
     methods = {m["name"]: m for m in problems[options.problem]["methods"] if m["kind"] == "plan"}
     names = _split(",".join(options.methods)) or [n for n in methods if methods[n]["available"]]
     for name in names:
@@ -101,8 +101,9 @@ def _spaces(problems: dict[str, Any], options: argparse.Namespace) -> list[Space
 
 
 def _dataset(path: str) -> str:
-    """A file is imported once, rather than at the start of every round."""
-    if not Path(path).is_file() or Path(path).name == "dataset.json":
+    """What needs importing is imported once, rather than at the start of every round."""
+    is_dataset = any(Path(path, name).exists() for name in ("dataset.json", "points.f32"))
+    if is_dataset or not Path(path).exists() or Path(path).name == "dataset.json":
         return path
     return program.ask("import", "--cache", "--", path, quiet=True).splitlines()[0]
 
@@ -157,7 +158,7 @@ def _tune(options: argparse.Namespace, started: float) -> int:
     if (output / "run.json").exists() or any(output.glob("*/run.json")):
         raise UsageError(f"{output} already holds results; choose another folder")
     kernels = [f"--kernels={folder}" for folder in options.kernels]
-    spaces = _spaces(program.problems(*kernels, quiet=True), options)
+    spaces = _spaces(program.problems(*kernels, only=[options.problem], quiet=True), options)
     before = time.monotonic()
     arguments = [*kernels, *_run_arguments(options, spaces)]
     uncharged_s = max(0, time.monotonic() - before - IMPORT_SHARE * options.budget)
