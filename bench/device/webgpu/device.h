@@ -20,4 +20,4 @@ typedef struct {
 
 /* Sets the description, the limits and the clock from the reply to "describe". */
 void webgpu_describe(WebgpuDevice *device, const json_t *reply);
-Runner *webgpu_runner(Device *device, const RunnerParams *params, Error *err);
+Runner *webgpu_runner(Device *base, const RunnerParams *params, Error *err);

@@ -255,7 +255,8 @@ Runner *webgpu_runner(Device *base, const RunnerParams *params, Error *err) {
         .id = (int)++device->last_id,
         .timer = {.clock = device->clock, .passes = passes, .take = take, .context = self}};
     Runner *runner = &self->base;
-    if (!(params->bundle ? create_for_bundle(self, err) : create_for_peer(self, params, err)))
+    if (!(scene && !params->bundle ? create_for_peer(self, params, err)
+                                   : create_for_bundle(self, err)))
         runner_destroy(&runner);
     return runner;
 }
