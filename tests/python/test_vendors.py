@@ -41,7 +41,7 @@ def test_every_shipped_method_compiles_for_amd_without_a_spill(tilesweep, tmp_pa
         (problem["name"], method["name"])
         for problem in problems
         for method in problem["methods"]
-        if method["name"] not in ("cpu", "cub")
+        if method["kind"] == "plan"
     }
 
 
