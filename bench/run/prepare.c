@@ -8,6 +8,7 @@
 #include "platform/system.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool find_peer(Trial *trial, uint64_t *hash, Error *err) {
     const char *name = trial->config->method->program;
@@ -67,6 +68,13 @@ static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
     return true;
 }
 
+/* A row does not stand for this run if only the other choice about the simulator made it so. */
+static bool is_finished(const RunParams *params, const char *key) {
+    const json_t *row = json_object_get(params->finished, key);
+    const char *stale = params->sanitize ? "skipped" : "finding";
+    return row && strcmp(json_get_text(row, "sanitized"), stale) != 0;
+}
+
 void trial_plan(Trial *trial) {
     const RunParams *params = trial->group->params;
     const Scene *scene = trial->group->scene;
@@ -87,7 +95,7 @@ void trial_plan(Trial *trial) {
     uint64_t code = trial->config->method->problem->code;
     key = code ? hash_word(key, code) : key;
     snprintf(trial->key, sizeof trial->key, "%016" PRIx64, key);
-    trial->skipped = json_object_get(params->finished, trial->key) != NULL;
+    trial->skipped = is_finished(params, trial->key);
 }
 
 static void ask_simulator(Trial *trial) {
