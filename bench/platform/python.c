@@ -3,14 +3,12 @@
 #include "platform/file.h"
 #include "platform/system.h"
 
-#include <stdlib.h>
-
 const char *const *python_command(Arena *arena, const char *module, Texts arguments, Error *err) {
     const char *home = system_home(arena, err);
     if (!home)
         return NULL;
-    const char *python = getenv("TILESWEEP_PYTHON"), *path = getenv("PYTHONPATH");
-    if (!python || !*python) {
+    const char *python = system_variable("TILESWEEP_PYTHON"), *path = system_variable("PYTHONPATH");
+    if (!python) {
         const char *own = arena_format(arena, "%s/.venv/bin/python", home);
         python = file_exists(own) ? own : "python3";
     }
@@ -28,8 +26,8 @@ const char *const *python_command(Arena *arena, const char *module, Texts argume
     LIST_EACH(argument, arguments)
         LIST_ADD(arena, command, *argument);
     LIST_ADD(arena, command, NULL);
-    system_set_variable("PYTHONPATH", arena_format(arena, "%s/scripts%s%s", home,
-                                                   path && *path ? ":" : "", path ? path : ""));
+    system_set_variable("PYTHONPATH", arena_format(arena, "%s/scripts%s%s", home, path ? ":" : "",
+                                                   path ? path : ""));
     system_set_variable("PYTHONSAFEPATH", "1"); /* no module comes from the working folder */
     system_set_variable("PYTHONOPTIMIZE", "");  /* or no assertion in a user's check would run */
     system_set_variable("TILESWEEP_BINARY", system_executable(arena));

@@ -8,13 +8,10 @@
 #include "shader/frontend.h"
 #include "shader/spirv.h"
 
-#include <stdlib.h>
-
 static const char *find_naga(Arena *arena, Error *err) {
-    const char *chosen = getenv("TILESWEEP_NAGA");
-    bool is_chosen = chosen && *chosen;
-    const char *naga = system_find_program(arena, is_chosen ? chosen : "naga");
-    if (!naga && is_chosen)
+    const char *chosen = system_variable("TILESWEEP_NAGA");
+    const char *naga = system_find_program(arena, chosen ? chosen : "naga");
+    if (!naga && chosen)
         error_set(err, ERROR_UNSUPPORTED,
                   "WGSL needs naga, and TILESWEEP_NAGA names %s, which is not a program", chosen);
     else if (!naga)

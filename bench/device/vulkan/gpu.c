@@ -2,6 +2,7 @@
 #include "device/vulkan/vulkan.h"
 
 #include "base/json.h"
+#include "platform/system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -129,5 +130,5 @@ const json_t *gpu_description(const Gpu *gpu) {
 }
 
 bool gpu_only_compiles(const Gpu *gpu) {
-    return gpu->adapter->driver == VK_DRIVER_ID_MESA_RADV && getenv("RADV_FORCE_FAMILY");
+    return gpu->adapter->driver == VK_DRIVER_ID_MESA_RADV && system_variable("RADV_FORCE_FAMILY");
 }

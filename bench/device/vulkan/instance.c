@@ -71,7 +71,7 @@ static bool offers_extension(const char *name) {
 bool instance_open(Instance *instance, bool validate, Error *err) {
     /* By default MoltenVK compiles with Metal's fast math, which may reorder arithmetic that a
      * shader marks `precise`. Two passes could then put one point in different tiles. */
-    if (!getenv(FAST_MATH))
+    if (!system_variable(FAST_MATH))
         system_set_variable(FAST_MATH, "0");
     if (volkInitialize() != VK_SUCCESS)
         return FAIL(err, ERROR_NO_DEVICE, "the Vulkan loader is not installed");
