@@ -21,14 +21,25 @@ DRIVERS = ["lavapipe-4", "lavapipe-8", "lavapipe-16", "swiftshader"]
 COMMANDS_ON_A_DEVICE = {"run", "verify", "profile"}
 COMMANDS_THAT_SIMULATE = {"export", "survey", "tune", *COMMANDS_ON_A_DEVICE}
 COMPLAINT = re.compile(r"Vulkan validation|Validation Error|Sanitizer|runtime error:")
+IN_CI = os.environ.get("CI") == "true"
 PATIENCE_S = 900  # only so that a hang ends
+
+
+def needs(program, missing):
+    """Skips a test without `program`. In CI the test runs regardless, and so fails."""
+    return pytest.mark.skipif(not program and not IN_CI, reason=missing)
+
+
+def lacks(program):
+    """Skips the running test, or in CI fails it."""
+    (pytest.fail if IN_CI else pytest.skip)(f"{program} is not installed")
 
 
 def manifest_of(driver):
     """The driver's manifest. Skips the test where this machine cannot run the driver."""
     if driver == "swiftshader":
         found = sorted(Path("/usr/lib").glob("chromium*/vk_swiftshader_icd.json"))
-        return found[0] if found else pytest.skip("SwiftShader is not installed")
+        return found[0] if found else lacks("SwiftShader")
     cpu = Path("/proc/cpuinfo")
     if VECTOR_BITS[driver] == 512 and not (cpu.exists() and "avx2" in cpu.read_text()):
         pytest.skip("subgroups of 16 are known to work only with AVX2")

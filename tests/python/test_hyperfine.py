@@ -10,10 +10,10 @@ import pytest
 
 from agreement import disagreement
 from duckdb_job import Job, count_query, open_points
-from harness import BINARY, ROOT
+from harness import BINARY, ROOT, needs
 from steps import repeats, sizes
 
-needs_hyperfine = pytest.mark.skipif(not shutil.which("hyperfine"), reason="needs hyperfine")
+needs_hyperfine = needs(shutil.which("hyperfine"), "hyperfine is not installed")
 
 
 @pytest.fixture

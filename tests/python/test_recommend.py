@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, lacks
 from made_up_results import row, write
 from tilesweep.__main__ import main
 from tilesweep.errors import UsageError
@@ -328,7 +328,7 @@ def constants(command, tmp_path):
 
 def run(program, *arguments):
     path = os.pathsep.join([os.environ["PATH"], str(BUILD)])
-    found = shutil.which(program, path=path) or pytest.skip(f"{program} is not installed")
+    found = shutil.which(program, path=path) or lacks(program)
     done = subprocess.run([found, *arguments], capture_output=True, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout.decode()

@@ -11,7 +11,7 @@ import subprocess
 
 import pytest
 
-from harness import BINARY, ROOT
+from harness import BINARY, ROOT, needs
 from spreadsheet import save
 from sweeps import TIMED, assert_whole, copy_kernels, parts, setting, wait_until, with_fault
 from tilesweep.results import load
@@ -200,7 +200,7 @@ def test_a_compilers_error_is_printed_once(tilesweep, tmp_path):
     assert all("totla" in row["detail"] for row in tilesweep.rows(tmp_path / "out"))
 
 
-@pytest.mark.skipif(not shutil.which("parallel"), reason="GNU parallel is not installed")
+@needs(shutil.which("parallel"), "GNU parallel is not installed")
 def test_shards_under_gnu_parallel_make_up_the_sweep(tilesweep, finished, tmp_path):
     command = map(str, (BINARY, *parts("shard-{}", "--shard", "{}/3")))
     subprocess.run(

@@ -8,9 +8,8 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
-from harness import ROOT
+from harness import ROOT, needs
 from tilesweep.browser import chromium
-from wgsl_helpers import needs
 
 needs_packages = needs((ROOT / "node_modules" / "webgpu").is_dir(), "run `make setup` for npm's")
 QUICK = ("--samples", "6", "--max-time", "0")

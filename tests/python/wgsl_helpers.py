@@ -4,19 +4,12 @@ import json
 import os
 import shutil
 
-import pytest
-
-from harness import BUILD
+from harness import BUILD, needs
 
 NAGA = shutil.which(
     os.environ.get("TILESWEEP_NAGA") or "naga", path=f"{BUILD}{os.pathsep}{os.environ['PATH']}"
 )
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-
-
-def needs(program, missing):
-    """Skips a test without `program`. In CI the test runs regardless, and so fails."""
-    return pytest.mark.skipif(not program and os.environ.get("CI") != "true", reason=missing)
 
 
 needs_naga = needs(NAGA, "naga is not installed: run `make naga`")
