@@ -25,6 +25,8 @@ bool is_tile(uint key) {
 }
 
 uint total_of(uint key) {
+    if (is_whole_bucket(piece))
+        return by_key[key];
     return is_tile(key) ? counts[tile_for(key)] : 0u;
 }
 

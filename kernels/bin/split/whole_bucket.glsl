@@ -1,10 +1,10 @@
 // The part of scatter.comp for a bucket that one workgroup has to itself. That workgroup counts it
 // too, needs no global atomic, and writes it as one run.
 
-// An item becomes its key, above its rank among the items of that key.
+// Counts the keys in `by_key`. An item becomes its rank among those of its key.
 void rank_items(uint count) {
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++)
-        by_key[own_key(k)] = own_key(k) << HALF;
+        by_key[own_key(k)] = 0u;
     barrier();
     FOR_EACH_USED(item, count) {
         bool exists = place_in_block(item) < count;
@@ -13,26 +13,11 @@ void rank_items(uint count) {
     barrier();
 }
 
-// Leaves each key's first slot, above its count.
-void scan_keys() {
-    uint first = local_index() * KEYS_EACH, lengths[KEYS_EACH], sum = 0u, unused;
-    [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
-        lengths[k] = by_key[first + k] & HALF_MASK;
-        sum += lengths[k];
-    }
-    uint slot = workgroup_scan(sum, unused);
-    [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++) {
-        by_key[first + k] = slot << HALF | lengths[k];
-        slot += lengths[k];
-    }
-    barrier();
-}
-
 void write_table() {
     [[unroll]] for (uint k = 0u; k < KEYS_EACH; k++)
         if (is_tile(own_key(k))) {
-            counts[tile_for(own_key(k))] = by_key[own_key(k)] & HALF_MASK;
-            starts[tile_for(own_key(k))] = piece.bucket_start + (by_key[own_key(k)] >> HALF);
+            counts[tile_for(own_key(k))] = by_key[own_key(k)];
+            starts[tile_for(own_key(k))] = piece.bucket_start + stage[own_key(k)];
         }
 }
 
@@ -47,13 +32,15 @@ void restore_indices(uint count) {
 
 void write_bucket(uint count) {
     rank_items(count);
-    scan_keys();
+    scan_totals();
+    barrier();
     write_table();
-    restore_indices(count);
     FOR_EACH_USED(item, count) {
-        uint slot = (by_key[items[item] >> HALF] >> HALF) + (items[item] & HALF_MASK);
+        uint slot = stage[key_in(words[item])] + items[item];
         items[item] = place_in_block(item) < count ? slot : count;
     }
+    restore_indices(count);
+    barrier();
     [[dont_unroll]] for (uint first_slot = 0u; first_slot < count; first_slot += WINDOW) {
         uint filled = min(count - first_slot, WINDOW);
         FOR_EACH_USED(item, count) {
