@@ -74,6 +74,7 @@ def test_verify_passes(tilesweep, driver, part):
         # Many kernels are compiled for each tile count, so one driver takes all of those.
         one_grid = driver != "lavapipe-4" and "tiles" in shipped()[problem]["axes"]
         which = (problem, "--quick", *share, *(axes(tiles="37x29") if one_grid else ()))
+        which += (*axes(scale=0.3),) if problem == "splat" else ()  # fewer entries to sort
         done = tilesweep("verify", *which, driver=driver, code=0)
         for name in methods_of(problem):
             tally = re.search(rf"^{problem}/{name}: (\d+) right.*", done.stdout, re.MULTILINE)
@@ -290,7 +291,7 @@ def test_degenerate_and_coarse_coordinates(tilesweep, tmp_path):
         )
     sets = [str(tmp_path / name) for name in shapes]
     problems = [name for name, problem in shipped().items() if "dataset" in problem["axes"]]
-    plain = {"global", "exact", "plain", "copy"}
+    plain = {"global", "exact", "plain", "copy", "entries"}
     entries = [
         entry(name, plain & {*methods_of(name)} or ["private"], dataset=sets) for name in problems
     ]
