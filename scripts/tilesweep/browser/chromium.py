@@ -76,6 +76,7 @@ class Chromium:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=errors,
+                env={**os.environ, "TMPDIR": str(self._folder)},  # it is killed, and tidies nothing
                 start_new_session=True,
             )
         assert process.stdin
