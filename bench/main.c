@@ -34,7 +34,7 @@ static const Command COMMANDS[] = {
      "bin -m private -a tiles=1024 -o profile"},
     {"inspect", "Print a problem's buffers and a shader's bindings, as JSON",
      command_inspect, COMMAND_INSPECT, 1, 2, "PROBLEM [SHADER] ", "compact my.wgsl"},
-    {.name = "import", .summary = "Turn a GIS or point-cloud file into a dataset"},
+    {.name = "import", .summary = "Turn a GIS, point-cloud or table file into a dataset"},
     {.name = "report", .summary = "Write charts and a page from results"},
     {.name = "recommend", .summary = "Say which method and parameters to ship"},
     {.name = "tune", .summary = "Go from a dataset to a recommendation within a time budget"},
@@ -44,7 +44,7 @@ static const Command COMMANDS[] = {
 };
 /* clang-format on */
 
-static void print_overview(FILE *out) {
+static void print_overview(Arena *arena, FILE *out) {
     fputs("tilesweep finds the fastest way to bin, filter, cull and sort spatial features on your "
           "GPU.\n\nUsage: tilesweep COMMAND [OPTIONS]\n\n",
           out);
@@ -53,6 +53,9 @@ static void print_overview(FILE *out) {
     fputs("\nEach command has --help; --version prints the version.\n\nExample:\n"
           "  tilesweep survey -o out\n",
           out);
+    const char *home = system_home(arena, &(Error){0});
+    if (home)
+        fprintf(out, "\nThe manual starts at %s/README.md\n", home);
 }
 
 static bool run_command(Arena *arena, const Command *command, int argc, char **argv, Error *err) {
@@ -83,7 +86,7 @@ static bool run_command(Arena *arena, const Command *command, int argc, char **a
 
 static bool dispatch(Arena *arena, int argc, char **argv, Error *err) {
     if (argc < 1) {
-        print_overview(stderr);
+        print_overview(arena, stderr);
         return FAIL(err, ERROR_USAGE, "no command given");
     }
     if (strcmp(argv[0], "--version") == 0) {
@@ -91,7 +94,7 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *err) {
         return true;
     }
     if (texts_has(texts_split(arena, "--help -h help", ' '), argv[0])) {
-        print_overview(stdout);
+        print_overview(arena, stdout);
         return true;
     }
     Texts known = {0};

@@ -55,7 +55,8 @@ lay_out() {
     mkdir -p "$tree/bin"
     cp "$@" "$tree/bin/"
     copy_tree "$tree/$SHARE" kernels scripts/presets scripts/tilesweep scripts/hyperfine \
-        scripts/hyperfine.sh datasets/cities datasets/README.md examples runtime
+        scripts/hyperfine.sh datasets/cities datasets/README.md examples runtime \
+        README.md CHANGELOG.md NOTICE.md LICENSE docs
     sh scripts/requirements.sh dependencies >"$tree/$SHARE/requirements.txt"
     add_notices "$tree"
     for program; do

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Measures the harness itself on the best device. docs/measuring.md explains the figures.
+# Measures the harness itself on the best device. docs/performance.md has the figures.
 set -eu
 
 if [ $# != 1 ] || [ "${1#-}" != "$1" ]; then

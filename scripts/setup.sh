@@ -153,7 +153,7 @@ install_packages() {
     as_root apt-get -qq update || echo "setup: going on with the package lists that apt has" >&2
     for name in $packages; do
         apt-cache show "$name" >/dev/null 2>&1 || fail "apt has no $name on this system.
-Ubuntu keeps several of these in 'universe', and 22.04 needs the Vulkan SDK: see docs/install.md"
+Ubuntu keeps several of these in 'universe', and 22.04 needs the Vulkan SDK: see docs/reference/install.md"
     done
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install --no-install-recommends -o Dpkg::Use-Pty=0 $packages >/dev/null
@@ -198,7 +198,7 @@ if [ -n "$packages" ]; then
     packages=$(printf ' %s\n' $packages | sort -u | tr -d '\n')
     printf 'setup: these are missing (with their names on Debian and Ubuntu):%s\n' "$listing" >&2
     command -v apt-get >/dev/null ||
-        fail "install them with this system's package manager; see docs/install.md"
+        fail "install them with this system's package manager; see docs/reference/install.md"
     ! $check_only || fail "run 'make setup' in a checkout, or: sudo apt-get install$packages"
     install_packages
     probe "$@"

@@ -1,5 +1,14 @@
 /* The simulator as a device: it runs a bundle's SPIR-V on the CPU, gives no times, and fails a run
- * with ERROR_WRONG where a kernel is right only by luck. docs/simulator.md lists what it finds. */
+ * with ERROR_WRONG where a kernel is right only by luck. See docs/reference/simulator.md.
+ *
+ * simulator/ has a decoder and an interpreter:
+ *
+ *   code, types, emit, lower_*, optimise  SPIR-V to a flat list of scalar operations, calls inlined
+ *   scalar                      one table of arithmetic, with how undefined bits spread
+ *   runner, machine, dispatch   a proof's runs, a bundle's buffers, and the order of workgroups
+ *   workgroup, flow, registers  a workgroup's lanes, which run each operation together
+ *   compute, subgroup, access   the operations
+ *   memory, race, finding       what is known of each word, what orders accesses, and messages */
 #pragma once
 
 #include "device/device.h"

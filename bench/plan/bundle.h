@@ -104,7 +104,7 @@ uint64_t bundle_bytes(const Bundle *bundle, BufferRole role);
 /* These take a compiled plan. The hash covers all that runs, and no path. */
 json_t *bundle_to_json(const Bundle *bundle);
 uint64_t bundle_hash(const Bundle *bundle);
-/* All that it takes to run the bundle, and no path: docs/writing-a-method.md has the fields. */
+/* All that it takes to run the bundle, and no path: docs/reference/export.md has the fields. */
 json_t *bundle_emit(Arena *arena, const Bundle *bundle, Error *err);
 json_t *words_to_json(const uint32_t *words, uint64_t count);
 /* A pass of bundle_to_json in a few words, such as "512 groups of 256". */

@@ -1,4 +1,4 @@
-/* A user's problem, which a problem.py defines. docs/own-problem.md has the contract. */
+/* A user's problem, which a problem.py defines. See docs/reference/problem-py.md. */
 #pragma once
 
 #include "problem/problem.h"

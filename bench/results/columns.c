@@ -1,4 +1,4 @@
-/* The columns of the results folder's tables. docs/formats.md describes each. */
+/* The columns of the results folder's tables. docs/reference/formats.md describes each. */
 #include "results/table.h"
 
 /* clang-format off */

@@ -1,5 +1,5 @@
 /* Runs a configuration's kernels in the simulator before any device times them. A large job is cut
- * down for it; docs/simulator.md says what that leaves unseen. */
+ * down for it; docs/reference/simulator.md says what that leaves unseen. */
 #pragma once
 
 #include "cache/memo.h"

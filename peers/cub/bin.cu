@@ -1,5 +1,5 @@
 // The bin problem: make keys, and group them. The sort is stable, so the result is ordered.
-// docs/peers.md compares the formulations.
+// kernels/bin/cub compares the formulations.
 #include "grouping.cuh"
 #include "keys.cuh"
 

@@ -1,5 +1,5 @@
-// The problems bin-boxes and splat: list each box's entries, and group them. docs/peers.md
-// compares the formulations.
+// The problems bin-boxes and splat: list each box's entries, and group them. Their method.lua
+// files compare the formulations.
 #include "expand.cuh"
 #include "grouping.cuh"
 

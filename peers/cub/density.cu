@@ -1,4 +1,4 @@
-// The density problem, by DeviceHistogram or by sorting. docs/peers.md compares the formulations.
+// The density problem, by DeviceHistogram or by sorting. Its method.lua lists the formulations.
 #include "keys.cuh"
 #include "radix.cuh"
 #include "table.cuh"

@@ -1,4 +1,4 @@
-// The filter problem, by DeviceSelect. docs/peers.md compares the formulations.
+// The filter problem, by DeviceSelect. kernels/filter/cub compares the formulations.
 #include "job.cuh"
 #include "streaming.cuh"
 

@@ -1,4 +1,4 @@
-// The CUB peer's side of the protocol in docs/peers.md: requests on standard input, replies on
+// The CUB peer's side of docs/reference/peers.md: requests on standard input, replies on
 // standard output.
 #include "timer.cuh"
 

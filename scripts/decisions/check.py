@@ -1,4 +1,9 @@
-"""Measures `tune` and `compare` on the best device. docs/decisions.md explains the figures.
+"""Measures `tune` and `compare` on the best device.
+
+It runs `tune bin`, and then every combination of every method's tunables but `subgroup`. It times
+the choice and the full sweep's leaders afresh, and prints the gap. Then it gives `compare` two runs
+of the same filters, and three in which filter/private does needless work, aimed at 2%, 5% and 10%
+of its time. It prints each real slowdown with its verdict.
 
 Further options, such as --data and -m, go to `tune bin` and to the full sweep that it is held to.
 """

@@ -1,6 +1,6 @@
 -- Every experiment behind the report's verdicts and charts, over all problems
 --
--- docs/report.md states the rules that the numbers below refer to. A CPU driver gets smaller
+-- docs/reference/report.md states the rules that the numbers below refer to. A CPU driver gets smaller
 -- inputs and fewer points on each curve.
 local gpu = not device.cpu
 

@@ -1,11 +1,11 @@
-"""The files of docs/own-problem.md, and small problems, for tests."""
+"""The files of docs/guides/own-problem.md, and small problems, for tests."""
 
 import re
 import textwrap
 
 from harness import ROOT
 
-GUIDE = (ROOT / "docs" / "own-problem.md").read_text()
+GUIDE = (ROOT / "docs/guides/own-problem.md").read_text()
 BRIEFLY = ("--samples", "6", "--max-time", "0", "-a", "cache=hot")
 
 

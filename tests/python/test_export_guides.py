@@ -1,4 +1,4 @@
-"""docs/ship-vulkan.md and docs/ship-webgpu.md, followed as they are written, and examples/web."""
+"""The guides to Vulkan and WebGPU, followed as they are written, and examples/web."""
 
 import re
 import shlex
@@ -16,7 +16,7 @@ QUICKLY = ("-m", "global", "-a", "cache=hot", "--samples", "6", "--max-time", "0
 
 def follow(tilesweep, folder, name, language):
     """Measures and exports. Returns the guide's program, its further commands, and its outcome."""
-    guide = (ROOT / "docs" / name).read_text()
+    guide = (ROOT / "docs/guides" / name).read_text()
     (folder / "places.csv").write_text("lon,lat\n" + "".join(f"{i},{i % 7}\n" for i in range(99)))
     program = re.search(rf"```{language}\n(.*?)```", guide, re.DOTALL)[1]
     prose = guide.replace(program, "")
@@ -27,7 +27,7 @@ def follow(tilesweep, folder, name, language):
 
 
 def test_the_vulkan_guide(tilesweep, tmp_path):
-    program, commands, outcome = follow(tilesweep, tmp_path, "ship-vulkan.md", "c")
+    program, commands, outcome = follow(tilesweep, tmp_path, "vulkan.md", "c")
     (tmp_path / "src" / "main.c").write_text(program)
     for name in ("gpu.h", "gpu.c"):
         shutil.copy(EXAMPLE / name, tmp_path / "src")
@@ -63,7 +63,7 @@ PAGES = """
 @needs_naga
 @needs_chromium
 def test_the_webgpu_guide_and_the_map(tilesweep, tmp_path):
-    program, (write_page, _serve), outcome = follow(tilesweep, tmp_path, "ship-webgpu.md", "js")
+    program, (write_page, _serve), outcome = follow(tilesweep, tmp_path, "webgpu.md", "js")
     (tmp_path / "site" / "main.js").write_text(program)
     subprocess.run(["sh", "-c", write_page], cwd=tmp_path, check=True)
 

@@ -18,6 +18,7 @@ from tilesweep import __version__
 from wgsl_helpers import NAGA, needs_naga
 
 SOURCES = [
+    "CHANGELOG.md",
     "Makefile",
     "MANIFEST.in",
     "LICENSE",
@@ -26,7 +27,16 @@ SOURCES = [
     "pyproject.toml",
     "setup.py",
 ]
-SOURCE_FOLDERS = ["bench", "datasets/cities", "examples", "kernels", "mk", "runtime", "scripts"]
+SOURCE_FOLDERS = [
+    "bench",
+    "datasets/cities",
+    "docs",
+    "examples",
+    "kernels",
+    "mk",
+    "runtime",
+    "scripts",
+]
 SMALL = ["-a", "n=4K", "-a", "cache=hot", "--max-time", "0"]
 BUILDING = {"CFLAGS": "-O0", "TILESWEEP_NAGA": NAGA}
 GLIBC = re.compile(r"lib(c|m|dl|pthread)\.so|ld-linux")
@@ -126,6 +136,12 @@ def assert_carries_naga(prefix):
     assert "gfx-rs" in (prefix / "share/doc/tilesweep/licenses/naga").read_text(encoding="utf-8")
 
 
+def assert_points_to_its_manual(shell, program, prefix):
+    start = Path(re.search("The manual starts at (.*)", shell(program, "--help"))[1])
+    assert start.samefile(prefix / "share/tilesweep/README.md")
+    assert files_in(start.parent / "docs") == files_in(ROOT / "docs")
+
+
 def test_versions_agree(tilesweep):
     assert tilesweep("--version", code=0).stdout == f"tilesweep {__version__}\n"
     assert f'\nversion = "{__version__}"\n' in (ROOT / "pyproject.toml").read_text()
@@ -145,6 +161,7 @@ def test_pip_gives_a_program_that_sweeps_and_reports(package, shell, source, tmp
     program = environment / "bin/tilesweep"
     assert_sweeps(shell, program, "-m", "global", "-a", "dataset=cities", "--limits", "webgpu")
     assert_carries_naga(installed / "prefix")
+    assert_points_to_its_manual(shell, program, installed / "prefix")
     shell(program, "report", "out", "-o", "report")
     assert "global" in (shell.folder / "report/index.html").read_text(encoding="utf-8")
     shell(program, "export", "bin", "--from", "out", "--as", "js", "--no-sanitize", "-o", "src")
@@ -172,6 +189,7 @@ def test_install_honours_prefix_and_destdir_and_uninstall_spares_other_files(mak
 
     program = root / "bin/tilesweep"
     assert "demo" in shell(program, "list")
+    assert_points_to_its_manual(shell, program, root)
     (shell.folder / "points.csv").write_text("x,y\n1,2\n3,5\n")
     shell(program, "import", "points.csv", "-o", "points", TILESWEEP_PYTHON=sys.executable)
     assert (shell.folder / "points/points.f32").stat().st_size == 2 * 8

@@ -1,4 +1,4 @@
-"""docs/own-problem.md, followed as it is written."""
+"""docs/guides/own-problem.md, followed as it is written."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""The harness's side of docs/peers.md, against the mock in tests/kernels/sort/mock."""
+"""The harness's side of docs/reference/peers.md, against the mock in tests/kernels/sort/mock."""
 
 import os
 import re

@@ -36,7 +36,7 @@ def test_a_row_agrees_with_its_samples(tilesweep, finished):
 
 
 def test_the_manual_describes_every_column_and_field(tilesweep, finished):
-    manual = (ROOT / "docs" / "formats.md").read_text()
+    manual = (ROOT / "docs/reference/formats.md").read_text()
     run = json.loads((finished.folder / "run.json").read_text())
     assert (run["format"], run["seed"], run["command"][1]) == (1, 1, "run")
     names = [*run, *run["calibration"], *run["canary"]]

@@ -100,7 +100,7 @@ def test_a_rule_falls_with_its_figure(number, check, name, where, change, eviden
 
 def test_every_rule_is_refuted_and_documented(request):
     assert {case[0] for case in REFUTATIONS} == set(range(1, 20))
-    manual = (request.config.rootpath / "docs/report.md").read_text("utf-8")
+    manual = (request.config.rootpath / "docs/reference/report.md").read_text("utf-8")
     assert all(f"| {rule.number} | {rule.text} |" in manual for rule in RULES)
 
 

@@ -94,7 +94,7 @@ def test_the_sorting_peers_are_right(tilesweep, tmp_path, method):
 
 
 def write_guides_peer(folder):
-    guide = (ROOT / "docs/browsers.md").read_text()
+    guide = (ROOT / "docs/guides/browsers.md").read_text()
     method = folder / "compact/mine"
     method.mkdir(parents=True)
     for name, language in (("method.lua", "lua"), ("peer.js", "js")):

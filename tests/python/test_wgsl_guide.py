@@ -1,4 +1,4 @@
-"""docs/wgsl.md, followed as it is written."""
+"""docs/guides/own-kernel.md, followed as it is written."""
 
 import re
 import shlex
@@ -6,7 +6,7 @@ import shlex
 from harness import ROOT
 from wgsl_helpers import needs_naga
 
-GUIDE = (ROOT / "docs" / "wgsl.md").read_text()
+GUIDE = (ROOT / "docs/guides/own-kernel.md").read_text()
 
 
 def block(language):
@@ -23,5 +23,5 @@ def test_the_guides_kernel_is_right_and_exports(tilesweep, tmp_path):
     (method / "method.lua").write_text(block("lua"))
     for command in (verify, export, dump):
         tilesweep(*command, cwd=tmp_path, code=0)
-    assert "const GROUP_SIZE = 128u;" in (tmp_path / "site/plan/compact.wgsl").read_text()
+    assert "const GROUP_SIZE = 64u;" in (tmp_path / "site/plan/compact.wgsl").read_text()
     assert (tmp_path / "site/dump/points.bin").stat().st_size == 8 << 20

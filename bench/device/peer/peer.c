@@ -1,4 +1,5 @@
-/* Drives a peer program over its standard input and output. docs/peers.md has the protocol. */
+/* Drives a peer program over its standard input and output. docs/reference/peers.md has the
+ * protocol. */
 #include "device/device.h"
 
 #include "base/text.h"

@@ -1,6 +1,6 @@
 // What is selected, and by which test. The plan defines one FEATURES_ name, and its file gives
 // feature_count(), Feature, load() and keeps(). Under FEATURES_OWN that file is the method's own
-// predicate.glsl; docs/own-problem.md says what each must do. Only the shaders that include
+// predicate.glsl; see docs/reference/problem-py.md. Only the shaders that include
 // block.glsl settle doubts.
 #ifndef SELECT_FEATURES_GLSL
 #define SELECT_FEATURES_GLSL

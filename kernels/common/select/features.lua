@@ -1,5 +1,5 @@
 -- What each selection reads. A method with a predicate.glsl of its own writes such a table itself,
--- and passes it to private.lua, mask.lua or plain.lua. docs/own-problem.md has the fields.
+-- and passes it to private.lua, mask.lua or plain.lua. See docs/reference/problem-py.md.
 local BOXES, ATTRS, POINTS = { "boxes", 16 }, { "attrs", 4 }, { "points", 8 }
 
 local function queried(define, arrays, items)

@@ -52,9 +52,9 @@ return {
   handles = { "weights" },
   tunables = {
     workgroup = dispatch.workgroups(512),
-    groups = { 256, 64, 128, 512 },
-    counters = { 4096, 1024, 8192 },
-    slices = { 4, 1, 2, 8 },
+    groups = { 256, 64, 128, 512 }, -- workgroups that share the input
+    counters = { 4096, 1024, 8192 }, -- in the table
+    slices = { 4, 1, 2, 8 }, -- tables that a grid may fill before the cache takes over
   },
   defaults = defaults,
   plan = plan,

@@ -11,7 +11,7 @@ import { createBuffer } from "./memory.js";
  */
 
 /**
- * What a peer's `create` is given. docs/browsers.md describes it.
+ * What a peer's `create` is given. docs/reference/peers.md describes it.
  * @typedef {object} PeerContext
  * @property {GPU} gpu
  * @property {GPUAdapter} adapter

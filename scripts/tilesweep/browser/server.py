@@ -91,7 +91,8 @@ class Address:
         if not (tls or _is_loopback(host)):
             raise UsageError(
                 f"--listen {options.listen} needs --certificate: other machines could read plain "
-                "HTTP, and browsers give it no WebGPU. A tunnel needs neither; see docs/browsers.md"
+                "HTTP, and browsers give it no WebGPU. A tunnel needs neither; see "
+                "docs/guides/browsers.md"
             )
         return cls(host, (int(port),), tls)
 

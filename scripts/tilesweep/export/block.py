@@ -1,4 +1,4 @@
-"""The fields of a problem's block, for the typed ways to fill it. docs/problems.md has them."""
+"""The fields of a problem's block, to fill it by name. See docs/reference/problems.md."""
 
 from dataclasses import dataclass, replace
 from typing import Any

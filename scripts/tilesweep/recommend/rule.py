@@ -1,7 +1,7 @@
 """Finds the one answer for a problem: a method, or a few of them along one axis.
 
 A slowdown is a time over the best time in its case, and the rule is the one whose worst slowdown
-is least, after the handicaps below. docs/decisions.md gives the reasons.
+is least, after the handicaps below. docs/reference/advice.md gives the reasons.
 """
 
 import itertools

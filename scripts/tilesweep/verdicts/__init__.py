@@ -1,4 +1,4 @@
-"""Judges the rules of thumb on each device. docs/report.md gives the experiments and thresholds."""
+"""Judges the rules of thumb on each device. docs/reference/report.md gives the experiments."""
 
 from tilesweep.verdicts import contention, cost, filtering, host, layout, repeats, workgroups
 from tilesweep.verdicts.evidence import Evidence, gather

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A peer for `sort`, after docs/peers.md. Each request is logged to the file in PEER_LOG."""
+"""A peer for `sort`, after docs/reference/peers.md. It logs requests to the file in PEER_LOG."""
 
 import os
 import signal
