@@ -153,7 +153,8 @@ install_packages() {
     as_root apt-get -qq update || echo "setup: going on with the package lists that apt has" >&2
     for name in $packages; do
         apt-cache show "$name" >/dev/null 2>&1 || fail "apt has no $name on this system.
-Ubuntu keeps several of these in 'universe', and 22.04 needs the Vulkan SDK: see docs/reference/install.md"
+Ubuntu keeps several of these in 'universe', and 22.04 needs the Vulkan SDK: see
+docs/reference/install.md"
     done
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install --no-install-recommends -o Dpkg::Use-Pty=0 $packages >/dev/null

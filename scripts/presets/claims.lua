@@ -1,7 +1,7 @@
 -- Every experiment behind the report's verdicts and charts, over all problems
 --
--- docs/reference/report.md states the rules that the numbers below refer to. A CPU driver gets smaller
--- inputs and fewer points on each curve.
+-- docs/reference/report.md states the rules that the numbers below refer to. A CPU driver gets
+-- smaller inputs and fewer points on each curve.
 local gpu = not device.cpu
 
 local function either(on_gpu, on_cpu)
