@@ -57,11 +57,6 @@ def options(tilesweep):
     return {command: set(listed.findall(help_of(command))) for command in commands}
 
 
-@pytest.fixture(scope="module")
-def listing(tilesweep):
-    return json.loads(tilesweep("list", "--json", code=0).stdout)
-
-
 def test_every_link_resolves():
     broken = [
         f"{page.name}: {path}#{anchor}"
@@ -96,13 +91,15 @@ def test_every_example_has_only_its_commands_options(options):
             assert used <= options[command], f"{command} {rest}"
 
 
-def test_the_axes_have_their_defaults(listing):
+def test_the_axes_have_their_defaults(tilesweep):
+    listed = tilesweep("list", code=0).stdout.split("\nAxes")[1]
     section = text("docs/reference/problems.md").split("## Axes")[1].split("##")[0]
     stated = dict(re.findall(r"^\| `(\w+)` \| (\S+) \|", section, re.MULTILINE))
-    assert stated == {axis["name"]: axis["default"] for axis in listing["axes"]}
+    assert stated == dict(re.findall(r"^  (\w+)=([^, ]+)", listed, re.MULTILINE))
 
 
-def test_every_problem_and_method_is_described(listing):
+def test_every_problem_and_method_is_described(tilesweep):
+    listing = json.loads(tilesweep("list", "--json", code=0).stdout)
     problems, methods = text("docs/reference/problems.md"), text("docs/reference/methods.md")
     shipped = {}
     for problem in listing["problems"]:
