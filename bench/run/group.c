@@ -44,6 +44,10 @@ void group_unload(Group *group) {
     group->has_stream[0] = group->has_stream[1] = false;
     if (device->forget)
         device->forget(device);
+}
+
+void group_trim(Group *group) {
+    Device *device = group->meter->device;
     if (device->trim)
         device->trim(device);
     compiler_trim(group->meter->compiler);

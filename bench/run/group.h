@@ -26,6 +26,8 @@ void group_close(Group *group);
 
 void group_load(Group *group, const Config *config);
 void group_unload(Group *group);
+/* Frees shaders and pipelines if there are many. No scene is loaded, and no other thread works. */
+void group_trim(Group *group);
 /* Leaves the last output to whoever is checking it, until the next swap. */
 void group_swap_outputs(Group *group);
 

@@ -300,19 +300,6 @@ Verdict sanitize(const Sanitizer *sanitizer, const Config *config, const Bundle 
     return verdict;
 }
 
-/* With a compiler of its own, since the worker trims its one between scenes. */
-void sanitize_ahead(const Sanitizer *sanitizer, const Config *config) {
-    Sanitizer own = {compiler_create(), sanitizer->verdicts, sanitizer->exact};
-    Error unused;
-    Bundle bundle = {0};
-    Scene *scene = scene_create(config->method->problem, &config->job, &unused);
-    if (scene && config_build(config, scene, own.compiler, &bundle, &unused))
-        sanitize(&own, config, &bundle, 0);
-    bundle_free(&bundle);
-    scene_destroy(&scene);
-    compiler_destroy(&own.compiler);
-}
-
 void verdict_to_row(const Verdict *verdict, json_t *row) {
     static const char *const NAMES[] = {"", "yes", "partly", "no", "skipped", "finding"};
     json_set_text(row, "sanitized", NAMES[verdict->outcome]);

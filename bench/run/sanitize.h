@@ -37,8 +37,5 @@ void sanitizer_destroy(Sanitizer *sanitizer);
 Verdict sanitize(const Sanitizer *sanitizer, const Config *config, const Bundle *bundle,
                  uint64_t input);
 
-/* Does that work before the configuration's turn, so that `sanitize` finds it done. */
-void sanitize_ahead(const Sanitizer *sanitizer, const Config *config);
-
 /* Sets the column, and adds to the detail why it is `no`. */
 void verdict_to_row(const Verdict *verdict, json_t *row);

@@ -5,25 +5,19 @@
 #include "base/json.h"
 #include "platform/process.h"
 #include "platform/system.h"
+#include "run/scouts.h"
 #include "run/trial.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* The simulator's work for a configuration whose scene is not loaded yet. */
-typedef struct {
-    const Sanitizer *sanitizer;
-    const Config *config;
-    Thread *thread;
-} Scout;
 
 typedef struct {
     FILE *parent;
     const Assignment *assignment;
     Group group;
     Trial *trials; /* one for each pending configuration */
-    Scout *scouts; /* likewise */
-    size_t started, scouted;
+    Scouts scouts;
+    size_t started;
     Trial *checking; /* its thread checks the last output, and then sends the row */
 } Worker;
 
@@ -67,33 +61,12 @@ static const Config *config_at(const Worker *worker, size_t position) {
     return &worker->assignment->params->sweep.configs[worker->assignment->pending[position]];
 }
 
-static void scout(void *context) {
-    const Scout *self = context;
-    sanitize_ahead(self->sanitizer, self->config);
-}
-
-/* Otherwise the device would wait for the simulator at the start of every scene. A resumed run may
- * need none of this work. */
-static void scout_up_to(Worker *worker, size_t first, size_t end) {
-    const RunParams *params = worker->assignment->params;
-    if (!params->sanitize || json_object_size(params->finished) ||
-        worker->group.meter->device->ability == DEVICE_DECLINES)
-        return;
-    for (worker->scouted = MAX(worker->scouted, first); worker->scouted < end; worker->scouted++) {
-        Scout *own = &worker->scouts[worker->scouted];
-        *own = (Scout){&worker->group.sanitizer, config_at(worker, worker->scouted), NULL};
-        if (own->config->method->kind == METHOD_PLAN && !own->config->limits.checks_shaders)
-            own->thread = thread_start(scout, own);
-    }
-}
-
 /* Other threads would disturb a time that is taken on the host's cores. */
 static void quieten(Worker *worker, size_t position) {
     finish_checking(worker);
     for (size_t i = position; i < worker->started; i++)
         thread_join(&worker->trials[i].thread);
-    for (size_t i = position; i < worker->scouted; i++)
-        thread_join(&worker->scouts[i].thread);
+    scouts_recall(&worker->scouts);
 }
 
 static void report_canary(Worker *worker) {
@@ -115,8 +88,8 @@ static void await_preparation(Worker *worker, size_t position, size_t group_end)
     }
     size_t ahead = MIN(system_cpu_count(), MOST_IN_FLIGHT - 1);
     start_up_to(worker, MIN(position + ahead, group_end));
-    scout_up_to(worker, group_end, MIN(position + ahead, worker->assignment->count));
-    thread_join(&worker->scouts[position].thread);
+    if (!trial_is_host_timed(trial))
+        scouts_send(&worker->scouts, worker->started);
     thread_join(&trial->thread);
     announce(worker, "begin", trial);
 }
@@ -166,6 +139,10 @@ static bool run_group(Worker *worker, size_t *position) {
             return false;
     finish_checking(worker);
     group_unload(&worker->group);
+    if (*position >= worker->scouts.end) {
+        scouts_recall(&worker->scouts);
+        group_trim(&worker->group);
+    }
     report_canary(worker);
     return true;
 }
@@ -181,14 +158,15 @@ bool worker_main(FILE *parent, void *context) {
     child_send(parent,
                json_pack("{s:{s:O*}}", "facts", "calibration", worker.group.meter->calibration));
     worker.trials = allocate(assignment->count, sizeof *worker.trials);
-    worker.scouts = allocate(assignment->count, sizeof *worker.scouts);
+    worker.scouts = (Scouts){
+        .group = &worker.group, .pending = assignment->pending, .count = assignment->count};
     for (size_t position = 0; position < assignment->count;)
         if (!run_group(&worker, &position)) {
             child_send(parent, json_pack("{s:b}", "lost", true));
             return false; /* NOLINT(clang-analyzer-unix.Malloc): threads still use the trials */
         }
     free(worker.trials);
-    free(worker.scouts);
+
     group_close(&worker.group);
     return true;
 }
