@@ -13,18 +13,18 @@ from tilesweep.tune import schedule
 from tilesweep.tune.harness import watch
 from tilesweep.tune.search import Outcome, Search
 from tilesweep.tune.space import Point, Space
-from tune_simulation import MadeUpBench
+from tune_simulation import MadeUpRounds
 
 FEW_METHODS = [(1, 2), (1.1, 2), (9, 1)]
 
 
 @pytest.mark.parametrize("seed", range(100, 106))
 def test_the_choice_is_within_3_percent_of_the_best(seed):
-    bench = MadeUpBench(seed)
-    tuned = schedule.tune(bench, bench.spaces, ordered=False)
-    assert bench.regret(tuned) <= 0.03
-    assert (bench.stages[-1], tuned.shortfalls) == ("final", [])
-    assert sum(point.method in ("m8", "m9") for point in bench.seen) == 2
+    rounds = MadeUpRounds(seed)
+    tuned = schedule.tune(rounds, rounds.spaces, ordered=False)
+    assert rounds.regret(tuned) <= 0.03
+    assert (rounds.stages[-1], tuned.shortfalls) == ("final", [])
+    assert sum(point.method in ("m8", "m9") for point in rounds.seen) == 2
 
 
 @pytest.mark.parametrize(
@@ -32,21 +32,21 @@ def test_the_choice_is_within_3_percent_of_the_best(seed):
     [(1, "not every method"), (4, "not measured again"), (8, "few tunables")],
 )
 def test_a_short_budget_is_kept_and_reported(budget_s, shortfall):
-    bench = MadeUpBench(0, budget_s, methods=FEW_METHODS)
-    assert shortfall in schedule.tune(bench, bench.spaces, ordered=False).shortfalls[-1]
-    assert bench.left_s >= 0
+    rounds = MadeUpRounds(0, budget_s, methods=FEW_METHODS)
+    assert shortfall in schedule.tune(rounds, rounds.spaces, ordered=False).shortfalls[-1]
+    assert rounds.left_s >= 0
 
 
 def test_a_long_budget_ends_when_nothing_is_left_to_try():
-    bench = MadeUpBench(0, 1000, methods=FEW_METHODS)
-    assert not schedule.tune(bench, bench.spaces, ordered=False).shortfalls
-    assert bench.left_s > 950
+    rounds = MadeUpRounds(0, 1000, methods=FEW_METHODS)
+    assert not schedule.tune(rounds, rounds.spaces, ordered=False).shortfalls
+    assert rounds.left_s > 950
 
 
 def test_only_ordered_methods_are_searched_for_ordered_output():
-    bench = MadeUpBench(0, methods=FEW_METHODS)
-    schedule.tune(bench, bench.spaces, ordered=True)
-    assert sum(point.method != "m1" for point in bench.seen) == 2 < len(bench.seen)
+    rounds = MadeUpRounds(0, methods=FEW_METHODS)
+    schedule.tune(rounds, rounds.spaces, ordered=True)
+    assert sum(point.method != "m1" for point in rounds.seen) == 2 < len(rounds.seen)
 
 
 def test_a_declined_default_and_a_default_of_one_workload_are_followed_up():

@@ -55,7 +55,7 @@ def method_times(rng, best, tunables):
     return values, {tunables: 50 * best * time / least for tunables, time in times.items()}
 
 
-class MadeUpBench:
+class MadeUpRounds:
     """Defaults are 10% to 50% slower than a method's best, and rows move by 0.7% between runs."""
 
     def __init__(self, seed, budget_s=28.5, start_s=(2, 3), row_s=(0.05, 0.1), methods=METHODS):

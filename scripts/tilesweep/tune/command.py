@@ -124,10 +124,10 @@ def _run_arguments(options: argparse.Namespace, spaces: list[Space]) -> list[str
     ]
 
 
-def _advise(bench: harness.Harness, tuned: schedule.Tuned, options: argparse.Namespace) -> int:
-    if not bench.folders:
+def _advise(rounds: harness.Harness, tuned: schedule.Tuned, options: argparse.Namespace) -> int:
+    if not rounds.folders:
         raise UsageError(f"a budget of {options.budget:g} s is too short to measure anything here")
-    results = load(bench.folders)
+    results = load(rounds.folders)
     rows = results.rows
     bad = rows[rows["status"].isin(BAD_STATUSES)]
     notes = [f"{rows['timed'].sum()} configuration(s) were timed, in {options.output}"]
@@ -138,7 +138,7 @@ def _advise(bench: harness.Harness, tuned: schedule.Tuned, options: argparse.Nam
     if not bad.empty:
         notes.append(f"{len(bad)} configuration(s) were wrong or failed")
     results = replace(results, notes=(*results.notes, *notes))
-    recommendation = recommend(results, bench.constraints)
+    recommendation = recommend(results, rounds.constraints)
     # The folder now holds the constraints, so `export --from` meets them too.
     recommendation = replace(recommendation, narrowed=False)
     saved = options.output / SAVED
@@ -166,11 +166,11 @@ def _tune(options: argparse.Namespace, started: float) -> int:
     with browser.kept_open(options):
         uncharged_s += time.monotonic() - before
         deadline = started + options.budget + uncharged_s - CLOSING_S
-        bench = harness.Harness(
+        rounds = harness.Harness(
             options.problem, arguments, constraints_of(options), output, deadline
         )
-        tuned = schedule.tune(bench, spaces, options.ordered)
-    return _advise(bench, tuned, options)
+        tuned = schedule.tune(rounds, spaces, options.ordered)
+    return _advise(rounds, tuned, options)
 
 
 def main(argv: list[str], started: float) -> int:

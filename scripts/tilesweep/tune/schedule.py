@@ -25,7 +25,7 @@ class Round:
     cut: bool  # stopped at its time limit
 
 
-class Bench(Protocol):
+class Rounds(Protocol):
     def seconds_left(self) -> float: ...
 
     def measure(self, stage: str, points: list[Point], limit_s: float) -> Round: ...
@@ -61,12 +61,12 @@ def _finalists_within(seconds: float, point_s: float, references: int) -> int:
     return min(int(seconds / (point_s * FINAL_COST)) - references, MOST_FINALISTS)
 
 
-def _explore(bench: Bench, search: Search, pace: _Pace) -> bool:
+def _explore(rounds: Rounds, search: Search, pace: _Pace) -> bool:
     """Runs the search rounds. Returns whether they had time enough."""
     measured = 0
     for rounds_left in range(MOST_SEARCH_ROUNDS, 0, -1):
-        point_s, left_s = pace.row_s * len(search.workloads), bench.seconds_left()
-        references = len(bench.references())
+        point_s, left_s = pace.row_s * len(search.workloads), rounds.seconds_left()
+        references = len(rounds.references())
         finalists = _finalists_within(left_s * FINAL_SHARE, point_s, references)
         final_s = (max(finalists, LEAST_FINALISTS) + references) * point_s * FINAL_COST
         spare_s = left_s - final_s - pace.start_s * OVERRUN
@@ -80,33 +80,33 @@ def _explore(bench: Bench, search: Search, pace: _Pace) -> bool:
             return True
         if allowance < 1:
             break
-        latest = bench.measure("search", batch, min(share_s * OVERRUN, spare_s))
+        latest = rounds.measure("search", batch, min(share_s * OVERRUN, spare_s))
         search.record(latest.outcomes)
         pace.learn(latest)
         measured += sum(outcome.us is not None for outcome in latest.outcomes)
     return measured >= ENOUGH_POINTS * len(search.workloads) or not search.propose(1)
 
 
-def tune(bench: Bench, spaces: list[Space], ordered: bool) -> Tuned:
+def tune(rounds: Rounds, spaces: list[Space], ordered: bool) -> Tuned:
     """Methods that cannot meet `ordered` are measured once, to give the price of order."""
     search = Search([space for space in spaces if space.ordered or not ordered])
-    first = bench.measure("defaults", [space.default for space in spaces], bench.seconds_left())
+    first = rounds.measure("defaults", [space.default for space in spaces], rounds.seconds_left())
     if first.cut:
         return Tuned([], ["not every method was measured"])
     search.record(first.outcomes)
     pace = _Pace()
     pace.learn(first)
-    shortfalls = [] if _explore(bench, search, pace) else ["few tunables were tried"]
+    shortfalls = [] if _explore(rounds, search, pace) else ["few tunables were tried"]
 
-    references = bench.references()
+    references = rounds.references()
     point_s = pace.row_s * len(search.workloads)
-    room = _finalists_within(bench.seconds_left() - pace.start_s, point_s, len(references))
+    room = _finalists_within(rounds.seconds_left() - pace.start_s, point_s, len(references))
     leaders = search.finalists(max(room, LEAST_FINALISTS))
     if not leaders:
         return Tuned([], shortfalls)
-    if bench.seconds_left() < pace.start_s + point_s:
+    if rounds.seconds_left() < pace.start_s + point_s:
         return Tuned([], [*shortfalls, "the finalists were not measured again"])
     finalists = list(dict.fromkeys([*leaders, *references]))
-    if bench.measure("final", finalists, bench.seconds_left()).cut:
+    if rounds.measure("final", finalists, rounds.seconds_left()).cut:
         return Tuned([], [*shortfalls, "not every finalist was measured again"])
     return Tuned(finalists, shortfalls)
