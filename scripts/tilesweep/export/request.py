@@ -132,7 +132,7 @@ def _completed(request: Request, settings: dict[str, str], webgpu: bool) -> Requ
     tunables = {name: value for name, value in settings.items() if name not in axes}
     limits = request.limits
     if webgpu and not for_browsers(limits) and not _is_browser(request.device):
-        limits = f"webgpu,{limits}" if limits else "webgpu"
+        limits = "webgpu" if limits in (None, "", "native") else f"webgpu,{limits}"
     return replace(
         request,
         axes=axes,

@@ -57,7 +57,7 @@ def advised(
     pick = min(step.picks, key=lambda each: (math.prod(ratios(each)), each.oddness))
     candidate, near = pick.timing.candidate, max(ratios(pick), default=1) <= TUNABLES_REACH
     row = results.rows.loc[[pick.timing.id]].to_dict("records")[0]
-    notes = [f"this advice was {text.CPU_WARNING}"] * advice.cpu
+    notes = [f"the results were {text.CPU_WARNING}"] * advice.cpu
     if not near:
         notes.append(
             f"{candidate.method} was not measured near this size, so it takes its own defaults"
