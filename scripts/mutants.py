@@ -1,7 +1,7 @@
 """Removes each barrier and each bounds guard of the tuned kernels in turn, and prints its fate:
 
 caught     the simulator found the mutant wrong
-needless   the line took effect, and the kernel was right without it
+needless   the line took effect, and those runs were right without it
 unreached  none of the jobs below made the line take effect
 
 .venv/bin/python scripts/mutants.py [--sample N] [--files TEXT] [PROBLEM/METHOD ...]
@@ -34,7 +34,7 @@ JOBS: list[tuple[int, str, dict[str, object]]] = [
     (32, "native", {"n": 5003, "tiles": 157, "workgroup": 128}),
     (8, "vulkan-min", {"n": 2503, "tiles": "3x50", "dataset": "edges"}),
     (8, "max_shared_bytes=12K,max_groups=4", {"n": 10007, "tiles": 1031, "items": 16}),
-    (64, "max_shared_bytes=16K", {"n": 4099, "tiles": 20011, "workgroup": 192}),
+    (64, "max_shared_bytes=16K", {"n": 9001, "tiles": 20011, "workgroup": 192, "groups": 2}),
     (128, "native", {"n": 2503, "tiles": 300, "workgroup": 256, "order": "tiled"}),
     (64, "native", {"n": 0, "max_n": 1, "tiles": 7}),
     (32, "max_groups=2", {"n": 1009, "max_n": 6001, "tiles": 35, "box": 2, "max_entries": 301}),
