@@ -228,18 +228,15 @@ static bool has_shader(const Bundle *bundle, const ShaderSource *wanted) {
     return false;
 }
 
-/* A hash of the shaders of `bundle` that `small` lacks; 0 if there are none. */
-static uint64_t shaders_beyond(const Bundle *bundle, const Bundle *small) {
-    uint64_t hash = 0;
+static bool has_shaders_beyond(const Bundle *bundle, const Bundle *small) {
     for (const Pass *pass = bundle->passes; pass < bundle->passes + bundle->pass_count; pass++)
         if (pass->shader && !has_shader(small, &pass->source))
-            hash = hash_word(hash, pass->shader->hash);
-    return hash;
+            return true;
+    return false;
 }
 
 /* The configuration's own bundle: on few features if it is dynamic, and otherwise on all. */
-static Verdict judge_own(const Sanitizer *sanitizer, const Config *config, const Job *small,
-                         uint64_t unseen) {
+static Verdict judge_own(const Sanitizer *sanitizer, const Config *config, const Job *small) {
     Job job = config->job;
     if (config->method->dynamic) {
         Job largest = job_largest(&job);
@@ -251,8 +248,7 @@ static Verdict judge_own(const Sanitizer *sanitizer, const Config *config, const
     Verdict verdict = {.outcome = SANITIZED_NO};
     if (subject_plan(&own, sanitizer, config, job, &verdict.why)) {
         own.brief = true;
-        verdict = judge(sanitizer, &own,
-                        sanitizer->exact ? hash_job(bundle_hash(&own.bundle), &job) : unseen);
+        verdict = judge(sanitizer, &own, hash_job(bundle_hash(&own.bundle), &job));
     }
     subject_free(&own);
     return verdict;
@@ -267,13 +263,13 @@ static Verdict judge_large(const Sanitizer *sanitizer, const Config *config, con
     else
         error_prefix(&verdict.why, "on a small input");
     Job job = planned ? small.config.job : shrunk(config);
-    uint64_t unseen = shaders_beyond(bundle, planned ? &small.bundle : &(Bundle){0});
+    bool unseen = has_shaders_beyond(bundle, planned ? &small.bundle : &(Bundle){0});
     subject_free(&small);
     if (planned && verdict.outcome != SANITIZED_YES)
         return verdict;
     if (sanitizer->exact || (unseen && config->method->dynamic &&
                              simulator_fits(bundle, SPARSE_INVOCATIONS, SPARSE_BYTES))) {
-        Verdict own = judge_own(sanitizer, config, &job, unseen);
+        Verdict own = judge_own(sanitizer, config, &job);
         if (own.outcome != SANITIZED_NO || sanitizer->exact)
             return own;
     }

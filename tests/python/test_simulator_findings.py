@@ -20,8 +20,10 @@ WHO = r"invocation \d+ of workgroup \d"
 WRONG = {
     "write-past": (
         "\n data[id + 1u] = 0u;",
-        r"pass 'probe': out of bounds at probe.comp:2: invocation 63 of workgroup 2 writes "
-        r"word 192 of a binding of 192 words of the buffer 'data'",
+        (
+            r"pass 'probe': out of bounds at probe.comp:2: invocation 63 of workgroup 2 writes "
+            r"word 192 of a binding of 192 words of the buffer 'data'"
+        ),
     ),
     "read-past": ("uint x = data[id + 1u];", "reads word 192 of a binding"),
     "read-before": ("uint x = data[int(id) - 1];", "index 4294967295 of the buffer 'data'"),
@@ -38,8 +40,10 @@ WRONG = {
     "component-past": ("uvec2 v = uvec2(0); data[id] = v[me];", "reads index 2 of an array of 2"),
     "unwritten-branch": (
         "uint x = s[me];\n if (x == 12345u) total = 0u;",
-        rf"undefined value decides a branch at probe.comp:2: {WHO} has it from word \d+ of shared "
-        r"'s', which nothing had written when pass 'probe' read it at probe.comp:1",
+        (
+            rf"undefined value decides a branch at probe.comp:2: {WHO} has it from word \d+ of "
+            r"shared 's', which nothing had written when pass 'probe' read it at probe.comp:1"
+        ),
     ),
     "unwritten-address": ("s[data[id] % 64u] = 1u;", "decides an address .* of the buffer 'data'"),
     "unwritten-output": (
@@ -66,8 +70,10 @@ WRONG = {
     ),
     "write-read": (
         "s[me] = me;\n data[id] = s[63u - me];",
-        rf"a race on word \d+ of shared 's': {WHO} writes at probe.comp:1, {WHO} reads at "
-        r"probe.comp:2, and no barrier",
+        (
+            rf"a race on word \d+ of shared 's': {WHO} writes at probe.comp:1, {WHO} reads at "
+            r"probe.comp:2, and no barrier"
+        ),
     ),
     "read-write": (
         "s[me] = me; barrier(); data[id] = s[0]; s[me] = 99u;",

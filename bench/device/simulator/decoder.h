@@ -80,9 +80,10 @@ typedef struct {
     Error *err;
 } Decoder;
 
-/* Both leave the decoder by longjmp. */
+/* instruction.c. The first two leave the decoder by longjmp. */
 _Noreturn void decoder_refuse(Decoder *d, const char *format, ...) PRINTF_LIKE(2, 3);
 _Noreturn void decoder_lacks(Decoder *d, const uint32_t *at);
+void note_widths(Decoder *d);
 
 /* emit.c */
 Reg new_register(Decoder *d, RegisterKind kind, uint32_t width);

@@ -2,21 +2,7 @@
 #include "base/hash.h"
 #include "device/simulator/decoder.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 enum { MOST_SCALARS = 1 << 16 };
-
-void decoder_refuse(Decoder *d, const char *format, ...) {
-    char text[sizeof d->err->text];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    error_set(d->err, ERROR_UNSUPPORTED, "%s: the simulator %s",
-              code_place(&d->arena, d->code, d->site), text);
-    longjmp(d->refused, 1);
-}
 
 static void check_size(Decoder *d, size_t count) {
     if (count >= CODE_MOST_OPS)
