@@ -92,6 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--name", help="the dataset's name in results (default: the file's)")
     add("--credit", metavar="TEXT", help="who made the data")
     add("--licence", "--license", metavar="TEXT", help="the data's licence")
+    parser.set_defaults(srid=None)
     return parser
 
 
@@ -124,7 +125,7 @@ def summary(manifest: Manifest) -> list[str]:
 
 def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
-    options = Options(**{each.name: getattr(args, each.name, None) for each in fields(Options)})
+    options = Options(**{each.name: getattr(args, each.name) for each in fields(Options)})
     if options.attribute_as and not options.attribute:
         raise UsageError("--attribute-as needs --attribute")
     if options.crs:

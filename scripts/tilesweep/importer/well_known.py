@@ -39,7 +39,7 @@ def _decode(decoder: Callable[..., Any], encoded: NDArray[np.object_]) -> Vertic
     x, y, *z = shapely.get_coordinates(shapes, include_z=has_z).T
     counts = shapely.get_num_coordinates(shapes).astype(np.intp)
     srids = shapely.get_srid(shapes)
-    return Vertices(x, y, counts, *z, srids=frozenset(srids[srids > 0].tolist()))
+    return Vertices(x, y, counts, z[0] if z else None, srids=frozenset(srids[srids > 0].tolist()))
 
 
 def _degenerate(decoder: Callable[..., Any], value: str | bytes) -> Any:
