@@ -1,9 +1,21 @@
 -- A stable sort, as a step of another plan.
 local dispatch = use("dispatch")
+local lists = use("lists/plan")
 local radix = use("radix/sort")
 local sort_pairs = use("radix/pairs")
 
 local sort = {}
+
+local BITS = 8
+local FEW_KEYS = 64 << 10
+
+local function fastest_plan(spec, device)
+  local plan = spec.n <= FEW_KEYS and lists.plan(spec, lists.defaults(spec.n, {}, device), device)
+  if plan then
+    return plan
+  end
+  return sort_pairs(spec, BITS, radix.defaults(radix.FOR_PAIRS, BITS, {}, device), device)
+end
 
 -- Gives the scratch of `part` names of its own.
 local function rename(part, prefix)
@@ -30,16 +42,16 @@ end
 --   values         optional: a buffer. Without it, a key's value is its position in the input
 --   sorted_keys    another buffer
 --   sorted_values  optional: another buffer
+-- Calls under one name share their scratch.
 function sort.add(plan, spec, device)
-  local preferred = { workgroup = 384, items = 14, residents = 2 }
-  local part, why = sort_pairs(spec, 8, radix.defaults(preferred, 8, {}, device), device)
+  local part, why = fastest_plan(spec, device)
   if not part then
     return nil, why
   end
   local prefix = (spec.name or "sort") .. " "
   rename(part, prefix)
   for name, bytes in pairs(part.scratch) do
-    plan.scratch[prefix .. name] = bytes
+    plan.scratch[prefix .. name] = math.max(bytes, plan.scratch[prefix .. name] or 0)
   end
   dispatch.append(plan.passes, part.passes)
   return plan

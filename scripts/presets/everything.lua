@@ -14,6 +14,7 @@ return {
   { problem = "filter-paged", axes = { capacity = { 0.25, 1 } } },
   { problem = "cull", axes = { survival = SURVIVALS, layers = { 1, 4 } } },
   { problem = "sort", axes = { keys = { "data", "sorted" } } },
+  { problem = "sort", axes = { n = "16K" } },
   { problem = "sort", axes = { key_type = "f32", values = "index", key_bits = { 16, 32 } } },
   { problem = "frame" },
   { problem = "upload", axes = { n = SIZES } },

@@ -40,6 +40,7 @@ race("filter", FILTERS, "if-transform", { n = "64M" })
 
 local SORTS = { "onesweep" }
 race("sort", SORTS, "pairs", { n = { "1K", "16K", "100K", "1M", "4M", "13M", "64M" } })
+add("sort", { "lists" }, { n = { "1K", "16K", "100K" } })
 race("sort", SORTS, "pairs", { n = { "4M", "13M" }, dataset = CLUSTERED })
 race("sort", SORTS, "pairs", { keys = { "equal", "sorted", "reversed", "awkward" } })
 race("sort", SORTS, "pairs", { key_bits = 16 })

@@ -1,4 +1,6 @@
-"""The forms of the `sort` problem, against numpy."""
+"""The forms of the `sort` problem against numpy, and the sort of few keys."""
+
+import json
 
 import numpy as np
 import pytest
@@ -60,3 +62,29 @@ def test_a_sort_that_ignores_the_form_is_wrong(tilesweep, tmp_path):
     tilesweep("run", *which, *BRIEF, "-o", tmp_path / "out", code=1)
     for row in tilesweep.rows(tmp_path / "out"):
         assert (row["status"] == "wrong") == ("key_" in row["config"]), row["config"]
+
+
+@pytest.mark.parametrize("subgroup", [8, 32, 64, 128])
+def test_lists_are_clean_where_keys_crowd_their_bins(tilesweep, tmp_path, subgroup):
+    cases = axes(n=1601, keys="awkward,equal", key_type="f32", workgroup=128, items=3)
+    device = ("--device", f"sim:{subgroup}")
+    done = tilesweep("run", "sort", "-m", "lists", *cases, *device, "-o", tmp_path, code=0)
+    assert "2 ok" in done.stdout
+
+
+def planned(tilesweep, *words):
+    done = tilesweep("run", "sort", *words, "--device", "typical", "--dry-run", "--json", code=0)
+    return json.loads(done.stdout)
+
+
+def test_lists_take_one_pass_or_two_and_decline_many_keys(tilesweep):
+    *few, many = planned(tilesweep, "-m", "lists", *axes(n="1K,4K,16K,160K,161K"))
+    assert [len(row["plan"]["passes"]) for row in few] == [1, 1, 2, 2]
+    assert "few keys" in many["detail"]
+
+
+@pytest.mark.parametrize("method", ["plain", "radix", "onesweep"])
+def test_fewer_key_bits_take_fewer_passes(tilesweep, method):
+    rows = planned(tilesweep, "-m", method, *axes(key_bits="8,16,24,32"))
+    passes = [len(row["plan"]["passes"]) for row in rows]
+    assert passes == sorted(set(passes))

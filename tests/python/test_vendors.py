@@ -17,6 +17,7 @@ for _, problem in ipairs({ %s }) do
   entries[#entries + 1] = { problem = problem, axes = { n = "1M" } }
 end
 entries[#entries + 1] = { problem = "bin", axes = { n = "1M", tiles = { 16, 65536 } } }
+entries[#entries + 1] = { problem = "sort", methods = { "lists" }, axes = { n = { "4K", "100K" } } }
 return entries
 """
 

@@ -10,6 +10,8 @@ local launch = use("launch")
 
 local sort = {}
 
+sort.FOR_PAIRS = { workgroup = 384, items = 14, residents = 2 } -- preferred tunables
+
 -- Histogram workgroups. More leave the device less idle at the end, but lengthen the offsets pass.
 local SPANS, SPANS_OF_MANY_BLOCKS, MANY_BLOCKS = 1024, 3072, 4096
 local TEAM_WITHOUT_BALLOTS = 16 -- as in rank.glsl
