@@ -24,8 +24,8 @@ if ! grep -q '"type": "cpu"' "$folder/results/run.json"; then
     work=$(mktemp -d)
     trap 'rm -rf "$work"' EXIT
     mkdir -p "$folder/profiles"
-    for method in bin/global bin/private bin/staged bin/radix filter/private filter/mask \
-        filter/lookback sort/radix sort/onesweep; do
+    for method in bin/staged bin/stable bin-boxes/anchored splat/depth-first filter/mask \
+        sort/onesweep; do
         "$TILESWEEP" profile "${method%/*}" -m "${method#*/}" -o "$work/$method" >"$work/text"
         grep -v '^Figures:' "$work/text" >"$folder/profiles/${method%/*}-${method#*/}.txt"
     done

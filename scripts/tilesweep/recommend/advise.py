@@ -19,7 +19,7 @@ from tilesweep.recommend.model import (
 )
 from tilesweep.recommend.question import check_axes, nearest, select_devices, select_problems
 from tilesweep.recommend.trust import WEBGPU, distrusted, in_browsers
-from tilesweep.results import Device, Results, Run, Workload
+from tilesweep.results import Device, Job, Results, Run
 from tilesweep.results.model import NATIVE_LIMITS
 
 TEXTBOOK_METHODS = ("global", "plain", "exact")
@@ -159,7 +159,7 @@ def recommend(
     constraints = (constraints or Constraints()).besides(given or Constraints())
     if given in (None, constraints):
         results = tuned.finalists_only(results)
-    cells: dict[tuple[str, str], dict[Workload, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    cells: dict[tuple[str, str], dict[Job, list[Row]]] = defaultdict(lambda: defaultdict(list))
     by_problem: dict[str, list[Row]] = defaultdict(list)
     table = results.rows.assign(
         distrusted=results.rows.index.isin(doubted), in_browsers=in_browsers(results.rows)

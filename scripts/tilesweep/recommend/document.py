@@ -6,7 +6,7 @@ from typing import Any
 
 from tilesweep.recommend.model import Advice, Choice, Recommendation, Rule, Step, Timing
 from tilesweep.recommend.text import verdict
-from tilesweep.results import Candidate, Workload
+from tilesweep.results import Candidate, Job
 
 FORMAT = 1
 
@@ -34,7 +34,7 @@ def _timing(timing: Timing | None) -> dict[str, Any] | None:
     return _candidate(timing.candidate) | facts
 
 
-def _workload(workload: Workload) -> dict[str, Any]:
+def _workload(workload: Job) -> dict[str, Any]:
     axes: dict[str, Any] = workload.axes | {"n": workload.n}
     if workload.grid:
         axes |= {"tiles": workload.tiles, "cols": workload.grid[0], "rows": workload.grid[1]}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tilesweep.recommend.workloads import oddness
-from tilesweep.results import Candidate, Device, Workload
+from tilesweep.results import Candidate, Device, Job
 
 # A row moves this much from run to run, which its own interval does not show.
 NOISE = 0.02
@@ -83,7 +83,7 @@ class Choice:
     """One case: a workload on a device."""
 
     device: Device
-    workload: Workload
+    workload: Job
     ranking: tuple[Timing, ...]  # all that may be advised, by median
     why_none: str  # if there are none
     refused: frozenset[str]  # methods that were tried here, and may not be advised

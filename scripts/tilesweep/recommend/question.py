@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tilesweep.errors import UsageError
 from tilesweep.recommend.model import Question
 from tilesweep.recommend.workloads import NAMED_AXES, all_axes, main_first, size_of
-from tilesweep.results import Device, Workload
+from tilesweep.results import Device, Job
 
 
 def _unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
@@ -28,7 +28,7 @@ def select_problems(problems: set[str], question: Question) -> list[str]:
     return [question.problem]
 
 
-def check_axes(workloads: set[Workload], question: Question) -> None:
+def check_axes(workloads: set[Job], question: Question) -> None:
     known = {axis for workload in workloads for axis in all_axes(workload)}
     for axis in question.axes:
         if axis not in known:
@@ -65,7 +65,7 @@ def _nearest_values(axis: str, asked: str, measured: set[str]) -> tuple[set[str]
     return set(found), f"{axis}={asked} was not measured; the advice is for {' and '.join(found)}"
 
 
-def nearest(workloads: list[Workload], question: Question) -> tuple[list[Workload], list[str]]:
+def nearest(workloads: list[Job], question: Question) -> tuple[list[Job], list[str]]:
     """Narrows one problem's workloads axis by axis, with remarks on what was not measured."""
     remarks = []
     axes = {workload: all_axes(workload) for workload in workloads}

@@ -10,7 +10,7 @@ from tilesweep.recommend import text
 from tilesweep.recommend.advise import recommend
 from tilesweep.recommend.model import Constraints, Pick, Question
 from tilesweep.recommend.workloads import sizes
-from tilesweep.results import Workload, load
+from tilesweep.results import Job, load
 
 TUNABLES_REACH = 2  # tunables hold for sizes within this factor of the one that they ran at
 
@@ -22,7 +22,7 @@ class Advised:
     tunables: dict[str, str]  # as `-a` takes them; empty where the method should choose its own
     limits: str  # as `--limits` takes them, or "native"
     device: dict[str, Any]  # as run.json has it: its `name`, `type`, `limits` and so on
-    workload: Workload  # the measured case that this rests on
+    workload: Job  # the measured case that this rests on
     kernels: tuple[str, ...]  # the `--kernels` folders of its run, as they were typed
     notes: tuple[str, ...]  # for the user to read
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from tilesweep.counts import SUFFIXES
-from tilesweep.results import Workload
+from tilesweep.results import Job
 
 MAIN_PROBLEMS = ("bin", "filter", "sort")
 MAXIMA = {"n": "max_n", "tiles": "max_tiles"}
@@ -35,14 +35,14 @@ def size_of(text: str) -> float | None:
     return size if math.isfinite(size) else None
 
 
-def all_axes(workload: Workload) -> dict[str, str]:
+def all_axes(workload: Job) -> dict[str, str]:
     """With the maxima, which a row leaves out where they are the real values."""
     axes = workload.axes
     return {most: axes[name] for name, most in MAXIMA.items() if name in axes} | axes
 
 
 @cache
-def sizes(workload: Workload) -> dict[str, float]:
+def sizes(workload: Job) -> dict[str, float]:
     """The numeric axes as a plan sees them: `n` and `tiles` are the most that it is made for."""
     axes = all_axes(workload)
     axes |= {name: axes.pop(most) for name, most in MAXIMA.items() if most in axes}
@@ -50,7 +50,7 @@ def sizes(workload: Workload) -> dict[str, float]:
     return {name: size for name, size in found.items() if size is not None}
 
 
-def oddness(workload: Workload) -> float:
+def oddness(workload: Job) -> float:
     """How far a workload is from the default one."""
     return (
         abs(math.log2(max(workload.n, 1) / USUAL_N))

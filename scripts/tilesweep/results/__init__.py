@@ -1,7 +1,7 @@
 """Reads results folders as one run. `load` is the way in; `Results` describes what it returns."""
 
 from tilesweep.results.folder import BAD_STATUSES, FORMAT, TIMED_STATUSES, Run
-from tilesweep.results.model import Candidate, Workload
+from tilesweep.results.model import Candidate, Job
 from tilesweep.results.run import Dataset, Device, Results, load
 
 __all__ = [
@@ -11,8 +11,8 @@ __all__ = [
     "Candidate",
     "Dataset",
     "Device",
+    "Job",
     "Results",
     "Run",
-    "Workload",
     "load",
 ]

@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from tilesweep.results.folder import Run
-from tilesweep.results.model import Workload, parse_settings
+from tilesweep.results.model import Job, parse_settings
 
 SHOWN_DIGITS = 8  # of a hash
 # A row missed its survival if it is off by more than this share of it, or by more than this step.
@@ -26,10 +26,10 @@ def version_mark(dataset_hash: str) -> str:
     return f"#{dataset_hash[:SHOWN_DIGITS]}"
 
 
-def _workloads(rows: pd.DataFrame) -> list[Workload]:
+def _workloads(rows: pd.DataFrame) -> list[Job]:
     names = ("problem", "dataset", "order", "n", "cols", "rows", "survival", "workload", "cache")
     return [
-        Workload(
+        Job(
             problem, dataset, order, n,
             None if math.isnan(width * height) else (int(width), int(height)),
             None if math.isnan(survival) else survival,

@@ -1,4 +1,4 @@
-"""The two halves of a configuration: the job (`Workload`) and the way to do it (`Candidate`)."""
+"""The two halves of a configuration: the job (`Job`) and the way to do it (`Candidate`)."""
 
 import re
 from dataclasses import dataclass
@@ -23,8 +23,8 @@ def settings_text(settings: Settings) -> str:
 
 @total_ordering
 @dataclass(frozen=True)
-class Workload:
-    """A job. Times on one device can be ranked if, and only if, their workloads are equal."""
+class Job:
+    """Times on one device can be ranked if, and only if, their jobs are equal."""
 
     problem: str
     dataset: str
@@ -59,7 +59,7 @@ class Workload:
         sizes = (self.n, self.tiles or 0, self.grid or (), self.survival or 0.0)
         return (self.problem, self.dataset, self.order, self.cache, extra, *sizes)
 
-    def __lt__(self, other: "Workload") -> bool:
+    def __lt__(self, other: "Job") -> bool:
         return self._position() < other._position()
 
 

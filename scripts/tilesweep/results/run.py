@@ -43,7 +43,7 @@ class Results:
     number as float64 (NaN if empty). `device` and `dataset` are made unique, as `cases` describes.
     It adds:
 
-    job         the row's `Workload` (the column `workload` is only its further axes, as text)
+    job         the row's `Job` (the column `workload` is only its further axes, as text)
     candidate   the row's `Candidate`
     timed       whether the status is ok or unstable; only such a row has times
     comparison  whether it is a peer or a host loop: shown, but never advised

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from tilesweep.recommend.workloads import oddness
-from tilesweep.results import Candidate, Workload
+from tilesweep.results import Candidate, Job
 from tilesweep.verdicts import wording
 from tilesweep.verdicts.estimate import HOST_TIMED, UNSTABLE, Estimate
 
@@ -16,7 +16,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    job: Workload
+    job: Job
     candidate: Candidate
     cells: Mapping[Hashable, Any]  # by column of results.csv
     passes: tuple[tuple[str, float], ...]
@@ -169,7 +169,7 @@ class Rows:
         """Rows that differ in `axes` alone: the set with the most combinations of them and of
         methods, and of such sets the one nearest the default workload."""
 
-        def rank(rows: Rows) -> tuple[int, int, float, Workload]:
+        def rank(rows: Rows) -> tuple[int, int, float, Job]:
             points = {(row.method, row.job) for row in rows}
             varied = len({row.job for row in rows}) > 1
             oddness = min(row.oddness for row in rows)
@@ -182,7 +182,7 @@ class Rows:
         """The rows of one workload: of those that the most of `having` share, the most usual."""
         jobs = [{row.job for row in rows} for rows in having]
 
-        def rank(row: Row) -> tuple[int, float, Workload]:
+        def rank(row: Row) -> tuple[int, float, Job]:
             return -sum(row.job in each for each in jobs), row.oddness, row.job
 
         model = min(self.rows, key=rank, default=None)
