@@ -1,6 +1,9 @@
 -- A stable sort, as a step of another plan.
 local dispatch = use("dispatch")
+local key = use("radix/key")
 local lists = use("lists/plan")
+local lookback = use("lookback")
+local onesweep = use("onesweep/plan")
 local radix = use("radix/sort")
 local sort_pairs = use("radix/pairs")
 
@@ -9,8 +12,16 @@ local sort = {}
 local BITS = 8
 local FEW_KEYS = 64 << 10
 
+local function onesweep_plan(spec, device)
+  local tune = radix.defaults(onesweep.PREFERRED, BITS, {}, device)
+  tune.bits, tune.patience = BITS, lookback.PATIENCE[1]
+  return onesweep.plan(spec, tune, device)
+end
+
+-- A browser may run on any GPU, so it gets a sort in which no workgroup waits for another.
 local function fastest_plan(spec, device)
   local plan = spec.n <= FEW_KEYS and lists.plan(spec, lists.defaults(spec.n, {}, device), device)
+    or not device.browser and key.digits(spec, BITS) > 1 and onesweep_plan(spec, device)
   if plan then
     return plan
   end

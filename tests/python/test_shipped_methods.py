@@ -116,7 +116,8 @@ BACKWARDS = """#version 450
 def test_a_look_back_ends_where_no_earlier_workgroup_has_started(tilesweep, tmp_path, method):
     """One thread runs the workgroups one at a time, and the copy numbers them backwards."""
     copy = shutil.copytree(ROOT / "kernels" / method, tmp_path / method)
-    for shader in copy.glob("*.comp"):
+    shutil.copytree(ROOT / "kernels/common/onesweep", copy / "onesweep")
+    for shader in copy.rglob("*.comp"):
         shader.write_text(shader.read_text().replace("#version 450", BACKWARDS))
     problem, name = method.split("/")
     sizes = [40009, 40010, "4M"]

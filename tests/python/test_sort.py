@@ -64,6 +64,21 @@ def test_a_sort_that_ignores_the_form_is_wrong(tilesweep, tmp_path):
         assert (row["status"] == "wrong") == ("key_" in row["config"]), row["config"]
 
 
+def test_another_plan_gets_a_right_sort_of_many_keys(tilesweep, tmp_path):
+    source = """return {
+      ordered = true,
+      dynamic = true,
+      handles = use("radix/key").HANDLES,
+      plan = function(job, _, device)
+        return use("sort").add({ scratch = {}, passes = {} }, use("radix/key").spec(job), device)
+      end,
+    }"""
+    write_method(tmp_path, "sort/added", source)
+    form = axes(n=66001, max_n=70000, key_type="f32", values="index", key_bits=16)
+    which = ("sort", "--kernels", tmp_path, "-m", "added", *form)
+    assert "1 ok" in tilesweep("run", *which, "--dump", tmp_path / "dump", code=0).stdout
+
+
 @pytest.mark.parametrize("subgroup", [8, 32, 64, 128])
 def test_lists_are_clean_where_keys_crowd_their_bins(tilesweep, tmp_path, subgroup):
     cases = axes(n=1601, keys="awkward,equal", key_type="f32", workgroup=128, items=3)
