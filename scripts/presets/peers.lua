@@ -57,10 +57,10 @@ race("density", HEAT, "sort", { tiles = "3840x2160", dataset = CLUSTERED })
 race("density", HEAT, "sort", { tiles = 4096, weights = "u32" })
 
 -- Few features, and a grid that is no power of two.
-race("bin", { "staged", "stable" }, KEPT, { n = { "1K", "100K", "13M" }, tiles = "37x27" })
-race("bin-boxes", { "anchored", "regions" }, "pairs", { n = "100K", box = 2 })
-race("filter", FILTERS, "if-transform", { n = "100K" })
-race("density", HEAT, "histogram", { n = "100K", tiles = "37x27" })
+race("bin", { "staged", "stable" }, KEPT_OR_PACKED, { n = { "1K", "100K" }, tiles = "37x27" })
+race("bin-boxes", { "anchored", "regions" }, "all", { n = "100K", box = 2 })
+race("filter", FILTERS, { "flag-bits", "if-transform" }, { n = "100K" })
+race("density", HEAT, HISTOGRAMS, { n = "100K", tiles = "37x27" })
 
 -- These have no peer, and stand against the streaming pass.
 add("frame", { "staged" }, { n = { "100K", "4M" } })

@@ -16,6 +16,7 @@ for _, limits in ipairs({ "native", "webgpu" }) do
   add("filter", { "private", "mask" }, { n = SIZES }, limits)
   add("sort", { "radix" }, { n = SIZES }, limits)
 end
+add("sort", { "onesweep" }, { n = "4M" })
 add("bin", { "luma" }, { n = SIZES, tiles = GRIDS })
 add("sort", { "luma" }, { n = SIZES })
 add("sort", { "playcanvas" }, { n = SIZES, kind = { "onesweep", "portable" } })
