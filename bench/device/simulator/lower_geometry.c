@@ -46,9 +46,10 @@ static Reg determinant(Decoder *d, const Reg *matrix, size_t size);
 
 static Reg cofactor(Decoder *d, const Reg *matrix, size_t size, size_t column, size_t row) {
     Reg minor[MOST_ROWS * MOST_ROWS] = {0}, *next = minor;
-    for (size_t i = 0; i < size * size; i++)
-        if (i / size != column && i % size != row)
-            *next++ = matrix[i];
+    for (size_t x = 0; x < size; x++)
+        for (size_t y = 0; y < size; y++)
+            if (x != column && y != row)
+                *next++ = matrix[x * size + y];
     Reg result = determinant(d, minor, size - 1);
     return (column + row) % 2 ? compute(d, SpvOpFNegate, result, 0) : result;
 }
@@ -65,8 +66,9 @@ static Reg determinant(Decoder *d, const Reg *matrix, size_t size) {
 static void invert(Decoder *d, Value matrix, Reg *out) {
     size_t size = matrix.type->length;
     Reg whole = determinant(d, matrix.regs, size);
-    for (size_t i = 0; i < size * size; i++)
-        out[i] = compute(d, SpvOpFDiv, cofactor(d, matrix.regs, size, i % size, i / size), whole);
+    for (size_t x = 0; x < size; x++)
+        for (size_t y = 0; y < size; y++)
+            *out++ = compute(d, SpvOpFDiv, cofactor(d, matrix.regs, size, y, x), whole);
 }
 
 static Reg refract(Decoder *d, Reg incident, Reg normal, Reg cosine, Reg eta) {
