@@ -155,7 +155,8 @@ static bool add_cases(const Setup *setup, const Method *method, Cases *cases, Te
     }
     bool is_own = method->problem->code != 0;
     LIST_EACH(axis, usual.axes)
-        if (is_own && !means_as_shipped(*axis))
+        if ((is_own && !means_as_shipped(*axis)) ||
+            ((*axis)->traits & AXIS_OPTIONAL && !texts_has(method->handles, (*axis)->name)))
             json_object_del(has, (*axis)->name);
     LIST_EACH(axis, usual.axes)
         if ((*axis)->edges)

@@ -71,7 +71,8 @@ def test_a_terminal_gets_one_line_that_redraws(tilesweep, tmp_path, no_color):
     assert len(redrawn) == 4
     assert re.match(r"\[3/4\] \d+:\d\d left", redrawn[2])
     assert all(len(line) < 80 and "\n" not in line for line in redrawn)
-    assert text.count("wrong: total is") == 2
+    assert [row["status"] for row in tilesweep.rows(tmp_path)].count("wrong") == 2
+    assert text.count("wrong: total is") == 1, "a method's fault is printed once"
     assert ("\033[31m" in text) == (no_color is None)
 
 
