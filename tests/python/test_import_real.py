@@ -4,6 +4,7 @@ import csv
 import subprocess
 import sys
 
+import h5py
 import numpy as np
 import pytest
 
@@ -92,7 +93,6 @@ def test_cities_recipe(tmp_path):
 
 
 def test_coastlines_recipe(tmp_path):
-    h5py = pytest.importorskip("h5py")
     segments = np.zeros(360 * 180, np.int16)
     segments[[10, 100 * 360 + 200]] = 1
     with h5py.File(tmp_path / "coast.nc", "w") as file:

@@ -177,12 +177,20 @@ def test_a_survival_that_was_missed_is_no_answer_for_it(advise):
     assert answer(advise(rows, {"survival": "0.9"})) == ("many", 1)
 
 
-def test_the_published_rows_give_a_short_and_right_answer(capsys):
+def test_measured_rows_give_the_rule_that_they_show(capsys):
+    def printed(*arguments):
+        assert main(["recommend", str(ROOT / "tests/stored/h100-bin"), *arguments]) == 0
+        return capsys.readouterr().out
+
+    assert "bin: staged up to 4,096 tiles, split above." in printed()
+    assert '#define TILESWEEP_BIN_METHOD "staged"' in printed("-pbin", "-atiles=1024", "--format=c")
+
+
+def test_the_published_rows_give_a_short_answer(capsys):
     def printed(*arguments):
         assert main(["recommend", H100, *arguments]) == 0
         return capsys.readouterr().out.splitlines()
 
-    assert '#define TILESWEEP_BIN_METHOD "staged"' in printed("-pbin", "-atiles=1024", "--format=c")
     short = printed()
     assert len(short) <= 60 < len(printed("--all"))
     problems = [line.partition(":")[0] for line in short if re.match(r"[\w-]+: ", line)]

@@ -25,9 +25,11 @@ def test_the_reader_knows_every_column_that_the_harness_writes():
     assert set(re.findall(r"[A-Z]+\((\w+)", table)) == set(COLUMNS)
 
 
-@pytest.mark.parametrize("device", ["h100", "h200", "lavapipe"])
-def test_published_results_open_whole(device):
-    folder = Path(__file__).parents[2] / "reports" / device / "results"
+PUBLISHED = sorted(Path(__file__).parents[2].glob("reports/*/results"))
+
+
+@pytest.mark.parametrize("folder", PUBLISHED, ids=lambda folder: folder.parent.name)
+def test_published_results_open_whole(folder):
     with (folder / "results.csv").open(newline="") as file:
         written = list(csv.DictReader(file))
     results = load([folder])
