@@ -15,6 +15,7 @@ local sorted = use("bin/sorted")
 
 local WIDEST, NARROWEST = 10, 4
 local FOR_DIGITS = { workgroup = 256, items = 32, residents = 1 }
+local FOR_WIDE_SUBGROUPS = { items = 20 } -- 32 spill registers on AMD's RDNA 3
 local SCATTER_BUFFERS = 6
 local COLUMNS, OFFSETS_WORKGROUP = 8, 256
 
@@ -101,7 +102,8 @@ return {
       return dispatch.merge(chosen, { ranks = "ballot" })
     end
     local _, bits = sorted.digits(job, WIDEST)
-    return sort.defaults(FOR_DIGITS, bits, tune, device)
+    local wide = device.max_subgroup > 32 and FOR_WIDE_SUBGROUPS or {}
+    return sort.defaults(dispatch.merge(FOR_DIGITS, wide), bits, tune, device)
   end,
   plan = function(job, tune, device)
     local shape = one_round(job, tune, device)
