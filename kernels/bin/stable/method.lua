@@ -6,8 +6,8 @@
 -- 2. scan offsets  sum each tile's runs, block by block
 -- 3. scatter       read the id, group the block in shared memory, and write 4 bytes, in runs
 --
--- With ranks=shared, in a browser, or with too many tiles for shared memory, it sorts as bin/radix
--- does, by digits as wide as fit.
+-- With ranks=shared, in a browser, with subgroups of 4, or with too many tiles for shared memory,
+-- it sorts as bin/radix does, by digits as wide as fit.
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
 local sort = use("radix/sort")
@@ -16,6 +16,7 @@ local sorted = use("bin/sorted")
 local WIDEST, NARROWEST = 10, 4
 local FOR_DIGITS = { workgroup = 256, items = 32, residents = 1 }
 local FOR_WIDE_SUBGROUPS = { items = 20 } -- 32 spill registers on AMD's RDNA 3
+local NARROWEST_SUBGROUP = 8 -- SwiftShader, at 4, never finishes compiling the one round
 local SCATTER_BUFFERS = 6
 local COLUMNS, OFFSETS_WORKGROUP = 8, 256
 
@@ -27,7 +28,7 @@ local function one_round(job, tune, device)
     and device.max_storage_buffers >= SCATTER_BUFFERS
     and grouped.scatter_shape(job.tiles, true, tune, device)
   local teams = shape and shape.subgroup and shape.room // shape.defines.KEYS - 1 or 0
-  if teams < 1 then
+  if teams < 1 or shape.subgroup < NARROWEST_SUBGROUP then
     return nil
   end
   local defines, subgroups = shape.defines, tune.workgroup // shape.subgroup
