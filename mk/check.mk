@@ -33,12 +33,13 @@ $(BUILD)/libfaults.so: $(call objects,$(BUILD)/faults,$(wildcard tests/faults/*.
 
 .PHONY: test test-programs sanitize unit fuzz $(FUZZERS:%=fuzz-%)
 
+# Some tests wait for a timeout, so it takes three workers to fill two cores.
 test: ## Run the C and Python tests on a CPU driver; PYTEST_FLAGS go to pytest
 	$(SETUP) build run test
 	$(MAKE) $(PARALLEL) test-programs
 	$(MAKE) unit
 	PATH="$(abspath $(BUILD)):$$PATH" TILESWEEP_TEST_BINARY="$(abspath $(BUILD))/tilesweep" \
-	    $(VENV_PYTHON) -m pytest -n 2 $(PYTEST_FLAGS)
+	    $(VENV_PYTHON) -m pytest -n 3 --dist worksteal $(PYTEST_FLAGS)
 
 test-programs: all sanitize $(BUILD)/sanitize/unit $(BUILD)/libfaults.so
 

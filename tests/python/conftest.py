@@ -5,8 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import DRIVERS, Tilesweep, manifest_of
+from harness import Tilesweep
 from sweeps import parts, setting
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
 
 
 @pytest.fixture(scope="session")
@@ -16,13 +20,6 @@ def tilesweep(tmp_path_factory):
     cache = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
     cache.mkdir(mode=0o700, exist_ok=True)
     return Tilesweep(cache)
-
-
-@pytest.fixture(params=DRIVERS)
-def driver(request):
-    """Repeats a test on each CPU driver: pass it on as `tilesweep(..., driver=driver)`."""
-    manifest_of(request.param)
-    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -103,25 +103,25 @@ def new_environment(folder):
     return packages
 
 
-def pip_install(shell, environment, what, **settings):
-    pip = [environment / "bin/python", "-m", "pip", "install", "--no-index", "--no-cache-dir"]
-    return shell(*pip, "--no-build-isolation", what, **BUILDING, **settings)
+def pip(shell, environment, command, *arguments, **settings):
+    offline = ["--no-index", "--no-cache-dir", "--no-build-isolation"]
+    python = environment / "bin/python"
+    return shell(python, "-m", "pip", command, *offline, *arguments, **BUILDING, **settings)
 
 
-def as_wheel(shell, source):
-    """Builds through a source archive, which tests MANIFEST.in too."""
-    shell(sys.executable, "-m", "build", "--no-isolation", source, **BUILDING)
-    (wheel,) = source.glob("dist/*.whl")
-    assert wheel.name.startswith(f"tilesweep-{__version__}-py3-none-linux_")
-    return wheel
-
-
-def as_git_url(shell, source):
-    git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+def wheel_of(shell, environment, source):
+    """Goes through a source archive and a git URL, so that one compilation tests all three."""
+    shell(sys.executable, "-m", "build", "--sdist", "--no-isolation", source)
+    shell("tar", "-xf", *source.glob("dist/*.tar.gz"), "-C", source / "dist")
+    unpacked = source / f"dist/tilesweep-{__version__}"
+    git = ["git", "-C", unpacked, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     shell(*git, "init")
     shell(*git, "add", ".")
     shell(*git, "commit", "--no-gpg-sign", "--message", "Sources")
-    return f"git+{source.as_uri()}"
+    pip(shell, environment, "wheel", "--no-deps", "-w", source, f"git+{unpacked.as_uri()}")
+    (wheel,) = source.glob("*.whl")
+    assert wheel.name.startswith(f"tilesweep-{__version__}-py3-none-linux_")
+    return wheel
 
 
 def assert_sweeps(shell, program, *arguments, **variables):
@@ -129,6 +129,19 @@ def assert_sweeps(shell, program, *arguments, **variables):
     shell(program, "run", "bin", *arguments, *SMALL, "-o", "out", **variables)
     assert {row["status"] for row in rows(shell.folder / "out")} <= {"ok", "unstable"}
     assert rows(shell.folder / "out")
+
+
+def assert_ships(shell, program, prefix, **variables):
+    """Exports what assert_sweeps measured, and builds the examples that were installed."""
+    for language, name, entry in (("c", "bin.h", "bin_create"), ("js", "bin.js", "encodeSteps")):
+        which = ("--from", "out", "--as", language, "--no-sanitize", "-o", "src")
+        shell(program, "export", "bin", *which, **variables)
+        assert entry in (shell.folder / "src" / name).read_text(encoding="utf-8")
+    make = ("make", f"TILESWEEP={program}", "-C")
+    examples = prefix / "share/tilesweep/examples"
+    assert "frame 1: 3721 of 62500 points" in shell(*make, examples / "vulkan", **variables)
+    shell(*make, examples / "web", "generated", **variables)
+    assert {"frame.js", "points.f32"} <= files_in(examples / "web/generated")
 
 
 def assert_carries_naga(prefix):
@@ -147,13 +160,13 @@ def test_versions_agree(tilesweep):
     assert f'\nversion = "{__version__}"\n' in (ROOT / "pyproject.toml").read_text()
 
 
+@pytest.mark.long
 @needs_naga
-@pytest.mark.parametrize("package", [as_wheel, as_git_url])
-def test_pip_gives_a_program_that_sweeps_and_reports(package, shell, source, tmp_path):
+def test_pip_gives_a_program_that_sweeps_reports_and_ships(shell, source, tmp_path):
     environment = tmp_path / "environment"
     installed = new_environment(environment) / "tilesweep"
     modules, kernels = files_in(source / "scripts/tilesweep"), files_in(source / "kernels")
-    pip_install(shell, environment, package(shell, source))
+    pip(shell, environment, "install", wheel_of(shell, environment, source))
     shutil.rmtree(source)
 
     assert modules <= files_in(installed)
@@ -164,14 +177,19 @@ def test_pip_gives_a_program_that_sweeps_and_reports(package, shell, source, tmp
     assert_points_to_its_manual(shell, program, installed / "prefix")
     shell(program, "report", "out", "-o", "report")
     assert "global" in (shell.folder / "report/index.html").read_text(encoding="utf-8")
-    shell(program, "export", "bin", "--from", "out", "--as", "js", "--no-sanitize", "-o", "src")
-    assert "function encodeSteps" in (shell.folder / "src/bin.js").read_text(encoding="utf-8")
+    assert_ships(shell, program, installed / "prefix")
+    assert "nowhere" in shell(program, "survey", "--device", "nowhere", "-o", "s", succeeds=False)
 
 
 def test_pip_names_a_missing_library(shell, source, tmp_path):
     new_environment(tmp_path / "environment")
-    said = pip_install(
-        shell, tmp_path / "environment", source, succeeds=False, PKG_CONFIG_LIBDIR=tmp_path
+    said = pip(
+        shell,
+        tmp_path / "environment",
+        "install",
+        source,
+        succeeds=False,
+        PKG_CONFIG_LIBDIR=tmp_path,
     )
     assert "libjansson-dev" in said
     assert "Traceback" not in said
@@ -216,6 +234,7 @@ def test_archive_sweeps_with_nothing_but_a_driver(make, shell, tmp_path):
     assert all(GLIBC.match(library) for library in needed), needed
     assert_sweeps(shell, program, "-m", "global,wgsl-global", PATH=shell.folder)
     assert_carries_naga(root)
+    assert_ships(shell, program, root, TILESWEEP_PYTHON=sys.executable)
 
     docs = root / "share/doc/tilesweep"
     assert {"LICENSE", "licenses/LGPL-2.1", "licenses/libcsv-dev"} <= files_in(docs)

@@ -11,7 +11,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from harness import BINARY, ROOT
+from harness import BINARY, OTHER_DRIVERS, ROOT
 from sweeps import BRIEF, TIMED, axes, with_fault
 
 
@@ -63,22 +63,31 @@ def methods_of(problem, ordered=False):
     return [name for name, method in methods.items() if method["ordered"] or not ordered]
 
 
-LARGE = ["bin", "cull", "sort"]  # tests of their own, so that pytest's workers share the time
+LARGE = ["bin", "sort", "splat"]  # tests of their own, so that pytest's workers share the time
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("part", [*LARGE, "the rest"])
-def test_verify_passes(tilesweep, driver, part):
-    # SwiftShader runs barriers slowly, so it takes a third of each method's cases.
-    share = ("--shard", "1/3" if driver == "swiftshader" else "1/1")
+def test_verify_passes(tilesweep, part):
     for problem in [part] if part in LARGE else sorted(shipped().keys() - {*LARGE}):
-        # Many kernels are compiled for each tile count, so one driver takes all of those.
-        one_grid = driver != "lavapipe-4" and "tiles" in shipped()[problem]["axes"]
-        which = (problem, "--quick", *share, *(axes(tiles="37x29") if one_grid else ()))
+        # The driver compiles many kernels anew for each tile count, so only `bin` takes them all.
+        one_grid = problem != "bin" and "tiles" in shipped()[problem]["axes"]
+        which = (problem, "--quick", *(axes(tiles="37x29") if one_grid else ()))
         which += (*axes(scale=0.3),) if problem == "splat" else ()  # fewer entries to sort
-        done = tilesweep("verify", *which, driver=driver, code=0)
+        done = tilesweep("verify", *which, code=0)
         for name in methods_of(problem):
             tally = re.search(rf"^{problem}/{name}: (\d+) right.*", done.stdout, re.MULTILINE)
             assert int(tally[1]) > 0, tally[0]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("driver", OTHER_DRIVERS)
+def test_every_method_is_right_on_a_second_driver(tilesweep, tmp_path, driver):
+    """The drivers take the methods in turn. The simulator runs all at each subgroup size."""
+    methods = [(problem, name) for problem in shipped() for name in methods_of(problem)]
+    own = methods[OTHER_DRIVERS.index(driver) :: len(OTHER_DRIVERS)]
+    entries = [entry(problem, [name], n=5003) for problem, name in own]
+    assert_all_right(tilesweep, tmp_path, entries, driver=driver)
 
 
 @pytest.mark.parametrize("narrow", ["lavapipe-4", "lavapipe-8"])
@@ -138,6 +147,7 @@ def test_counts_hold_just_past_a_power_of_two(tilesweep, tmp_path):
     assert len(right) > len(methods_of("filter"))
 
 
+@pytest.mark.long
 def test_the_long_shaders_that_a_gpu_gets_are_right(tilesweep, tmp_path):
     """On a CPU driver the tuned methods default to short ones."""
     workload = {"n": 2**22 - 3, "dataset": "edges"}

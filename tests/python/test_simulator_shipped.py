@@ -28,7 +28,7 @@ def simulate(tilesweep, folder, size, varied, limits):
     return tilesweep.rows(folder / "out")
 
 
-@pytest.mark.parametrize("size", [8, 32, 64, 128])
+@pytest.mark.parametrize("size", [4, 8, 32, 64, 128])
 def test_every_method_is_clean(tilesweep, tmp_path, size):
     rows = simulate(tilesweep, tmp_path, size, {}, "native")
     declined = [row for row in rows if row["sanitized"] != "yes"]

@@ -33,6 +33,7 @@ def sweep_of(folder, problem, methods, limits):
     return folder / "it.lua"
 
 
+@pytest.mark.long
 @needs_chromium
 def test_every_shipped_method_translates_for_dawn_and_stays_right(tilesweep, tmp_path):
     texts = {}
