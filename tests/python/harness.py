@@ -16,7 +16,6 @@ SANITIZED = BUILD / "sanitize" / "tilesweep"
 
 # lavapipe's subgroup is its vector width in bits, over 32.
 VECTOR_BITS = {"lavapipe": 256, "lavapipe-4": 128, "lavapipe-8": 256, "lavapipe-16": 512}
-OTHER_DRIVERS = ["lavapipe-4", "lavapipe-16", "swiftshader"]
 
 COMMANDS_ON_A_DEVICE = {"run", "verify", "profile"}
 COMMANDS_THAT_SIMULATE = {"export", "survey", "tune", *COMMANDS_ON_A_DEVICE}
@@ -58,7 +57,7 @@ class Tilesweep:
     """Call it with the program's arguments, and optionally:
 
     code       the exit code to insist on
-    driver     one of OTHER_DRIVERS; lavapipe at subgroups of 8 by default
+    driver     "swiftshader", or one of VECTOR_BITS; lavapipe at subgroups of 8 by default
     sanitized  use the program built with ASan and UBSan
     validate   False leaves --validate off run, verify and profile
     simulate   True leaves --no-sanitize off the commands that take it

@@ -11,7 +11,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from harness import BINARY, OTHER_DRIVERS, ROOT
+from harness import BINARY, ROOT
 from sweeps import BRIEF, TIMED, axes, with_fault
 
 
@@ -81,12 +81,14 @@ def test_verify_passes(tilesweep, part):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("driver", OTHER_DRIVERS)
-def test_every_method_is_right_on_a_second_driver(tilesweep, tmp_path, driver):
-    """The drivers take the methods in turn. The simulator runs all at each subgroup size."""
+@pytest.mark.parametrize(
+    ("driver", "first", "step"),
+    [("swiftshader", 0, 1), ("lavapipe-4", 0, 3), ("lavapipe-16", 1, 3)],
+)
+def test_methods_are_right_on_other_drivers(tilesweep, tmp_path, driver, first, step):
+    """lavapipe compiles slowly, so its other widths take a sample. The simulator takes all."""
     methods = [(problem, name) for problem in shipped() for name in methods_of(problem)]
-    own = methods[OTHER_DRIVERS.index(driver) :: len(OTHER_DRIVERS)]
-    entries = [entry(problem, [name], n=5003) for problem, name in own]
+    entries = [entry(problem, [name], n=5003) for problem, name in methods[first::step]]
     assert_all_right(tilesweep, tmp_path, entries, driver=driver)
 
 
