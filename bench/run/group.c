@@ -59,6 +59,13 @@ void group_swap_outputs(Group *group) {
     group->spare_output = last;
 }
 
+void group_build(const Group *group, const Bundle *bundle, Error *err) {
+    Device *device = group->meter->device;
+    /* The proof is always robust, and samples may not be. */
+    if (device->prepare && device->prepare(device, bundle, true, err) && group->params->timed)
+        device->prepare(device, bundle, group->params->robust, err);
+}
+
 const Stream *group_stream(Group *group, bool cold, Error *err) {
     enum { SLOWEST_BYTES_PER_S = 1000000000 };
     Stream *stream = &group->streams[cold];

@@ -31,6 +31,10 @@ void group_trim(Group *group);
 /* Leaves the last output to whoever is checking it, until the next swap. */
 void group_swap_outputs(Group *group);
 
+/* Builds the pipelines that a trial of the bundle will use, where the device has any. Any thread
+ * may call it. */
+void group_build(const Group *group, const Bundle *bundle, Error *err);
+
 /* Times the streaming pass once. Rows do without one where it cannot be had: it is NULL only if the
  * device is lost. */
 const Stream *group_stream(Group *group, bool cold, Error *err);

@@ -20,7 +20,6 @@ static bool find_peer(Trial *trial, uint64_t *hash, Error *err) {
         return false;
     *hash = hash_bytes(0, program.bytes, program.size);
     file_unmap(&program);
-
     return true;
 }
 
@@ -51,7 +50,6 @@ static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
         return pack_peer(trial, hash, err);
     if (config->method->kind == METHOD_HOST) {
         *hash = hash_text(0, TILESWEEP_VERSION);
-
         return true;
     }
     if (group->meter->device->ability == DEVICE_DECLINES)
@@ -112,16 +110,13 @@ static void ask_simulator(Trial *trial) {
 }
 
 void trial_build(Trial *trial) {
-    const RunParams *params = trial->group->params;
-    Device *device = trial->group->runs[trial->config->method->kind];
     if (!trial->planned || trial->skipped)
         return;
     ask_simulator(trial);
-    if (trial->verdict.would_hang || !device->prepare)
+    if (trial->verdict.would_hang || trial->config->method->kind != METHOD_PLAN)
         return;
     double start = system_now();
-    if (device->prepare(device, &trial->bundle, true, &trial->error) && params->timed)
-        device->prepare(device, &trial->bundle, params->robust, &trial->error);
+    group_build(trial->group, &trial->bundle, &trial->error);
     trial->compile_s += system_now() - start;
 }
 

@@ -8,14 +8,12 @@ enum { STRETCH = 512 };
 
 static void scout(const Group *group, const Config *config) {
     const RunParams *params = group->params;
-    Device *device = group->meter->device;
     Compiler *compiler = group->meter->compiler;
     Bundle bundle = {0};
     Error unused; /* the trial will meet it again */
     Scene *scene = config_scene(config, &unused);
     if (scene && config_build(config, scene, compiler, &bundle, &unused)) {
-        if (device->prepare && device->prepare(device, &bundle, true, &unused) && params->timed)
-            device->prepare(device, &bundle, params->robust, &unused);
+        group_build(group, &bundle, &unused);
         if (params->timed)
             bundle_runs_in_browser(&bundle, compiler, &config->limits, &unused);
         if (params->sanitize)
