@@ -65,3 +65,13 @@ def test_claims_covers_every_problem_and_gives_every_rule_its_figures(tilesweep,
         finding = rule.judge(evidence)
         assert finding.checks, rule.number
         assert all(check.figure for check in finding.checks), rule.number
+
+
+def test_sizes_has_a_dynamic_method_for_each_kernel_problem(tilesweep):
+    options = ("--device", "typical", "-a", "n=1K", "-a", "dataset=uniform")
+    planned = json.loads(tilesweep("run", "sizes", *ONLY_NAMED, *options, "--json", code=0).stdout)
+    listed = json.loads(tilesweep("list", "--json", code=0).stdout)["problems"]
+    dynamic = {(p["name"], m["name"]) for p in listed for m in p["methods"] if m["dynamic"]}
+    assert {(each["problem"], each["method"]) for each in planned} <= dynamic
+    left_out = {problem for problem, _ in dynamic} - {each["problem"] for each in planned}
+    assert left_out == {"filter-paged", "filter-records"}
