@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 
 from chromium_page import run_page
+from export_speed.outputs import differing
 from harness import ROOT
 from wgsl_helpers import needs_chromium, needs_naga
 
@@ -27,18 +28,6 @@ AS_TIMED = ("--language", "wgsl", "--device", "0")
 CASES = ["bin -m wgsl-global", "filter -m two-pass", "cull -m balanced"]
 
 
-def canonical(plan, read):
-    """The outputs, without the freedom that the problem leaves to a method."""
-    if plan["problem"] == "bin":
-        tiles = np.repeat(np.arange(len(read("counts"))), read("counts"))
-        binned = read("binned")[np.lexsort((read("binned"), tiles))]
-        return [read("counts").tolist(), read("starts").tolist(), binned.tolist()]
-    width = 4 if plan["problem"] == "cull" else 1
-    survivors = read("survivors").reshape(-1, width)[: read("total")[0]].tolist()
-    assert 0 < len(survivors) < plan["job"]["n"]
-    return survivors if plan["ordered"] else sorted(survivors)
-
-
 def test_webgpu_gives_the_verified_output(tilesweep, tmp_path):
     for number, case in enumerate(CASES):
         choice = [*case.split(), "-a", "n=30011", "-a", "dataset=clustered", "--limits", "webgpu"]
@@ -56,4 +45,6 @@ def test_webgpu_gives_the_verified_output(tilesweep, tmp_path):
             for path, body in posted.items()
             if path.startswith(f"/{number}/")
         }
-        assert canonical(plan, replayed.get) == canonical(plan, dumped.get), case
+        assert 0 < replayed.get("total", [1])[0] < plan["job"]["n"]
+        assert set(replayed) == {b["name"] for b in plan["buffers"] if b["role"] == "output"}
+        assert differing(plan["problem"], plan["ordered"], replayed, dumped) == [], case
