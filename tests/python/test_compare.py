@@ -1,6 +1,7 @@
 """compare's verdicts on made-up folders, and its error rates on simulated GPU runs."""
 
 import json
+import re
 from collections import Counter
 
 import numpy as np
@@ -156,6 +157,33 @@ def test_another_card_of_the_same_model_is_noted(tmp_path):
 
     assert match(on("a"), on("a")).notes == []
     assert "UUIDs differ" in match(on("a"), on("b")).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("api", "step_ns", "clock", "marked", "words"),
+    [
+        ("webgpu", 1e5, "device", ["short"], "1 row(s) were timed alone and now in batches,"),
+        (
+            "webgpu",
+            1e5,
+            "host",
+            ["long", "short"],
+            "2 row(s) were timed alone and now in batches on",
+        ),
+        ("webgpu", 64, "device", [], ""),
+        ("vulkan", 1e5, "device", [], ""),
+    ],
+)
+def test_rows_timed_alone_and_in_batches(tmp_path, capsys, api, step_ns, clock, marked, words):
+    def run(name, step_ns, clock):
+        times = {"short": 9_900, "long": 10_100}
+        rows = [row(method, us, api=api, clock=clock) for method, us in times.items()]
+        return str(write(tmp_path / name, rows, device={"timestamp_period_ns": step_ns}))
+
+    main(["compare", run("old", 32, "device"), run("new", step_ns, clock), "--all"])
+    out = capsys.readouterr().out
+    assert sorted(re.findall(r"not timed alike\)  bin/(\w+)", out)) == marked
+    assert f"Note: {words}" in out if words else "Note" not in out
 
 
 def test_devices_match_by_name_unless_each_run_has_one(compare):

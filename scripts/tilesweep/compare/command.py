@@ -102,7 +102,7 @@ def _document(matching: Matching, judgement: judging.Judgement) -> dict[str, Any
         "counts": {each: int((rows["verdict"] == each).sum()) for each in judging.VERDICTS},
         "notes": matching.notes,
         "groups": _records(judgement.groups, ["name", "count"]),
-        "rows": _records(rows, ["config", "old_us", "new_us", "unstable"]),
+        "rows": _records(rows, ["config", "old_us", "new_us", "unstable", "timed_unlike"]),
     } | {
         fate: table.rename(columns=statuses).to_dict("records")
         for fate, table in matching.others.items()
@@ -114,7 +114,7 @@ def _change(record: Record) -> str:
 
 
 def _row_line(row: Record) -> str:
-    flag = " (unstable)" if row["unstable"] else ""
+    flag = " (unstable)" * row["unstable"] + " (not timed alike)" * row["timed_unlike"]
     return f"{_change(row)}  {row['old_us']:.1f} -> {row['new_us']:.1f} us{flag}  {row['config']}"
 
 

@@ -1,5 +1,6 @@
 """Pairs two runs' rows, and reduces each timed row's samples to a median and its error."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from tilesweep.errors import UsageError
 from tilesweep.results import BAD_STATUSES, Results
 
 NORMAL_95 = 1.96
+LEAST_STEPS = 100  # as in bench/device/webgpu/clock.h: a shorter run is timed in batches
 _CASE = ["device", "config"]
 _DATA = ["dataset_hash", "seed", "data_hash"]
 _KEPT = [*_CASE, *_DATA, "status", "detail", "timed", "driver"]
@@ -36,6 +38,19 @@ def summarise(samples: NDArray[np.float64], frames: int) -> tuple[float, float]:
     return median, float(laps[-1 - rank] - laps[rank]) / (2 * NORMAL_95 * median)
 
 
+def _timing(results: Results, timed: pd.DataFrame) -> "pd.Series[str]":
+    """How each row was timed. A run alone pays for its pair of timestamps, and a batch does not."""
+    steps_us = []
+    for run, record in zip(timed["run"], timed["record"], strict=True):
+        device = results.runs[run].history[record].get("device")
+        step_ns = device.get("timestamp_period_ns") if isinstance(device, dict) else None
+        steps_us.append(step_ns / 1e3 if isinstance(step_ns, int | float) else 0)
+    shortest_us = results.samples.groupby("id")["us"].min().reindex(timed.index)
+    on_webgpu, short = timed["api"] == "webgpu", shortest_us < LEAST_STEPS * np.array(steps_us)
+    timing = pd.Series("alone", timed.index).mask(on_webgpu & short, "in batches")
+    return timing.mask(on_webgpu & (timed["clock"] == "host"), "in batches on the host's clock")
+
+
 def _side(results: Results) -> pd.DataFrame:
     rows = results.rows
     timed = rows[rows["timed"]]
@@ -54,6 +69,7 @@ def _side(results: Results) -> pd.DataFrame:
             raise UsageError(f"{folder}: the samples of {config} are missing or damaged")
         summaries.append(summarise(samples, int(frames)))
     side = rows[_KEPT + _LIKENESS].assign(seed=rows["seed"].fillna(-1))
+    side["timing"] = _timing(results, timed)
     return side.join(pd.DataFrame(summaries, timed.index, ["us", "error"], dtype=float))
 
 
@@ -70,6 +86,13 @@ def _notes(old: Results, new: Results, pairs: pd.DataFrame) -> list[str]:
     for driver_old, driver in sorted(set(zip(pairs["driver_old"], pairs["driver"], strict=True))):
         if driver_old != driver:
             notes.append(f"the driver changed from {driver_old} to {driver}")
+    unlike = Counter(zip(pairs["timing_old"], pairs["timing"], strict=True))
+    notes += [
+        f"{count} row(s) were timed {was} and now {now}, which itself changes a time by some "
+        "microseconds; give both runs the same browser and flags"
+        for (was, now), count in sorted(unlike.items())
+        if was != now
+    ]
     if any(device.cpu for device in old.devices + new.devices):
         notes.append("times from a CPU driver say nothing about a GPU")
     return notes
@@ -115,6 +138,7 @@ def match(old: Results, new: Results) -> Matching:
         change=np.log(pairs["us"] / pairs["us_old"]),
         sample_error=np.hypot(pairs["error"], pairs["error_old"]),
         unstable=(pairs["status"] == "unstable") | (pairs["status_old"] == "unstable"),
+        timed_unlike=pairs["timing"] != pairs["timing_old"],
         on_host=(pairs["clock"] == "host") | (pairs["device_type"] == "cpu"),
     )
     others = {fate: both.loc[found, [*_CASE, *texts]] for fate, found in fates.items()}
