@@ -91,4 +91,27 @@ Lanes lanes_matching(uint value, const uint bits) {
     return same;
 }
 
+// The sum of `value` over the lanes before this one, and in `total` over all. Each `width` lanes, a
+// power of two, are summed apart.
+//
+// The built-in sums are not used. NVIDIA's driver 580 guards the instruction for subgroupAdd with
+// the wrong predicate in some long shaders, which then get 0xffffffff. Its scans are also slower.
+uint scan_lanes(uint value, const uint width, out uint total) {
+    uint before = 0u;
+    total = value;
+    [[unroll]] for (uint bit = 0u; bit < 7u; bit++)
+        if (1u << bit < width) {
+            uint other = subgroupShuffleXor(total, 1u << bit);
+            before += (gl_SubgroupInvocationID & 1u << bit) != 0u ? other : 0u;
+            total += other;
+        }
+    return before;
+}
+
+uint sum_lanes(uint value) {
+    uint total;
+    scan_lanes(value, SUBGROUP, total);
+    return total;
+}
+
 #endif

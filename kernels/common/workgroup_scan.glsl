@@ -12,22 +12,26 @@
 #ifdef SUBGROUP
 #include "subgroup.glsl"
 
+// Each of the first SCAN_ROWS lanes sums a row of the subgroups' sums.
+const uint SCAN_ROW = DIVIDE_UP(SUBGROUPS, SUBGROUP);
+const uint SCAN_ROWS = SUBGROUPS <= 8u && SUBGROUP >= 8u ? 8u
+                     : SUBGROUPS <= 16u && SUBGROUP >= 16u ? 16u : SUBGROUP;
 shared uint scan_sums[SUBGROUPS];
 
 uint workgroup_scan(uint value, out uint total) {
-    uint inclusive = subgroupInclusiveAdd(value);
-    if (gl_SubgroupInvocationID == SUBGROUP - 1u)
-        scan_sums[gl_SubgroupID] = inclusive;
+    uint own_sum, before = scan_lanes(value, SUBGROUP, own_sum);
+    if (gl_SubgroupInvocationID == 0u)
+        scan_sums[gl_SubgroupID] = own_sum;
     barrier();
-    uint before = 0u, all = 0u;
-    [[unroll]] for (uint first = 0u; first < SUBGROUPS; first += SUBGROUP) {
-        uint other = first + gl_SubgroupInvocationID;
-        uint sum = other < SUBGROUPS ? scan_sums[other] : 0u;
-        before += other < gl_SubgroupID ? sum : 0u;
-        all += sum;
+    uint row = 0u, earlier = 0u;
+    [[unroll]] for (uint i = 0u; i < SCAN_ROW; i++) {
+        uint other = gl_SubgroupInvocationID % SCAN_ROWS * SCAN_ROW + i;
+        uint sum = scan_sums[min(other, SUBGROUPS - 1u)];
+        earlier += i < gl_SubgroupID % SCAN_ROW ? sum : 0u;
+        row += other < SUBGROUPS ? sum : 0u;
     }
-    total = subgroupAdd(all);
-    return subgroupAdd(before) + inclusive - value;
+    earlier += scan_lanes(row, SCAN_ROWS, total);
+    return subgroupShuffle(earlier, gl_SubgroupID / SCAN_ROW) + before;
 }
 
 #else

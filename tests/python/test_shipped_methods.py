@@ -229,16 +229,6 @@ def test_defaults_fit_a_device_with_odd_limits(tilesweep, tmp_path):
     assert {row["config"]: row["detail"] for row in planned if row["status"] != "ok"} == {}
 
 
-def test_a_browser_gets_the_split_that_was_right_on_dawn(tilesweep):
-    def plan(*device):
-        which = ("bin", "-m", "split", *axes(n="256K", tiles="120x68"), *device)
-        (planned,) = json.loads(tilesweep("run", *which, "--dry-run", "--json", code=0).stdout)
-        return planned["plan"]
-
-    generous = plan("--device", 'typical:{"browser": true}')
-    assert generous == plan("--device", "typical", "--limits", "webgpu")
-
-
 def test_a_browser_gets_a_tuned_method_for_a_1080p_grid(tilesweep, tmp_path):
     entries = [entry("bin", ["split"], "webgpu", n=10007, tiles="120x68")]
     assert_all_right(tilesweep, tmp_path, entries)

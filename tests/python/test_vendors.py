@@ -46,6 +46,14 @@ def test_every_shipped_method_compiles_for_amd_without_a_spill(tilesweep, tmp_pa
     }
 
 
+def test_no_shipped_shader_has_the_subgroup_sums_that_nvidia_miscompiles():
+    kernels = Path(__file__).parents[2] / "kernels"
+    shaders = [*kernels.rglob("*.comp"), *kernels.rglob("*.glsl")]
+    arithmetic = re.compile(r"subgroup\w*(Add|Mul|Min|Max|And|Or|(?<!Shuffle)Xor)\(")
+    assert shaders
+    assert [path.name for path in shaders if arithmetic.search(path.read_text())] == []
+
+
 def test_profile_gives_registers_on_a_device_that_only_compiles(tilesweep, tmp_path):
     which = ("bin", "-m", "global", *axes(n=1000))
     done = tilesweep("profile", *which, "-o", tmp_path, **amd("navi21"), code=0)

@@ -20,7 +20,6 @@ local grouped = use("bin/grouped")
 local launch = use("launch")
 
 local MOST_TILES = 1 << 23 -- past which the runs would outweigh the features
-local MOST_TILES_IN_16K = 1 << 20
 local LEAST_TILE_BITS = 8
 local FEW_BUCKETS = 256
 local ROOM_FOR_TWO = 32768 -- bytes; with less, two residents would need too many windows
@@ -36,23 +35,7 @@ local function levels(job)
   return fine_bits, dispatch.divide_up(job.tiles, 1 << fine_bits)
 end
 
--- With subgroup operations, the scan of a whole bucket gave wrong starts on Dawn with NVIDIA's
--- driver 580, for no reason that the simulator or the specification shows. So a browser gets the
--- plan for WebGPU's default limits, which is right there and takes 3% longer.
-local function trusted(job, device)
-  if not device.browser then
-    return device
-  end
-  local small = job.tiles <= MOST_TILES_IN_16K
-  return dispatch.merge(device, {
-    subgroup_ops = false,
-    max_workgroup = small and math.min(device.max_workgroup, 256) or nil,
-    max_shared_bytes = small and math.min(device.max_shared_bytes, 16384) or nil,
-  })
-end
-
 local function defaults(job, tune, device)
-  device = trusted(job, device)
   local fine_bits, buckets = levels(job)
   local chosen = {
     workgroup = tune.workgroup
@@ -150,7 +133,6 @@ local function fine_passes(job, layout, shape, tune, device)
 end
 
 local function plan(job, tune, device)
-  device = trusted(job, device)
   local layout = layout_of(job, tune, device)
   if job.tiles > MOST_TILES then
     return nil, "takes at most 8M tiles"

@@ -62,15 +62,8 @@ void find_range() {
         low = min(low, bins[i]);
         high = max(high, bins[i]);
     }
-#ifdef SUBGROUP
-    low = subgroupMin(low);
-    high = subgroupMax(high);
-    if (gl_SubgroupInvocationID == 0u)
-#endif
-    {
-        atomicMin(least, low);
-        atomicMax(most, high);
-    }
+    atomicMin(least, low);
+    atomicMax(most, high);
     barrier();
 }
 

@@ -35,7 +35,7 @@ uint test_stretch(uint block, uint stretch) {
 void count_late(uint block) {
     uint count = 0u;
     [[dont_unroll]] for (uint stretch = 0u; stretch < SUBGROUPS; stretch++)
-        count += subgroupAdd(uint(bitCount(test_stretch(block, stretch))));
+        count += sum_lanes(uint(bitCount(test_stretch(block, stretch))));
     publish(block, OWN + count);
 }
 
@@ -45,8 +45,8 @@ uint look_back(uint left) {
     while (left > 0u) {
         uint state = mix(PREFIX, peek(left - 1u - min(lane, left - 1u)), lane < left);
         bool is_known = state != UNKNOWN, is_prefix = state >= PREFIX;
-        uint stop = subgroupMin(mix(lane, SUBGROUP, both(is_known, !is_prefix)));
-        sum += subgroupAdd(mix(0u, amount_in(state), both(is_known, lane <= stop)));
+        uint stop = min(first_lane(lanes_where(!both(is_known, !is_prefix))), SUBGROUP);
+        sum += sum_lanes(mix(0u, amount_in(state), both(is_known, lane <= stop)));
         left = subgroupAny(both(is_prefix, lane == stop)) ? 0u : left - stop;
         if (left > 0u && stop == 0u && gives_up())
             count_late(left - 1u);
