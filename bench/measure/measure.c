@@ -27,13 +27,11 @@ static bool dump_buffers(const Scene *scene, const Output *output, const char *f
 static bool prove(Runner *runner, const MeasureRequest *request, Output *output,
                   Measurement *measurement, Error *err) {
     /* Only a stray write could then change an input, and the comparison after timing finds that. */
-    bool (*intact)(Runner *, uint32_t, uint32_t, bool *, Error *) = runner->intact;
-    if (request->reads_inputs_only && request->timed && runner->sample && !runner->robust)
-        runner->intact = NULL;
-    bool right = proof_run(runner, output, &measurement->costs, err) &&
+    bool compares_later =
+        request->reads_inputs_only && request->timed && runner->sample && !runner->robust;
+    bool right = proof_run(runner, output, !compares_later, &measurement->costs, err) &&
                  (!request->repeats ||
                   proof_repeat(runner, output, request->repeats, &measurement->repeats, err));
-    runner->intact = intact;
     if (request->dump && (right || err->kind == ERROR_WRONG) &&
         !dump_buffers(output->input, output, request->dump, err))
         return false;

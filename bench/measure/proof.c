@@ -31,14 +31,22 @@ bool proof_check_inputs(Runner *runner, uint32_t frame, Error *err) {
     return true;
 }
 
+typedef struct {
+    Runner *runner;
+    Output *output;
+    bool compares_inputs;
+    ProofCosts costs;
+} Proof;
+
 static void suspect_baking(Error *err) {
     Error found = *err;
     error_set(err, ERROR_WRONG,
               "%s; or the count or grid is baked in, or not clamped to its maximum", found.text);
 }
 
-static bool run_and_check(Runner *runner, const Scene *input, uint32_t frame, Output *output,
-                          ProofCosts *costs, Error *err) {
+static bool run_and_check(Proof *proof, const Scene *input, uint32_t frame, Error *err) {
+    Runner *runner = proof->runner;
+    Output *output = proof->output;
     if (!runner->load(runner, input, frame, err))
         return false;
     double start = system_now();
@@ -48,7 +56,8 @@ static bool run_and_check(Runner *runner, const Scene *input, uint32_t frame, Ou
     if (!proof_fetch(runner, frame, output, err))
         return false;
     output->input = input;
-    *costs = (ProofCosts){MAX(costs->run_s, ran - start), system_now() - ran};
+    if (input == runner->scene)
+        proof->costs = (ProofCosts){MAX(proof->costs.run_s, ran - start), system_now() - ran};
     bool right = input->problem->check(input, output, err);
     process_heartbeat();
     if (!right && err->kind == ERROR_WRONG && output->dynamic &&
@@ -60,12 +69,12 @@ static bool run_and_check(Runner *runner, const Scene *input, uint32_t frame, Ou
 }
 
 /* A changed input is the better cause for a wrong output. */
-static bool run_own_frame(Runner *runner, uint32_t frame, Output *output, ProofCosts *costs,
-                          Error *err) {
-    bool right = run_and_check(runner, runner->scene, frame, output, costs, err);
-    if (right ? frame + 1 < runner->scene->frames : err->kind != ERROR_WRONG)
+static bool run_own_frame(Proof *proof, uint32_t frame, Error *err) {
+    const Scene *scene = proof->runner->scene;
+    bool right = run_and_check(proof, scene, frame, err);
+    if (right ? frame + 1 < scene->frames || !proof->compares_inputs : err->kind != ERROR_WRONG)
         return right;
-    return proof_check_inputs(runner, frame, err) && right;
+    return proof_check_inputs(proof->runner, frame, err) && right;
 }
 
 static bool run_unchecked(Runner *runner, Variant variant, Error *err) {
@@ -95,56 +104,61 @@ static bool is_right_again(Runner *runner, const Output *output) {
     Error unused;
     Output again = *output;
     bool right = scene_allocate_output(runner->scene, &arena, &again, &unused) &&
-                 run_and_check(runner, output->input, 0, &again, &(ProofCosts){0}, &unused);
+                 run_and_check(&(Proof){runner, .output = &again}, output->input, 0, &unused);
     arena_free(&arena);
     return right;
 }
 
 /* Where the scene's own frame is wrong too, that is the plainer fault to tell. Otherwise the
  * earlier frame runs once more, so that `output` is the wrong one. */
-static bool blame_earlier_frame(Runner *runner, Output *output, Error *err) {
-    const Scene *earlier = output->input;
+static bool blame_earlier_frame(Proof *proof, Error *err) {
+    Runner *runner = proof->runner;
+    const Scene *earlier = proof->output->input;
     const Job *job = &earlier->job;
     if (err->kind != ERROR_WRONG)
         return false;
-    if (is_right_again(runner, output))
+    if (is_right_again(runner, proof->output))
         return blame_first_frame(err);
-    if (!runner->poison(runner, err) || !run_own_frame(runner, 0, output, &(ProofCosts){0}, err) ||
+    if (!runner->poison(runner, err) || !run_own_frame(proof, 0, err) ||
         !runner->poison(runner, err))
         return false;
     /* Should it be right this time, `err` still tells of the first. */
-    run_and_check(runner, earlier, 0, output, &(ProofCosts){0}, err);
+    run_and_check(proof, earlier, 0, err);
     return runner->scene->problem->block->has_dims
                ? FAIL_IN(err, "in an earlier frame of n=%u tiles=%ux%u", job->n, job->cols,
                          job->rows)
                : FAIL_IN(err, "in an earlier frame of n=%u", job->n);
 }
 
-static bool lead_in_dynamic(Runner *runner, Output *output, ProofCosts *costs, Error *err) {
+static bool lead_in_dynamic(Proof *proof, Error *err) {
+    Runner *runner = proof->runner;
     const Scene *earlier = scene_variant(runner->scene, VARIANT_EARLIER, err);
     if (!earlier)
         return false;
-    if (!run_and_check(runner, earlier, 0, output, &(ProofCosts){0}, err))
-        return blame_earlier_frame(runner, output, err);
+    if (!run_and_check(proof, earlier, 0, err))
+        return blame_earlier_frame(proof, err);
     if (runner->sees_strays && !run_unchecked(runner, VARIANT_HOSTILE, err))
         return FAIL_IN(err, "on a block with garbage, or a count and a grid past the maxima");
-    return run_own_frame(runner, 0, output, costs, err);
+    return run_own_frame(proof, 0, err);
 }
 
 /* A plan that may use facts from the data is bound to be right on that data alone. */
-static bool lead_in_fixed(Runner *runner, Output *output, ProofCosts *costs, Error *err) {
-    return run_unchecked(runner, VARIANT_DECOY, err) &&
-           run_own_frame(runner, 0, output, costs, err) && runner->poison(runner, err) &&
-           (run_and_check(runner, runner->scene, 0, output, costs, err) || blame_first_frame(err));
+static bool lead_in_fixed(Proof *proof, Error *err) {
+    Runner *runner = proof->runner;
+    return run_unchecked(runner, VARIANT_DECOY, err) && run_own_frame(proof, 0, err) &&
+           runner->poison(runner, err) &&
+           (run_and_check(proof, runner->scene, 0, err) || blame_first_frame(err));
 }
 
-bool proof_run(Runner *runner, Output *output, ProofCosts *costs, Error *err) {
-    *costs = (ProofCosts){0};
+bool proof_run(Runner *runner, Output *output, bool compares_inputs, ProofCosts *costs,
+               Error *err) {
+    Proof proof = {runner, output, .compares_inputs = compares_inputs};
     output->input = runner->scene;
     bool ok = runner->poison(runner, err) &&
-              (output->dynamic ? lead_in_dynamic : lead_in_fixed)(runner, output, costs, err);
+              (output->dynamic ? lead_in_dynamic : lead_in_fixed)(&proof, err);
     for (uint32_t frame = 1; ok && frame < runner->scene->frames; frame++)
-        ok = run_own_frame(runner, frame, output, costs, err);
+        ok = run_own_frame(&proof, frame, err);
+    *costs = proof.costs;
     return ok;
 }
 
@@ -171,7 +185,7 @@ bool proof_repeat(Runner *runner, Output *output, uint32_t count, Repeats *repea
     double widest = 0;
     bool ok = sums != NULL;
     for (uint32_t run = 0; ok && run < count; run++) {
-        ok = run_and_check(runner, scene, 0, output, &(ProofCosts){0}, err);
+        ok = run_and_check(&(Proof){runner, .output = output}, scene, 0, err);
         if (!ok)
             break;
         const char *hash = arena_format(&arena, "%" PRIx64, hash_output(scene, output));

@@ -17,8 +17,9 @@ typedef struct {
 /* Poisons, runs on other input, and then on each frame of the scene, with nothing cleared between.
  * For a dynamic method the other input has another count and grid, and is checked; hostile blocks
  * follow it where the runner sees strays. For the rest it is a decoy that cannot be checked, so the
- * scene's first frame runs once more, on fresh poison. The inputs must stay unchanged. */
-bool proof_run(Runner *runner, Output *output, ProofCosts *costs, Error *err);
+ * scene's first frame runs once more, on fresh poison. The inputs must stay unchanged; without
+ * `compares_inputs`, that is the caller's to check after a right output. */
+bool proof_run(Runner *runner, Output *output, bool compares_inputs, ProofCosts *costs, Error *err);
 
 typedef struct {
     uint64_t distinct;     /* outputs; 0 unless all the runs were right */

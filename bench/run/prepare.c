@@ -34,24 +34,9 @@ static bool pack_peer(Trial *trial, uint64_t *hash, Error *err) {
     return trial->program != NULL;
 }
 
-/* `hash` covers the code that will run. */
-static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
+static bool build_bundle(Trial *trial, uint64_t *hash, Error *err) {
     const Config *config = trial->config;
     const Group *group = trial->group;
-    if (!group->scene) {
-        *err = group->failure;
-        return false;
-    }
-    if (!method_accepts(config->method, group->scene, err))
-        return false;
-    if (config->method->kind == METHOD_PEER)
-        return find_peer(trial, hash, err);
-    if (config->method->kind == METHOD_SCRIPT)
-        return pack_peer(trial, hash, err);
-    if (config->method->kind == METHOD_HOST) {
-        *hash = hash_text(0, TILESWEEP_VERSION);
-        return true;
-    }
     if (group->meter->device->ability == DEVICE_DECLINES)
         return FAIL(err, ERROR_UNSUPPORTED, "this device runs no shaders");
     Compiler *compiler = group->meter->compiler;
@@ -63,6 +48,26 @@ static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
     Error unused;
     trial->in_browsers = group->params->timed &&
                          bundle_runs_in_browser(&trial->bundle, compiler, &config->limits, &unused);
+    return true;
+}
+
+/* `hash` covers the code that will run. */
+static bool make_plan(Trial *trial, uint64_t *hash, Error *err) {
+    const Method *method = trial->config->method;
+    const Group *group = trial->group;
+    if (!group->scene) {
+        *err = group->failure;
+        return false;
+    }
+    if (method->kind == METHOD_PLAN)
+        return build_bundle(trial, hash, err);
+    if (!method_accepts(method, group->scene, err))
+        return false;
+    if (method->kind == METHOD_PEER)
+        return find_peer(trial, hash, err);
+    if (method->kind == METHOD_SCRIPT)
+        return pack_peer(trial, hash, err);
+    *hash = hash_text(0, TILESWEEP_VERSION);
     return true;
 }
 

@@ -148,7 +148,7 @@ static Verdict run_subject(Subject *subject) {
     if (ok && subject->brief)
         ok = runner->poison(runner, err) && proof_repeat(runner, &output, 2, &(Repeats){0}, err);
     else if (ok)
-        ok = proof_run(runner, &output, &(ProofCosts){0}, err);
+        ok = proof_run(runner, &output, true, &(ProofCosts){0}, err);
     verdict.outcome = ok                         ? SANITIZED_YES
                       : err->kind == ERROR_WRONG ? SANITIZED_FINDING
                                                  : SANITIZED_NO;

@@ -34,7 +34,7 @@ TEST(loading_the_input_is_no_part_of_a_runs_cost) {
     Runner runner = {.scene = scene, .poison = succeed, .load = load_slowly, .run = succeed};
     ProofCosts costs;
     double start = system_now();
-    assert_ok(proof_run(&runner, &(Output){0}, &costs, &err));
+    assert_ok(proof_run(&runner, &(Output){0}, true, &costs, &err));
     double all_but_the_three_loads = system_now() - start - 3 * LOAD_S;
     assert_true(costs.run_s <= all_but_the_three_loads);
     scene_destroy(&scene);
@@ -77,7 +77,7 @@ TEST(hostile_blocks_run_unchecked_and_only_where_strays_are_seen) {
                                     .run = succeed, .read = solve_and_read}};
         assert_ok(scene_allocate_output(scene, &arena, &output, &err) &&
                   scene_allocate_output(scene, &arena, &watcher.output, &err));
-        assert_ok(proof_run(&watcher.base, &output, &(ProofCosts){0}, &err));
+        assert_ok(proof_run(&watcher.base, &output, true, &(ProofCosts){0}, &err));
         assert_int_equal(watcher.checked, 2);
         assert_int_equal(watcher.past_count > 0, sees);
         assert_int_equal(watcher.past_tiles > 0, sees);
