@@ -6,8 +6,10 @@
 #include "shader/frontend.h"
 #include "shader/spirv.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <shaderc/shaderc.h>
+#include <stdlib.h>
 
 enum { DEEPEST_INCLUDE = 32 };
 
@@ -16,25 +18,38 @@ typedef struct {
     const ShaderSource *source;
     GlslFilter *filter;
     void *context;
+    Texts asked;   /* the includer and the name of each #include so far */
+    uint64_t read; /* a hash of the files read so far */
 } Includes;
 
-static const char *read_file(const Includes *includes, const char *path, Error *err) {
+static const char *read_file(Includes *includes, const char *path, Error *err) {
     const char *text = source_read(includes->arena, path, err);
-    return text && includes->filter ? includes->filter(includes->arena, text, includes->context)
-                                    : text;
+    if (!text)
+        return NULL;
+    includes->read = hash_text(hash_text(includes->read, path), text);
+    return includes->filter ? includes->filter(includes->arena, text, includes->context) : text;
+}
+
+static const char *read_include(Includes *includes, const char *includer, const char *name,
+                                const char **path, Error *err) {
+    Arena *arena = includes->arena;
+    LIST_ADD(arena, includes->asked, arena_format(arena, "%s", includer));
+    LIST_ADD(arena, includes->asked, arena_format(arena, "%s", name));
+    *path = source_find(arena, includes->source, includer, name);
+    return *path ? read_file(includes, *path, err) : NULL;
 }
 
 static shaderc_include_result *resolve_include(void *context, const char *name, int type,
                                                const char *includer, size_t depth) {
     (void)type;
-    const Includes *includes = context;
+    Includes *includes = context;
     Arena *arena = includes->arena;
-    const char *path = source_find(arena, includes->source, includer, name), *text = NULL;
+    const char *path, *text = NULL;
     Error err = {.text = SOURCE_NOT_FOUND};
     if (depth > DEEPEST_INCLUDE)
         error_set(&err, ERROR_FAILED, "it includes itself");
-    else if (path)
-        text = read_file(includes, path, &err);
+    else
+        text = read_include(includes, includer, name, &path, &err);
     shaderc_include_result *result = arena_allocate(arena, 1, sizeof *result);
     result->source_name = text ? path : "";
     result->source_name_length = strlen(result->source_name);
@@ -106,12 +121,44 @@ static void *run_step(Step step, Includes *includes, const char *text, size_t *s
     return output;
 }
 
+/* `record` is `read` and then `asked`, a line each, as an earlier run of the preprocessor left
+ * them. True if the same requests lead to the same files. */
+static bool replay(Includes includes, Texts record) {
+    const char *path;
+    for (size_t i = 1; i + 1 < record.count; i += 2)
+        if (!read_include(&includes, record.items[i], record.items[i + 1], &path, &(Error){0}))
+            return false;
+    return record.count && strtoull(record.items[0], NULL, 10) == includes.read;
+}
+
+/* The output is cached, after its record and a NUL, since the first use of glslang in a
+ * process takes a tenth of a second. */
 const char *glsl_preprocess(Arena *arena, const ShaderSource *source, GlslFilter *filter,
                             void *context, Error *err) {
-    Includes includes = {arena, source, filter, context};
-    const char *text = read_file(&includes, source->path, err);
+    Includes includes = {arena, source, filter, .context = context};
+    const char *text = read_file(&includes, source->path, err), *name;
+    if (!text)
+        return NULL;
+    uint64_t key = hash_text(hash_text(includes.read, TILESWEEP_VERSION), text);
+    json_t *value;
+    json_object_foreach((json_t *)source->defines, name, value)
+        key = hash_text(hash_text(key, name), glsl_define(arena, value));
     size_t size;
-    return text ? run_step(PREPROCESS, &includes, text, &size, err) : NULL;
+    const char *entry = source->included ? NULL : cache_load(arena, "preprocessed", key, &size);
+    if (entry) {
+        Texts record = texts_split(arena, entry, '\n');
+        /* A filter has effects, so it sees the files only once they are known to be right. */
+        if (replay((Includes){arena, source, .read = includes.read}, record) &&
+            (!filter || replay(includes, record)))
+            return entry + strlen(entry) + 1;
+    }
+    const char *output = run_step(PREPROCESS, &includes, text, &size, err);
+    if (!output)
+        return NULL;
+    const char *asked = texts_join(arena, includes.asked, "\n");
+    entry = arena_format(arena, "%" PRIu64 "\n%s%c%s", includes.read, asked, '\0', output);
+    cache_store("preprocessed", key, entry, strlen(entry) + 1 + strlen(output) + 1);
+    return output;
 }
 
 /* `expanded` stands for `text` and all that it includes. */
