@@ -131,6 +131,26 @@ static bool measure_fixed_costs(Meter *meter, uint64_t memory, Error *err) {
     return true;
 }
 
+static bool create_sized(Meter *meter, const char *function, Gauge *gauge, Error *err) {
+    json_t *size = json_pack("{s:I, s:b}", "bytes", (json_int_t)meter->evict_bytes, "cpu",
+                             meter->device->limits.cpu);
+    return gauge_create(meter, function, size, NULL, gauge, err);
+}
+
+bool meter_ready_evictor(Meter *meter, Error *err) {
+    if (meter->evictor.runner || meter->device->ability < DEVICE_TIMES)
+        return true;
+    double us;
+    if (create_sized(meter, "evict", &meter->evictor, err) &&
+        sample(&meter->evictor, (Batch){.count = 1, .lead_in = true}, &us, err)) {
+        meter->evict_s = MAX(us, 1) * 1e-6;
+        return true;
+    }
+    gauge_destroy(&meter->evictor, err);
+    meter->evictor = (Gauge){0};
+    return false;
+}
+
 bool meter_calibrate(Meter *meter, Error *err) {
     static const Steady GPU = {
         .tolerance = 0.03, .hopeless = 0.25, .warm_up_s = 0.5, .patience_s = 2};
@@ -146,15 +166,10 @@ bool meter_calibrate(Meter *meter, Error *err) {
         MIN(meter->device->limits.cpu ? CPU_EVICT_BYTES : GPU_EVICT_BYTES, memory / 8 / MIB * MIB);
     if (meter->device->ability < DEVICE_TIMES)
         return true;
-    json_t *size =
-        arena_json(&meter->arena, json_pack("{s:I, s:b}", "bytes", (json_int_t)meter->evict_bytes,
-                                            "cpu", meter->device->limits.cpu));
-    double evict_us;
-    if (!gauge_create(meter, "evict", json_incref(size), NULL, &meter->evictor, err) ||
-        !gauge_create(meter, "canary", json_incref(size), NULL, &meter->canary, err) ||
-        !sample(&meter->evictor, (Batch){.count = 1, .lead_in = true}, &evict_us, err) ||
+    /* A CPU driver has no clock to raise, so its evictor waits for the first cold sample. */
+    if ((!meter->device->limits.cpu && !meter_ready_evictor(meter, err)) ||
+        !create_sized(meter, "canary", &meter->canary, err) ||
         !meter->canary.runner->run(meter->canary.runner, err))
         return false;
-    meter->evict_s = MAX(evict_us, 1) * 1e-6;
     return steady_start(&meter->steady, err) && measure_fixed_costs(meter, memory, err);
 }

@@ -35,6 +35,8 @@ bool meter_probe(Meter *meter, Error *err);
 
 /* Brings the device to its steady state and measures its fixed costs. Needed before any timing. */
 bool meter_calibrate(Meter *meter, Error *err);
+/* Sets `evictor` and `evict_s`, unless they are set. Needed before a cold sample. */
+bool meter_ready_evictor(Meter *meter, Error *err);
 
 /* Calls `function` of gauges.lua with `argument`, which it takes over. The gauge's outputs and
  * scratch start as poison. With a `scene`, it reads that scene's inputs, and counts as the device's

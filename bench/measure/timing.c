@@ -41,12 +41,14 @@ static SamplerParams sampler_for(Meter *meter, Taking *taking, const TimingReque
 
 bool timing_total(Meter *meter, Runner *runner, const TimingRequest *request, Samples *samples,
                   Error *err) {
+    *samples = (Samples){0};
+    if (request->cold && runner->on_device && !meter_ready_evictor(meter, err))
+        return false;
     Taking taking = {runner, {.cold = request->cold}};
     SamplerParams params = sampler_for(meter, &taking, request);
     if (!params.unwatched && !meter->device->limits.cpu && params.frames == 1 &&
         request->rule.extra_s >= CHEAP_SAMPLING_S && request->run_s < CHEAP_SAMPLING_S) {
         double us;
-        *samples = (Samples){0};
         if (take(&taking, 0, 1, &us, err)) {
             double cheap =
                 CHEAP_SAMPLING_S / (MAX(us, 1) * 1e-6 + (request->cold ? meter->evict_s : 0));
