@@ -53,12 +53,31 @@ static const char PRELUDE[] =
     "#define isnan(x) wgsl_nan(floatBitsToUint(x))\n"
     "#define isinf(x) wgsl_inf(floatBitsToUint(x))\n";
 
+/* SPIRV-Cross writes a result that is used once where it is used. In one arm of a `?:`, a subgroup
+ * operation would then run on some lanes only. So each gets a second use, a copy that is dead. */
+static Shader with_subgroup_operations_pinned(Arena *arena, const Shader *shader) {
+    Words words = {0};
+    spirv_append(arena, &words, shader->words, SPIRV_HEADER_WORDS);
+    SPIRV_EACH(at, shader->words, shader->bytes) {
+        spirv_append(arena, &words, at, spirv_length(at));
+        if (spirv_op(at) < SpvOpGroupNonUniformElect || spirv_op(at) > SpvOpGroupNonUniformQuadSwap)
+            continue;
+        const uint32_t copy[] = {4U << SpvWordCountShift | SpvOpCopyObject, at[1],
+                                 words.items[SPIRV_BOUND_WORD]++, at[2]};
+        spirv_append(arena, &words, copy, COUNT_OF(copy));
+    }
+    Shader pinned = {0};
+    spirv_adopt(&pinned, words);
+    return pinned;
+}
+
 static const char *decompile(Arena *arena, const Shader *shader, Error *err) {
+    Shader pinned = with_subgroup_operations_pinned(arena, shader);
     spvc_context context;
     spvc_compiler cross;
     spvc_compiler_options options;
     const char *text = NULL;
-    if (spirv_open(shader, SPVC_BACKEND_GLSL, &context, &cross, err)) {
+    if (spirv_open(&pinned, SPVC_BACKEND_GLSL, &context, &cross, err)) {
         spvc_compiler_set_entry_point(cross, shader->entry, SpvExecutionModelGLCompute);
         spvc_compiler_create_compiler_options(cross, &options);
         spvc_compiler_options_set_uint(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 450);

@@ -198,6 +198,37 @@ void main() {
 }"""
 
 
+SELECTS_A_SHUFFLE = """#version 450
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer Words { uint words[]; };
+
+void main() {
+    uint lane = gl_SubgroupInvocationID, sum = 0u;
+    [[unroll]] for (uint row = 0u; row < 2u; row++)
+        if (words[row] > 0u)
+            [[unroll]] for (uint i = 0u; i < 2u; i++) {
+                uint other = subgroupShuffleXor(lane + 2u * row + i, 1u);
+                sum += lane % 2u == 1u ? other : 0u;
+            }
+    words[gl_LocalInvocationIndex] = sum;
+}"""
+
+
+def test_unrolling_moves_no_subgroup_operation_into_a_branch(tilesweep, tmp_path):
+    passes = '{ shader = "a.comp", groups = 1, subgroup = 8, bind = { "counts" } }'
+    write_method(tmp_path, passes, {"a.comp": SELECTS_A_SHUFFLE})
+    which = ("bin", "-m", "mine", "--kernels", tmp_path, "-a", "n=8", "--no-sanitize")
+    (entry,) = emitted(tilesweep, *which, "--limits", "webgpu-subgroups", device="0")
+    (module,) = entry["plan"]["modules"]
+    shuffles = [line for line in module["text"].splitlines() if "subgroupShuffleXor" in line]
+    assert len(shuffles) == 4
+    tests = [line for line in module["text"].splitlines() if line.lstrip().startswith("if ")]
+    depths = {len(line) - len(line.lstrip()) for line in shuffles}
+    assert depths == {len(tests[0]) - len(tests[0].lstrip()) + 4}, "only the row's test holds them"
+
+
 @needs_chromium
 def test_what_wgsl_lacks_is_supplied(tilesweep, tmp_path):
     passes = """{ fill = "total" }, { shader = "a.comp", groups = (job.n + 31) // 32, subgroup = 8,
