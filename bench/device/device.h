@@ -18,6 +18,7 @@ typedef struct {
     const Scene *scene;
     const Bundle *bundle; /* compiled; NULL for the problem's own loop and for a peer */
     bool robust;          /* keeps robust buffer access on while sampling */
+    bool cold;            /* its samples will be */
     bool detailed;        /* each pass's time is wanted, even where that is slow */
     const char *program;  /* a peer's: its path, or what `pack` has made */
     const json_t *tune;

@@ -21,6 +21,7 @@ static Runner *create_runner(Trial *trial, Error *err) {
                            .bundle =
                                trial->config->method->kind == METHOD_PLAN ? &trial->bundle : NULL,
                            .robust = group->params->robust || !group->params->timed,
+                           .cold = group->params->timed && trial->config->job.cache == CACHE_COLD,
                            .detailed = group->params->detailed,
                            .program = trial->program,
                            .tune = trial->config->tune,

@@ -1,13 +1,15 @@
 /* Buffers, and moving their content through one staging buffer of bounded size. */
 #include "device/vulkan/vulkan.h"
 
+#include "base/json.h"
 #include "platform/thread.h"
 
 #include <stdlib.h>
 
 #define STAGING_BYTES (64 * MIB)
 #define SMALLEST_CAPACITY (64 * KIB)
-#define TOLERATED_WASTE (16 * MIB)
+/* A buffer is kept for a smaller one if that wastes at most this part of the device's memory. */
+enum { WASTED_PARTS = 256 };
 
 #define HOST_MEMORY (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 
@@ -53,7 +55,8 @@ done:
 
 bool gpu_buffer_reserve(Gpu *gpu, GpuBuffer **buffer, uint64_t bytes, bool on_host, Error *err) {
     const GpuBuffer *old = *buffer;
-    if (old && old->capacity >= bytes && old->capacity - bytes <= TOLERATED_WASTE &&
+    uint64_t waste = json_get_count(gpu_description(gpu), "memory_bytes") / WASTED_PARTS;
+    if (old && old->capacity >= bytes && old->capacity - bytes <= waste &&
         (old->mapped != NULL) == on_host)
         return true;
     gpu_buffer_destroy(gpu, buffer);

@@ -15,19 +15,19 @@ typedef struct {
     double upload_us;
 } VulkanDevice;
 
-/* Where a small table lies decides which of the cache's slices its atomics queue on, and moves a
- * time by up to 10%. So each small output or scratch buffer has room for several placements, which
- * samples take in turn. This is the distance between them: 0 for a buffer that stays in one place.
- */
-uint64_t placement_stride(BufferRole role, uint64_t bytes);
-uint32_t placement_count(const VulkanDevice *device);
+/* Where a small table lies decides which of the cache's slices its atomics queue on, and where a
+ * large one lies decides what it pushes out of the cache. Either moves a time by up to 10%. So
+ * outputs and scratch have several copies, which samples take in turn. Sets `copies` for each of
+ * the bundle's buffers, and returns the number of placements. */
+uint32_t vulkan_place(const VulkanDevice *device, const RunnerParams *params, Copies *copies);
 
 /* Puts the scene's inputs on the device, unless they are there, and makes room for
  * the bundle's other buffers. */
-bool vulkan_load(VulkanDevice *device, const Scene *scene, const Bundle *bundle, Error *err);
+bool vulkan_load(VulkanDevice *device, const Scene *scene, const Bundle *bundle,
+                 const Copies *copies, Error *err);
 /* Makes room in `slot` for a scratch or constant buffer, and writes a constant's words. */
-bool vulkan_load_own(VulkanDevice *device, const BundleBuffer *buffer, GpuBuffer **slot,
-                     Error *err);
+bool vulkan_load_own(VulkanDevice *device, const BundleBuffer *buffer, Copies copies,
+                     GpuBuffer **slot, Error *err);
 
 /* Frees the shared buffers from index `first` on. */
 void vulkan_release(VulkanDevice *device, uint32_t first);

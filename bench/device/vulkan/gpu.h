@@ -50,13 +50,23 @@ json_t *gpu_statistics(Gpu *gpu, const Pass *pass, bool robust);
  * one made with `lasting`. */
 void gpu_trim(Gpu *gpu);
 
+/* Where the copies of a buffer lie within its GpuBuffer. */
+typedef struct {
+    uint64_t stride;
+    uint32_t count;
+} Copies;
+
+static inline uint64_t copy_offset(Copies copies, uint32_t placement) {
+    return placement % copies.count * copies.stride;
+}
+
 typedef struct {
     const Bundle *bundle;      /* compiled, and outliving the program */
     GpuBuffer *const *buffers; /* one for each of the bundle's */
     bool robust, lasting;
-    /* Optional: buffer i has `placements` copies, `strides[i]` apart, which timing can choose from.
-     */
-    const uint64_t *strides;
+    /* Optional, for each buffer. Placement k, of those that timing can choose from, uses copy k
+     * modulo their count. */
+    const Copies *copies;
     uint32_t placements;
 } ProgramParams;
 
@@ -66,7 +76,7 @@ void program_destroy(Program **program);
 /* Runs the bundle once, with a submission for each pass, since its cost is not yet known. */
 bool program_run(Program *program, Error *err);
 
-/* Copies each buffer's first placement to its others. */
+/* Copies each buffer's first copy to its others. */
 bool program_replicate(Program *program, Error *err);
 
 /* Content that is written to a small buffer before each sample, one frame after another. */

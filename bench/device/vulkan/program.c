@@ -55,13 +55,13 @@ Program *program_create(Gpu *gpu, const ProgramParams *params, Error *err) {
     program->gpu = gpu;
     program->bundle = bundle;
     program->buffers = arena_allocate(&program->arena, bundle->buffer_count, sizeof(VkBuffer));
-    program->strides = arena_allocate(&program->arena, bundle->buffer_count, sizeof(uint64_t));
+    program->copies = arena_allocate(&program->arena, bundle->buffer_count, sizeof(Copies));
     program->placements = MAX(params->placements, 1);
     uint32_t steps = bundle->pass_count * program->placements;
     program->steps = arena_allocate(&program->arena, steps, sizeof *program->steps);
     for (uint32_t i = 0; i < bundle->buffer_count; i++) {
         program->buffers[i] = params->buffers[i]->handle;
-        program->strides[i] = params->strides ? params->strides[i] : 0;
+        program->copies[i] = params->copies ? params->copies[i] : (Copies){.count = 1};
     }
     Memo *pipelines = params->lasting ? gpu->lasting_pipelines : gpu->pipelines;
     bool ok = create_pool(program, err);
@@ -92,12 +92,12 @@ bool program_replicate(Program *program, Error *err) {
     if (!gpu_begin(gpu, err))
         return false;
     VkBufferCopy *regions = allocate(program->placements, sizeof *regions);
-    uint32_t others = program->placements - 1;
-    for (uint32_t i = 0; others && i < program->bundle->buffer_count; i++) {
+    for (uint32_t i = 0; i < program->bundle->buffer_count; i++) {
+        uint32_t others = program->copies[i].count - 1;
         for (uint32_t k = 0; k < others; k++)
-            regions[k] = (VkBufferCopy){.dstOffset = (k + 1) * program->strides[i],
+            regions[k] = (VkBufferCopy){.dstOffset = copy_offset(program->copies[i], k + 1),
                                         .size = program->bundle->buffers[i].bytes};
-        if (program->strides[i])
+        if (others)
             vkCmdCopyBuffer(gpu->commands, program->buffers[i], program->buffers[i], others,
                             regions);
     }

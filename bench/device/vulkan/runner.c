@@ -13,7 +13,7 @@ typedef struct {
     const Bundle *bundle;
     Program *real, *decoy, *timed;
     Program *loaded; /* `real` or `decoy`; a gauge has only `timed` */
-    uint64_t strides[BUNDLE_MOST_BUFFERS];
+    Copies copies[BUNDLE_MOST_BUFFERS];
     uint32_t placements, last_placement; /* the last is where the latest run left its output */
     bool replicated;
     Arena arena;
@@ -61,7 +61,7 @@ static bool run(Runner *runner, Error *err) {
 static bool read_output(Runner *runner, uint32_t buffer, void *into, Error *err) {
     const VulkanRunner *self = self_of(runner);
     return gpu_read(self->device->gpu, self->buffers[buffer],
-                    self->last_placement * self->strides[buffer], into,
+                    copy_offset(self->copies[buffer], self->last_placement), into,
                     self->bundle->buffers[buffer].bytes, err);
 }
 
@@ -146,7 +146,8 @@ static bool create_for_gauge(VulkanRunner *self, Error *err) {
     const Bundle *bundle = self->bundle;
     self->buffers = arena_allocate(&self->arena, bundle->buffer_count, sizeof(GpuBuffer *));
     for (uint32_t i = 0; i < bundle->buffer_count; i++)
-        if (!vulkan_load_own(self->device, &bundle->buffers[i], &self->buffers[i], err))
+        if (!vulkan_load_own(self->device, &bundle->buffers[i], self->copies[i], &self->buffers[i],
+                             err))
             return false;
     self->timed = program_create(self->device->gpu,
                                  &(ProgramParams){bundle, self->buffers, .lasting = true}, err);
@@ -156,7 +157,7 @@ static bool create_for_gauge(VulkanRunner *self, Error *err) {
 static bool create_for_scene(VulkanRunner *self, Error *err) {
     VulkanDevice *device = self->device;
     const Scene *scene = self->base.scene;
-    if (!vulkan_load(device, scene, self->bundle, err))
+    if (!vulkan_load(device, scene, self->bundle, self->copies, err))
         return false;
     self->buffers = device->buffers;
     self->base.upload_us = device->upload_us;
@@ -178,7 +179,7 @@ static bool create_for_scene(VulkanRunner *self, Error *err) {
                   {&self->decoy, {self->bundle, decoys, .robust = true}},
                   {&self->timed,
                    {self->bundle, self->buffers, .robust = self->base.robust,
-                    .strides = self->strides, .placements = self->placements}}};
+                    .copies = self->copies, .placements = self->placements}}};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         if (!(*wanted[i].program = program_create(device->gpu, &wanted[i].params, err)))
             return false;
@@ -191,9 +192,7 @@ Runner *vulkan_runner(Device *device, const RunnerParams *params, Error *err) {
     VulkanRunner *self = allocate(1, sizeof *self);
     self->device = (VulkanDevice *)device;
     self->bundle = bundle;
-    self->placements = host_clock || !params->scene ? 1 : placement_count(self->device);
-    for (uint32_t i = 0; i < bundle->buffer_count; i++)
-        self->strides[i] = placement_stride(bundle->buffers[i].role, bundle->buffers[i].bytes);
+    self->placements = vulkan_place(self->device, params, self->copies);
     self->base = (Runner){.scene = params->scene,
                           .on_device = true,
                           .robust = params->robust || !gpu_can_relax(self->device->gpu),

@@ -119,10 +119,10 @@ struct Program {
     VkBuffer *buffers;
     VkDescriptorPool pool;
     Step *steps; /* each pass's, for one placement after another */
-    uint64_t *strides;
+    Copies *copies;
     uint32_t placements;
 };
 
 static inline VkDeviceSize range_offset(const Program *program, Range range, uint32_t placement) {
-    return range.offset + placement * program->strides[range.buffer];
+    return range.offset + copy_offset(program->copies[range.buffer], placement);
 }
