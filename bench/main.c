@@ -107,6 +107,7 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *err) {
 }
 
 int main(int argc, char **argv) {
+    allocator_setup();
     process_setup();
     if (system_terminal_width(stderr))
         note_start_with(ERASE_LINE); /* a line of progress may be waiting to be redrawn */

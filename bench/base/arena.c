@@ -3,12 +3,39 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#define HUGE_PAGE (2 * MIB)
+#define LARGE_BLOCK (2 * HUGE_PAGE)
 
 struct ArenaEntry {
     struct ArenaEntry *next;
     void *block;
     json_t *value;
 };
+
+/* Left alone, glibc comes to keep blocks of up to 32 MiB in each thread's own heap. It must then
+ * write their zeros, and seldom gives them back. */
+void allocator_setup(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK);
+#endif
+}
+
+/* On small pages, filling an input or checking an output is mostly faults and misses in the TLB. */
+static void prefer_huge_pages(char *block, uint64_t bytes) {
+#ifdef MADV_HUGEPAGE
+    uint64_t skipped = -(uintptr_t)block % HUGE_PAGE;
+    if (bytes >= LARGE_BLOCK)
+        madvise(block + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
+}
 
 void *allocate(size_t count, size_t size) {
     void *block = calloc(MAX(count, 1), size);
@@ -21,7 +48,9 @@ void *allocate(size_t count, size_t size) {
 
 void *allocate_data(uint64_t count, size_t size, Error *err) {
     void *block = calloc(MAX(count, 1), size);
-    if (!block)
+    if (block)
+        prefer_huge_pages(block, count * size);
+    else
         error_set(err, ERROR_UNSUPPORTED, "out of host memory for %.0f MiB",
                   (double)count * (double)size / (double)MIB);
     return block;

@@ -23,6 +23,9 @@ typedef struct {
     struct ArenaEntry *entries;
 } Arena;
 
+/* Call it once, before any thread starts. */
+void allocator_setup(void);
+
 /* Zeroed heap memory, released with free(). */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 /* The same for arrays that grow with the data: NULL and ERROR_UNSUPPORTED when there is none. */
