@@ -8,7 +8,7 @@
 #define BATCH_SECONDS 0.1
 #define THROTTLED_PATIENCE 0.25
 /* Samples of one submission share its luck: on an H200, one submission in seven adds 1.5 us to
- * every sample of a filter. So no batch is more than a fifth of what is asked for, except
+ * every sample of a filter. So no batch is more than a fifth of the samples, except
  * for the times of single passes, which only explain the total. */
 enum { LEAST_BATCHES = 5 };
 enum { MOST_REJECTIONS = 3, LEAST_ATTEMPTS = 3 };
@@ -94,8 +94,8 @@ static bool extend(Loop *loop, uint32_t target, Error *err) {
         memcpy(grown, samples->us, (size_t)samples->count * params->width * sizeof *grown);
     free(samples->us);
     samples->us = grown;
-    uint64_t most = MIN(divide_up(target - samples->count, params->width > 1 ? 1 : LEAST_BATCHES),
-                        params->most_batch);
+    uint64_t most =
+        MIN(divide_up(target, params->width > 1 ? 1 : LEAST_BATCHES), params->most_batch);
     while (samples->count < target) {
         double affordable = MIN(BATCH_SECONDS / MAX(loop->sample_s, 1e-9), (double)most);
         uint32_t count = MIN(target - samples->count, (uint32_t)MAX(affordable, 1));
