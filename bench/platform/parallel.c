@@ -8,9 +8,13 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #define SMALLEST_SLICE (128 * KIB)
 #define COPY_UNIT 16
+/* A tenth of a contested core. With less, a busy machine could starve a thread that holds a lock.
+ */
+enum { BACKGROUND_NICENESS = 10 };
 
 typedef struct Loop {
     struct Loop *next;
@@ -31,6 +35,7 @@ typedef struct {
     { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0 }
 
 static Pool pool = IDLE_POOL;
+static _Thread_local bool in_background;
 
 /* The mutex is held before and after. */
 static void run_next_slice(Loop *loop) {
@@ -68,11 +73,18 @@ static void watch_forks(void) {
     pthread_atfork(NULL, NULL, forget_helpers);
 }
 
+void thread_enter_background(void) {
+    in_background = true;
+#ifdef __linux__ /* elsewhere it would lower the whole process */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
+#endif
+}
+
 void parallel_for(uint64_t count, void (*work)(void *context, Slice slice), void *context) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     unsigned slices =
         (unsigned)MIN(MIN(system_cpu_count(), MOST_SLICES), count / SMALLEST_SLICE + 1);
-    if (slices == 1) {
+    if (slices == 1 || in_background) {
         work(context, (Slice){.end = count});
         return;
     }

@@ -20,6 +20,9 @@ void thread_join(Thread **thread);
  */
 bool thread_run_within(void (*work)(void *context), void *context, double seconds);
 
+/* From now on the calling thread gives way to others, and runs its parallel loops alone. */
+void thread_enter_background(void);
+
 enum { MOST_SLICES = 32 };
 
 typedef struct {

@@ -26,9 +26,9 @@ void group_close(Group *group) {
     meter_close(&group->meter);
 }
 
-void group_load(Group *group, const Config *config) {
+void group_load(Group *group, const Config *config, Scene *scene) {
     Error *err = &group->failure;
-    group->scene = scene_create(config->method->problem, &config->job, err);
+    group->scene = scene ? scene : scene_create(config->method->problem, &config->job, err);
     if (group->scene &&
         !(scene_load(group->scene, err) &&
           scene_allocate_output(group->scene, &group->arena, &group->output, err) &&

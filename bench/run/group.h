@@ -24,7 +24,8 @@ typedef struct {
 bool group_open(Group *group, const RunParams *params, Error *err);
 void group_close(Group *group);
 
-void group_load(Group *group, const Config *config);
+/* Takes over `scene`, which is the configuration's or NULL. */
+void group_load(Group *group, const Config *config, Scene *scene);
 void group_unload(Group *group);
 /* Frees shaders and pipelines if there are many. No scene is loaded, and no other thread works. */
 void group_trim(Group *group);

@@ -5,6 +5,8 @@
 
 /* Caches are trimmed only between stretches, so this bounds the pipelines that wait for a trial. */
 enum { STRETCH = 512 };
+/* Of inputs and outputs. Memory may have no room for a second scene that is larger. */
+#define LARGEST_FETCHED (256 * MIB)
 
 static void scout(const Group *group, const Config *config) {
     const RunParams *params = group->params;
@@ -25,6 +27,7 @@ static void scout(const Group *group, const Config *config) {
 
 static void go_ahead(void *context) {
     Scouts *scouts = context;
+    thread_enter_background();
     const Config *configs = scouts->group->params->sweep.configs;
     for (size_t at; !scouts->stopping && (at = scouts->next++) < scouts->end;) {
         const Config *config = &configs[scouts->pending[at]];
@@ -35,10 +38,40 @@ static void go_ahead(void *context) {
     }
 }
 
-void scouts_send(Scouts *scouts, size_t first) {
+static void fetch_scene(void *context) {
+    Scouts *scouts = context;
+    const Config *config = scouts->fetched_for;
+    Error unused; /* the group will meet it again */
+    Scene *scene = scene_create(config->method->problem, &config->job, &unused);
+    if (scene &&
+        scene_bytes(scene, ROLE_INPUT) + scene_bytes(scene, ROLE_OUTPUT) <= LARGEST_FETCHED) {
+        if (scene_load(scene, &unused))
+            scene_variant(scene, config->method->dynamic ? VARIANT_EARLIER : VARIANT_DECOY,
+                          &unused);
+        else
+            scene_destroy(&scene);
+    }
+    scouts->scene = scene;
+}
+
+Scene *scouts_take_scene(Scouts *scouts) {
+    thread_join(&scouts->fetcher);
+    Scene *scene = scouts->scene;
+    scouts->scene = NULL;
+    scouts->fetched_for = NULL;
+    return scene;
+}
+
+void scouts_send(Scouts *scouts, size_t first, size_t next_group) {
     const Device *device = scouts->group->meter->device;
     /* A device that runs on the host's cores has none to spare. */
-    if (scouts->are_out || device->limits.cpu || device->ability != DEVICE_TIMES)
+    if (device->limits.cpu || device->ability != DEVICE_TIMES)
+        return;
+    if (!scouts->fetched_for && next_group < scouts->count) {
+        scouts->fetched_for = &scouts->group->params->sweep.configs[scouts->pending[next_group]];
+        scouts->fetcher = thread_start(fetch_scene, scouts);
+    }
+    if (scouts->are_out)
         return;
     const char *key;
     json_t *row;
@@ -57,6 +90,7 @@ void scouts_send(Scouts *scouts, size_t first) {
 
 void scouts_recall(Scouts *scouts) {
     scouts->stopping = true;
+    thread_join(&scouts->fetcher);
     for (unsigned i = 0; i < MOST_SCOUTS; i++)
         thread_join(&scouts->threads[i]);
     json_decref(scouts->measured);

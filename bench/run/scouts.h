@@ -1,6 +1,7 @@
 /* Threads that compile, sanitise and build pipelines for configurations far ahead of their turn, so
  * that a trial finds that work in the caches. A driver can take seconds over one shader, in which a
- * GPU would measure dozens of rows. For the worker's main thread. */
+ * GPU would measure dozens of rows. One more loads the next group's scene. For the worker's main
+ * thread. */
 #pragma once
 
 #include "platform/thread.h"
@@ -22,9 +23,16 @@ typedef struct {
     size_t end; /* of the positions that they were sent to */
     Thread *threads[MOST_SCOUTS];
     bool are_out;
+
+    const Config *fetched_for;
+    Thread *fetcher;
+    Scene *scene;
 } Scouts;
 
-/* Sends them to a stretch of positions from `first` on, unless they are out. */
-void scouts_send(Scouts *scouts, size_t first);
+/* Sends them to a stretch of positions from `first` on, unless they are out, and for the scene at
+ * the position `next_group`. */
+void scouts_send(Scouts *scouts, size_t first, size_t next_group);
+/* That scene, perhaps not yet loaded, for the caller to own; NULL if they have none. */
+Scene *scouts_take_scene(Scouts *scouts);
 /* Returns when none is at work. */
 void scouts_recall(Scouts *scouts);

@@ -89,7 +89,7 @@ static void await_preparation(Worker *worker, size_t position, size_t group_end)
     size_t ahead = MIN(system_cpu_count(), MOST_IN_FLIGHT - 1);
     start_up_to(worker, MIN(position + ahead, group_end));
     if (!trial_is_host_timed(trial))
-        scouts_send(&worker->scouts, worker->started);
+        scouts_send(&worker->scouts, worker->started, group_end);
     thread_join(&trial->thread);
     announce(worker, "begin", trial);
 }
@@ -133,7 +133,7 @@ static bool run_group(Worker *worker, size_t *position) {
                                       .config = config_at(worker, end),
                                       .index = assignment->pending[end]};
     announce(worker, "begin", &worker->trials[*position]);
-    group_load(&worker->group, first);
+    group_load(&worker->group, first, scouts_take_scene(&worker->scouts));
     for (; *position < end; ++*position)
         if (!run_trial(worker, *position, end))
             return false;
