@@ -53,19 +53,20 @@ void gpu_trim(Gpu *gpu);
 /* Where the copies of a buffer lie within its GpuBuffer. */
 typedef struct {
     uint64_t stride;
-    uint32_t count;
+    uint32_t count; /* a power of two */
 } Copies;
 
+/* Neighbours share a page and its luck, so even a few placements in a row lie far apart. */
 static inline uint64_t copy_offset(Copies copies, uint32_t placement) {
-    return placement % copies.count * copies.stride;
+    enum { LEAP = 9 };
+    return placement * LEAP % copies.count * copies.stride;
 }
 
 typedef struct {
     const Bundle *bundle;      /* compiled, and outliving the program */
     GpuBuffer *const *buffers; /* one for each of the bundle's */
     bool robust, lasting;
-    /* Optional, for each buffer. Placement k, of those that timing can choose from, uses copy k
-     * modulo their count. */
+    /* Optional, for each buffer; timing can choose from `placements` among them. */
     const Copies *copies;
     uint32_t placements;
 } ProgramParams;

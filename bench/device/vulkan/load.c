@@ -32,7 +32,7 @@ uint32_t vulkan_place(const VulkanDevice *device, const RunnerParams *params, Co
 }
 
 static uint64_t room_for(const BundleBuffer *buffer, Copies copies) {
-    return copy_offset(copies, copies.count - 1) + buffer->bytes;
+    return (copies.count - 1) * copies.stride + buffer->bytes;
 }
 
 void vulkan_release(VulkanDevice *device, uint32_t first) {
