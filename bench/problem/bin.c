@@ -1,5 +1,5 @@
 /* bin: groups points by tile. */
-#include "problem/binning.h"
+#include "problem/known.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +35,7 @@ static bool expect(Scene *scene, Error *err) {
         return false;
     binning_note_occupancy(scene, counts, tile_count(scene));
     free(counts);
+    scene->reference = known_create(&scene->arena, scene->job.n, tile_count(scene), scene->job.n);
     return true;
 }
 
@@ -42,7 +43,8 @@ static bool check(const Scene *scene, const Output *output, Error *err) {
     Binning binning = binning_of(scene);
     Bins bins = {output->buffers[STARTS], output->buffers[COUNTS], output->buffers[BINNED],
                  output->ordered};
-    return binning_check(&binning, &bins, err);
+    return known_match(scene->reference, &bins) ||
+           (binning_check(&binning, &bins, err) && known_learn(scene->reference, &bins));
 }
 
 /* A counting sort. The second pass runs backwards, which takes each tile's end down to its start.

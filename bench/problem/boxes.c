@@ -4,6 +4,7 @@
 #include "data/generate.h"
 #include "platform/thread.h"
 #include "problem/footprint.h"
+#include "problem/known.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -177,6 +178,11 @@ bool boxes_fill(Scene *scene, const BoxMaker *maker, Box *boxes, float *depths, 
     return ok;
 }
 
+typedef struct {
+    const BoxBinning *binning;
+    KnownBins *known;
+} Reference;
+
 bool boxes_expect(Scene *scene, const Box *boxes, const float *depths, Error *err) {
     const Grid *grid = scene->block;
     BoxBinning *binning = box_binning_create(&scene->arena, grid, boxes, depths, err);
@@ -190,13 +196,18 @@ bool boxes_expect(Scene *scene, const Box *boxes, const float *depths, Error *er
     binning_note_occupancy(scene, counts, (uint64_t)grid->cols * grid->rows);
     free(counts);
     scene_tell_fact(scene, "largest_box", binning->largest);
-    scene->reference = binning;
+    Reference *reference = scene->reference = arena_allocate(&scene->arena, 1, sizeof *reference);
+    *reference = (Reference){binning, known_create(&scene->arena, grid->n, grid->cols * grid->rows,
+                                                   MIN(binning->capacity, capacity_of(scene)))};
     return true;
 }
 
 bool boxes_check(const Scene *scene, const Output *output, Error *err) {
-    const BoxBinning *binning = scene->reference;
+    const Reference *reference = scene->reference;
+    const BoxBinning *binning = reference->binning;
     void **outputs = &output->buffers[scene->buffer_count - OUTPUTS];
     Bins bins = {outputs[0], outputs[1], outputs[2], output->ordered || binning->depths};
-    return box_binning_check(binning, &bins, capacity_of(scene), err);
+    return known_match(reference->known, &bins) ||
+           (box_binning_check(binning, &bins, capacity_of(scene), err) &&
+            known_learn(reference->known, &bins));
 }

@@ -19,5 +19,12 @@ static inline void marks_set(uint64_t *bits, uint32_t index) {
     bits[index / 64] |= UINT64_C(1) << index % 64;
 }
 
+/* Clears a mark, and says whether it was set. */
+static inline bool marks_take(uint64_t *bits, uint32_t index) {
+    uint64_t word = bits[index / 64], bit = UINT64_C(1) << index % 64;
+    bits[index / 64] = word & ~bit;
+    return word & bit;
+}
+
 /* Also frees the bits. */
 uint64_t marks_count(Marks *marks);

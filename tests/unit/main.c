@@ -41,7 +41,7 @@ json_t *parsed(const char *text) {
 /* clang-format off */
 #define SUITES(X) \
     X(base) X(text) X(axes) X(script) X(bundle) X(data) X(viewport) X(stats) X(ticks) X(clock) X(sampler) \
-    X(table) X(folder) X(profile) X(proof)
+    X(table) X(folder) X(profile) X(proof) X(known)
 /* clang-format on */
 #define DECLARE(name) int suite_##name(void);
 #define RUN(name) failed += suite_##name();
