@@ -46,13 +46,18 @@ void *allocate(size_t count, size_t size) {
     return block;
 }
 
-void *allocate_data(uint64_t count, size_t size, Error *err) {
+void *allocate_sparse(uint64_t count, size_t size, Error *err) {
     void *block = calloc(MAX(count, 1), size);
-    if (block)
-        prefer_huge_pages(block, count * size);
-    else
+    if (!block)
         error_set(err, ERROR_UNSUPPORTED, "out of host memory for %.0f MiB",
                   (double)count * (double)size / (double)MIB);
+    return block;
+}
+
+void *allocate_data(uint64_t count, size_t size, Error *err) {
+    void *block = allocate_sparse(count, size, err);
+    if (block)
+        prefer_huge_pages(block, count * size);
     return block;
 }
 

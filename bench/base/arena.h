@@ -30,6 +30,8 @@ void allocator_setup(void);
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 /* The same for arrays that grow with the data: NULL and ERROR_UNSUPPORTED when there is none. */
 void *allocate_data(uint64_t count, size_t size, Error *err);
+/* The same for those of which little may be written, and only that should take memory. */
+void *allocate_sparse(uint64_t count, size_t size, Error *err);
 
 void *arena_allocate(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void *arena_allocate_data(Arena *arena, uint64_t count, size_t size, Error *err);

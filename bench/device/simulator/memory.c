@@ -21,8 +21,8 @@ void memory_free(Memory *memory) {
 
 bool memory_reset(Memory *memory, Error *err) {
     memory_free(memory);
-    memory->bytes = allocate_data(divide_up(memory->size, WORD), WORD, err);
-    memory->defined = allocate_data(divide_up(memory->size, WORD), WORD, err);
+    memory->bytes = allocate_sparse(divide_up(memory->size, WORD), WORD, err);
+    memory->defined = allocate_sparse(divide_up(memory->size, WORD), WORD, err);
     return memory->bytes && memory->defined;
 }
 
@@ -42,7 +42,7 @@ bool memory_set(Memory *memory, const void *content, bool written, Error *err) {
 
 bool memory_need_origins(Memory *memory, Error *err) {
     if (!memory->origins)
-        memory->origins = allocate_data(divide_up(memory->size, WORD), sizeof(Origin), err);
+        memory->origins = allocate_sparse(divide_up(memory->size, WORD), sizeof(Origin), err);
     return memory->origins != NULL;
 }
 

@@ -58,7 +58,7 @@ static bool start_watching(Memory *memory, AccessKind kind, Error *err) {
     memory->kinds |= 1U << kind;
     if (!memory->witnesses[kind])
         memory->witnesses[kind] =
-            allocate_data((memory->size >> memory->grain) + 1, sizeof(Witnesses), err);
+            allocate_sparse((memory->size >> memory->grain) + 1, sizeof(Witnesses), err);
     return memory->witnesses[kind] != NULL;
 }
 
@@ -137,8 +137,8 @@ bool race_exchange(Workgroup *w, Memory *memory, const Touch *touch) {
     Knowledge *own = &w->knowledge[touch->lane];
     bool publishes = touch->kind == ACCESS_ATOMIC_WRITE && own->released.near;
     if (publishes && !memory->released)
-        memory->released = allocate_data(divide_up(memory->size, sizeof(uint32_t)), sizeof(Horizon),
-                                         w->dispatch->err);
+        memory->released = allocate_sparse(divide_up(memory->size, sizeof(uint32_t)),
+                                           sizeof(Horizon), w->dispatch->err);
     if (!memory->released)
         return !publishes;
     Horizon *word = &memory->released[touch->address / sizeof(uint32_t)];
