@@ -36,10 +36,9 @@ void meter_close(Meter **handle) {
     *handle = NULL;
 }
 
-bool gauge_create(Meter *meter, const char *function, json_t *argument, const Scene *scene,
-                  Gauge *gauge, Error *err) {
-    Device *device = meter->device;
-    Bundle *bundle = &gauge->bundle;
+bool gauge_build(const Meter *meter, const char *function, json_t *argument, const Scene *scene,
+                 Bundle *bundle, Error *err) {
+    const Device *device = meter->device;
     Arena *arena = &bundle->arena;
     ScriptCall call = {.path = arena_format(arena, "%s/gauges.lua", meter->folders.items[0]),
                        .folders = meter->folders,
@@ -47,8 +46,15 @@ bool gauge_create(Meter *meter, const char *function, json_t *argument, const Sc
                        .arguments = arena_json(
                            arena, json_pack("[o, o]", argument, limits_to_json(&device->limits)))};
     const json_t *table = script_run(arena, &call, err);
-    if (table && scene_read_plan(scene, table, meter->folders, bundle, err) &&
-        bundle_compile(bundle, meter->compiler, &device->limits, err))
+    return table && scene_read_plan(scene, table, meter->folders, bundle, err) &&
+           bundle_compile(bundle, meter->compiler, &device->limits, err);
+}
+
+bool gauge_create(Meter *meter, const char *function, json_t *argument, const Scene *scene,
+                  Gauge *gauge, Error *err) {
+    Device *device = meter->device;
+    Bundle *bundle = &gauge->bundle;
+    if (gauge_build(meter, function, argument, scene, bundle, err))
         gauge->runner =
             device->runner(device, &(RunnerParams){.scene = scene, .bundle = bundle}, err);
     return (gauge->runner && gauge->runner->poison(gauge->runner, err)) ||

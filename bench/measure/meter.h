@@ -43,5 +43,8 @@ bool meter_ready_evictor(Meter *meter, Error *err);
  * runner with a scene. A gauge starts zeroed, and needs gauge_destroy even after a failure. */
 bool gauge_create(Meter *meter, const char *function, json_t *argument, const Scene *scene,
                   Gauge *gauge, Error *err);
+/* Only the gauge's bundle. Any thread may call it. */
+bool gauge_build(const Meter *meter, const char *function, json_t *argument, const Scene *scene,
+                 Bundle *bundle, Error *err);
 /* `failure` is NULL, or how the last call ended: after ERROR_LOST the runner is left alone. */
 void gauge_destroy(Gauge *gauge, const Error *failure);

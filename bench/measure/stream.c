@@ -152,3 +152,17 @@ bool timing_stream(Meter *meter, const Scene *scene, const TimingRequest *reques
     }
     return ok || FAIL_IN(err, "the streaming pass");
 }
+
+void timing_prepare_stream(const Meter *meter, const Scene *scene) {
+    Device *device = meter->device;
+    for (size_t i = 0; device->prepare && i < COUNT_OF(GPU_SHAPES); i++) {
+        Layout layout = layout_for(scene, GPU_SHAPES[i], 0, &device->limits);
+        Bundle bundle = {0};
+        Error unused; /* timing will meet it again */
+        if (layout.groups &&
+            gauge_build(meter, "stream", job_for(&layout), scene, &bundle, &unused) &&
+            device->prepare(device, &bundle, true, &unused))
+            device->prepare(device, &bundle, false, &unused);
+        bundle_free(&bundle);
+    }
+}

@@ -26,3 +26,5 @@ typedef struct {
  * the output has. Its output is checked too. Overwrites the scene's outputs on the device. */
 bool timing_stream(Meter *meter, const Scene *scene, const TimingRequest *request, Stream *stream,
                    Error *err);
+/* Compiles most of that for a GPU ahead of use. Any thread may call it. */
+void timing_prepare_stream(const Meter *meter, const Scene *scene);

@@ -42,16 +42,17 @@ static void fetch_scene(void *context) {
     Scouts *scouts = context;
     const Config *config = scouts->fetched_for;
     Error unused; /* the group will meet it again */
-    Scene *scene = scene_create(config->method->problem, &config->job, &unused);
-    if (scene &&
-        scene_bytes(scene, ROLE_INPUT) + scene_bytes(scene, ROLE_OUTPUT) <= LARGEST_FETCHED) {
-        if (scene_load(scene, &unused))
-            scene_variant(scene, config->method->dynamic ? VARIANT_EARLIER : VARIANT_DECOY,
-                          &unused);
-        else
-            scene_destroy(&scene);
+    Scene *scene = scouts->scene = scene_create(config->method->problem, &config->job, &unused);
+    if (!scene ||
+        scene_bytes(scene, ROLE_INPUT) + scene_bytes(scene, ROLE_OUTPUT) > LARGEST_FETCHED)
+        return;
+    if (!scene_load(scene, &unused)) {
+        scene_destroy(&scouts->scene);
+        return;
     }
-    scouts->scene = scene;
+    scene_variant(scene, config->method->dynamic ? VARIANT_EARLIER : VARIANT_DECOY, &unused);
+    if (scouts->group->params->timed)
+        timing_prepare_stream(scouts->group->meter, scene);
 }
 
 Scene *scouts_take_scene(Scouts *scouts) {
@@ -83,8 +84,8 @@ void scouts_send(Scouts *scouts, size_t first, size_t next_group) {
     scouts->next = first;
     scouts->stopping = false;
     scouts->are_out = true;
-    unsigned cores = system_cpu_count();
-    for (unsigned i = 0; i < MIN(cores - cores / 4, MOST_SCOUTS); i++)
+    /* The rest are for the checks, which the device waits for. */
+    for (unsigned i = 0; i < MIN(divide_up(system_cpu_count(), 2), MOST_SCOUTS); i++)
         scouts->threads[i] = thread_start(go_ahead, scouts);
 }
 

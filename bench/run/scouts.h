@@ -9,7 +9,8 @@
 
 #include <stdatomic.h>
 
-enum { MOST_SCOUTS = 32 };
+/* Each may hold a whole job in the simulator. */
+enum { MOST_SCOUTS = 12 };
 
 /* The first three fields are the caller's to set, and the rest start as zeros. */
 typedef struct {
