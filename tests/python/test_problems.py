@@ -240,7 +240,7 @@ SPOILED = {
             (repeat("binned"), "binned[1]", "appears twice"),
             (fill("binned", 3, N), "binned[3]", "a missing tail guard"),
             (
-                '{ copy = { from = { "binned", offset = 4000, size = 4 }, to = "binned" } }',
+                '{ copy = { from = { "binned", offset = 9000, size = 4 }, to = "binned" } }',
                 "binned[0]",
                 "does not touch the tile",
             ),
