@@ -25,7 +25,8 @@ static void compare_with_full_check(uint32_t n, uint32_t tiles, unsigned trials)
     job_put_tiles(&job, tiles);
     Scene *scene = scene_create(PROBLEMS[0], &job, &err);
     Output output = {0};
-    assert_ok(scene_load(scene, &err) && scene_allocate_output(scene, &arena, &output, &err));
+    assert_ok(scene_load(scene, &err));
+    assert_ok(scene_allocate_output(scene, &arena, &output, &err));
     Binning binning = {scene->block, scene->buffers[POINTS].data, .total = n};
     KnownBins *known = known_create(&arena, n, tiles, n);
     for (unsigned ordered = 0; ordered < 2; ordered++) {
