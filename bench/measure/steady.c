@@ -41,11 +41,8 @@ bool steady_read(Steady *steady, double *slowdown, Error *err) {
 
 bool steady_wait(Steady *steady, double deadline, double *slowdown, Error *err) {
     bool ok = take_reading(steady, false, slowdown, err);
-    /* The first work after a pause is often slow by itself, and a load takes ten readings' time. */
-    for (bool load = false;
-         ok && *slowdown > steady->tolerance && steady->now(steady->context) < deadline;
-         load = true)
-        ok = take_reading(steady, load, slowdown, err);
+    while (ok && *slowdown > steady->tolerance && steady->now(steady->context) < deadline)
+        ok = take_reading(steady, true, slowdown, err);
     return ok;
 }
 
