@@ -84,8 +84,8 @@ void scouts_send(Scouts *scouts, size_t first, size_t next_group) {
     scouts->next = first;
     scouts->stopping = false;
     scouts->are_out = true;
-    /* The rest are for the checks, which the device waits for. */
-    for (unsigned i = 0; i < MIN(divide_up(system_cpu_count(), 2), MOST_SCOUTS); i++)
+    unsigned cores = system_cpu_count();
+    for (unsigned i = 0; i < MIN(cores - cores / 4, MOST_SCOUTS); i++)
         scouts->threads[i] = thread_start(go_ahead, scouts);
 }
 
