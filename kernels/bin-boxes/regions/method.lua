@@ -11,6 +11,6 @@ return {
   tunables = shapes.tunables,
   defaults = shapes.defaults,
   plan = function(job, tune, device)
-    return add_regions({ scratch = {}, passes = {} }, job, nil, tune, device)
+    return add_regions({ scratch = {}, passes = {} }, job, {}, tune, device)
   end,
 }

@@ -3,13 +3,14 @@
 #ifndef REGIONS_COARSE_GLSL
 #define REGIONS_COARSE_GLSL
 #define CELL REGION
-#include "overlaps.glsl"
+#include "window.glsl"
 
-uint span_start, span_end;
+uint span, span_start, span_end;
 
 // False for a workgroup past the last span.
-bool begin_span() {
-    span_start = group_index() * span_length();
+bool begin_span(uint number) {
+    span = number;
+    span_start = span * span_length();
     span_end = min(span_start + span_length(), feature_count());
     return span_start < span_end;
 }
@@ -35,7 +36,7 @@ Window window_after(Window window) {
 // Where the table of runs has this span's entry for a cell.
 uint run_at(Window window, uint cell) {
     uvec2 place = window.corner + uvec2(cell % window.size.x, cell / window.size.x);
-    return (place.y * region_dims().x + place.x) * span_count() + group_index();
+    return (place.y * region_dims().x + place.x) * span_count() + span;
 }
 
 #endif

@@ -2,7 +2,7 @@
 // Counts a chunk's boxes in each tile of its region.
 #include "fine.glsl"
 layout(local_size_x = WORKGROUP) in;
-layout(binding = 4) writeonly buffer Shares { uint shares[]; };
+layout(binding = 5) writeonly buffer Shares { uint shares[]; };
 
 void take_chunk(uint number, Chunk chunk, Window window) {
     uint next[ITEMS];
@@ -13,7 +13,7 @@ void take_chunk(uint number, Chunk chunk, Window window) {
         uint rectangles[ITEMS] = next;
         load_rectangles(chunk, done + BLOCK, next);
         mark_block(window, rectangles, chunk.count - done);
-        count_overlaps(window);
+        count_overlaps(window, 0u);
     }
     for (uint cell = gl_LocalInvocationIndex; cell < REGION_TILES; cell += WORKGROUP)
         shares[number * REGION_TILES + cell] = cells[cell];

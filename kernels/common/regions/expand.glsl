@@ -2,19 +2,26 @@
 //
 // Each round takes a few cells, and each invocation a few words of one of them. So a rectangle that
 // covers the window is shared among all invocations. The overlaps pass through shared memory, and
-// leave in runs. Where they are too many for it, each invocation takes fewer words.
+// leave in runs. Where they are too many for it, each invocation takes fewer words, and at last
+// they are dense enough to leave directly.
 #ifndef REGIONS_EXPAND_GLSL
 #define REGIONS_EXPAND_GLSL
 #include "overlaps.glsl"
 
-// The including shader defines this.
-void write_overlap(uint position, uint place);
+// The including shader defines these. A position of NOWHERE must write nothing.
+Overlap load_overlap(uint place);
+void write_overlap(uint position, Overlap overlap);
+
+const uint NOWHERE = ~0u;
+const uint STAGED_TOGETHER = 2u, DENSE_TOGETHER = 4u; // loads in flight
 
 const uint PLACE_BITS = 16u, PLACE_MASK = (1u << PLACE_BITS) - 1u;
 
 // A team is the invocations that share a cell. This is its cell's position less its first slot.
-shared uint run_offsets[WORKGROUP * WORDS / LINE_WORDS];
-shared uint round_total;
+// The round's total follows, in a quad of its own, so that `lines` can be read a quad at a time.
+const uint TEAMS = WORKGROUP * WORDS / LINE_WORDS;
+shared uint run_offsets[DIVIDE_UP(TEAMS, 4u) * 4u + 4u];
+#define round_total run_offsets[TEAMS]
 
 // An invocation's part in a round.
 struct Share {
@@ -52,22 +59,20 @@ void end_round(Share share) {
         cells[share.cell] = run_offsets[share.team] + share.end;
 }
 
-void stage_next(Share share, uint word, inout uint at) {
-    uint bit = uint(findMSB(remaining[word]));
-    remaining[word] ^= 1u << bit;
-    stage[at++] = share.label + word * 32u + 31u - bit;
-}
-
 void stage_word(Share share, uint word, inout uint at) {
-    while (remaining[word] != 0u)
-        stage_next(share, word, at);
+    while (remaining[word] != 0u) {
+        uint bit = uint(findMSB(remaining[word]));
+        remaining[word] ^= 1u << bit;
+        stage[at++] = share.label + word * 32u + 31u - bit;
+    }
 }
 
 // Spelt out, because the translation to WGSL unrolls only innermost loops.
 void stage_words(Share share, const uint words) {
     uint at = share.slot;
     stage_word(share, 0u, at);
-    stage_word(share, 1u, at);
+    if (words > 1u)
+        stage_word(share, 1u, at);
     if (words > 2u) {
         stage_word(share, 2u, at);
         stage_word(share, 3u, at);
@@ -80,10 +85,18 @@ void stage_words(Share share, const uint words) {
     }
 }
 
-void write_staged(uint first_slot, uint count) {
-    [[dont_unroll]] for (uint at = gl_LocalInvocationIndex; at < count; at += WORKGROUP) {
-        uint staged = stage[at];
-        write_overlap(run_offsets[staged >> PLACE_BITS] + first_slot + at, staged & PLACE_MASK);
+void write_staged(uint count) {
+    const uint STRIDE = STAGED_TOGETHER * WORKGROUP;
+    [[dont_unroll]] for (uint first = gl_LocalInvocationIndex; first < count; first += STRIDE) {
+        uint positions[STAGED_TOGETHER];
+        Overlap loaded[STAGED_TOGETHER];
+        [[unroll]] for (uint i = 0u; i < STAGED_TOGETHER; i++) {
+            uint at = first + i * WORKGROUP, staged = stage[min(at, count - 1u)];
+            positions[i] = (run_offsets[staged >> PLACE_BITS] + at) | (at < count ? 0u : NOWHERE);
+            loaded[i] = load_overlap(staged & PLACE_MASK);
+        }
+        [[unroll]] for (uint i = 0u; i < STAGED_TOGETHER; i++)
+            write_overlap(positions[i], loaded[i]);
     }
 }
 
@@ -97,27 +110,28 @@ void expand_sparse(Window window, inout uint cell, const uint words) {
         uint total = round_total;
         if (total > STAGE)
             break;
-        write_staged(0u, total);
+        write_staged(total);
         end_round(share);
     }
 }
 
-// With a word for each invocation, and as many stagefuls as a round needs.
+// Each of 32 invocations takes one bit of every word of the cell.
 void expand_dense(Window window, uint cell) {
-    for (; cell < window.cells; cell += WORKGROUP / LINE_WORDS) {
-        Share share = begin_round(window, cell, 1u);
-        uint at = share.slot;
-        for (uint first_slot = 0u;; first_slot += STAGE, at -= STAGE) {
-            while (remaining[0] != 0u && at < STAGE)
-                stage_next(share, 0u, at);
-            barrier();
-            uint left = round_total - first_slot;
-            write_staged(first_slot, min(left, STAGE));
-            if (left <= STAGE)
-                break;
-            barrier();
+    uint lane = gl_LocalInvocationIndex % 32u, own = FIRST_BIT >> lane, earlier = ~(~0u >> lane);
+    uint position = cells[cell];
+    uvec2 starts = lines_of(window, cell);
+    [[dont_unroll]] for (uint first = 0u; first < LINE_WORDS; first += DENSE_TOGETHER) {
+        uint positions[DENSE_TOGETHER];
+        Overlap loaded[DENSE_TOGETHER];
+        [[unroll]] for (uint i = 0u; i < DENSE_TOGETHER; i++) {
+            uint bits = overlaps(starts, first + i);
+            bool is_set = (bits & own) != 0u;
+            positions[i] = is_set ? position + uint(bitCount(bits & earlier)) : NOWHERE;
+            loaded[i] = load_overlap(is_set ? (first + i) * 32u + lane : 0u);
+            position += uint(bitCount(bits));
         }
-        end_round(share);
+        [[unroll]] for (uint i = 0u; i < DENSE_TOGETHER; i++)
+            write_overlap(positions[i], loaded[i]);
     }
 }
 
@@ -133,8 +147,15 @@ void expand_block(Window window) {
 #if WORDS >= 2
     expand_sparse(window, cell, 2u);
 #endif
-    expand_dense(window, cell);
+    expand_sparse(window, cell, 1u);
     barrier();
+    if (cell < window.cells) {
+        uint first = cell + gl_LocalInvocationIndex / 32u;
+        for (uint own = first; own < window.cells; own += WORKGROUP / 32u)
+            expand_dense(window, own);
+        barrier();
+        count_overlaps(window, cell);
+    }
 }
 
 #endif

@@ -1,11 +1,11 @@
 #version 450
 // Appends a chunk's boxes to the lists of the tiles that they touch.
 #include "fine.glsl"
+#define Overlap uint
 #include "expand.glsl"
 layout(local_size_x = WORKGROUP) in;
-layout(binding = 4) readonly buffer Earlier { uint earlier[]; };
-layout(binding = 5) readonly buffer Starts { uint starts[]; };
-layout(binding = 6) readonly buffer Indices { uint indices[]; };
+layout(binding = 5) readonly buffer Earlier { uint earlier[]; };
+layout(binding = 6) readonly buffer Starts { uint starts[]; };
 layout(binding = 7) writeonly buffer Binned { uint binned[]; };
 layout(binding = 8) readonly buffer Order { uint order[]; };
 
@@ -20,9 +20,12 @@ uint index_of_box(uint box) {
 #endif
 }
 
-void write_overlap(uint position, uint place) {
+uint load_overlap(uint place) {
     uint record = first_record + place;
-    uint index = first_record >= max_n ? indices[record - max_n] : index_of_box(record);
+    return first_record >= max_n ? records[record - max_n].y : index_of_box(record);
+}
+
+void write_overlap(uint position, uint index) {
     if (position < capacity)
         binned[position] = index;
 }

@@ -7,15 +7,22 @@
 layout(binding = 1) readonly buffer Rectangles { uint saved[]; };
 layout(binding = 2) readonly buffer Totals { Taken taken; };
 layout(binding = 3) readonly buffer Work { Chunk work[]; };
+layout(binding = 4) readonly buffer Records { Record records[]; };
 
 // The including shader defines this.
 void take_chunk(uint number, Chunk chunk, Window window);
 
 // A block is loaded while the one before it is worked on. Places past the end repeat the last.
 void load_rectangles(Chunk chunk, uint done, inout uint rectangles[ITEMS]) {
-    if (done < chunk.count)
+    if (done >= chunk.count)
+        return;
+    uint first = chunk.first + done, last = chunk.count - done - 1u;
+    if (first >= max_n)
         [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-            rectangles[i] = saved[chunk.first + min(done + place_of(i), chunk.count - 1u)];
+            rectangles[i] = records[first - max_n + min(place_of(i), last)].x;
+    else
+        [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+            rectangles[i] = saved[first + min(place_of(i), last)];
 }
 
 void main() {

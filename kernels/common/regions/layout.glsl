@@ -5,7 +5,7 @@
 layout(push_constant) uniform Push {
     uint max_n, max_tiles, capacity;
     uint spans;         // the workgroups of the first level
-    uint max_records;   // in the buffer of rectangles, the lists follow those of `max_n` boxes
+    uint max_records;
     uint max_chunks;
     uint longest_chunk; // of a region that has no list
     uint chunk_groups;  // the workgroups of the second level
@@ -44,7 +44,12 @@ bool find_tile(uvec2 corner, uint cell, out uint tile) {
     return all(lessThan(place, grid_dims()));
 }
 
-// A stretch of rectangles, which one workgroup bins into the tiles of a region.
+// One box in one region's list: its rectangle and its index. Together they make a run twice as many
+// bytes, so half as many writes cover only part of a memory sector.
+#define Record uvec2
+
+// A stretch of rectangles, which one workgroup bins into the tiles of a region. They are numbered
+// as if the records followed `max_n` boxes.
 struct Chunk {
     uint region, first, count;
 };

@@ -1,40 +1,28 @@
 // Finds which of a block's rectangles overlap each cell of a window, at a cost that does not depend
 // on their size. Each column and each row of the window is a line of bits, one for each rectangle,
 // and a cell's rectangles are those in both of its lines.
-//
-// The including shader defines CELL, the size of a cell in tiles.
 #ifndef REGIONS_OVERLAPS_GLSL
 #define REGIONS_OVERLAPS_GLSL
-#include "layout.glsl"
+#include "window.glsl"
 #include "workgroup_scan.glsl"
 
 const uint LINE_WORDS = BLOCK / 32u;
 const uint FIRST_BIT = 0x80000000u; // so that findMSB, which is the cheaper search, goes in order
 
-// In cells. Its columns and rows are at most LINES together.
-struct Window {
-    uvec2 corner, size;
-    uint cells; // kept here, since WGSL would not take it as uniform if a loop first computed it
-};
-
 // The columns, then the rows, each followed by a spare line for edges past the window.
 shared uint lines[(LINES + 2u) * LINE_WORDS];
 // The block's rectangles, until they are marked. Later, expand.glsl's.
 shared uint stage[STAGE];
-// A count or a position for each cell.
-shared uint cells[CELLS];
 
-uint place_of(uint item) {
-    return item * WORKGROUP + gl_LocalInvocationIndex;
-}
-
-// Flips the rectangle's bit in the lines where it begins, and in those just past its end.
-void flip_edges(Window window, uint place) {
-    uvec4 edges = unpack_rectangle(stage[place]) / CELL.xyxy + uvec4(0u, 0u, 1u, 1u);
-    edges = uvec4(clamp(ivec4(edges - window.corner.xyxy), ivec4(0), ivec4(window.size.xyxy)));
+// Flips the rectangle's bit in the lines where it begins, and in those just past its end. It returns
+// what those words held.
+uint flip_edges(Window window, uint place, uint bit) {
+    uvec4 edges = edges_in(window, stage[place]);
     edges.yw += window.size.x + 1u;
+    uint held = 0u;
     [[unroll]] for (uint side = 0u; side < 4u; side++)
-        atomicXor(lines[edges[side] * LINE_WORDS + place / 32u], FIRST_BIT >> place % 32u);
+        held |= atomicXor(lines[edges[side] * LINE_WORDS + place / 32u], bit);
+    return held;
 }
 
 void fill_between_edges(Window window) {
@@ -60,12 +48,14 @@ void mark_block(Window window, uint rectangles[ITEMS], uint count) {
         stage[place_of(i)] = rectangles[i];
     barrier();
     // Neighbours take different words and different bits, so that they never meet in a bank.
-    uint word = me % LINE_WORDS, first_bit = me / LINE_WORDS * ITEMS + word;
+    uint word = me % LINE_WORDS, first_bit = me / LINE_WORDS * ITEMS + word, held = 0u;
     [[unroll]] for (uint i = 0u; i < ITEMS; i++) {
         uint place = word * 32u + (first_bit + i) % 32u;
-        if (place < count)
-            flip_edges(window, place);
+        held |= flip_edges(window, place, place < count ? FIRST_BIT >> place % 32u : 0u);
     }
+    // Never true. NVIDIA's compiler makes atomics slower if it can tell that their results go unused.
+    if ((held & max_n) >= FIRST_BIT)
+        stage[0] = 0u;
     barrier();
     fill_between_edges(window);
     barrier();
@@ -80,10 +70,11 @@ uint overlaps(uvec2 starts, uint word) {
     return lines[starts.x + word] & lines[starts.y + word];
 }
 
-// Adds each cell's number of rectangles to `cells`, and ends with a barrier.
-void count_overlaps(Window window) {
+// Adds each cell's number of rectangles to `cells`, from `first_cell` on, and ends with a barrier.
+void count_overlaps(Window window, uint first_cell) {
     const uint QUAD = 4u, PARTS = min(8u, LINE_WORDS / QUAD);
-    for (uint task = gl_LocalInvocationIndex; task < window.cells * PARTS; task += WORKGROUP) {
+    uint first_task = first_cell * PARTS + gl_LocalInvocationIndex;
+    for (uint task = first_task; task < window.cells * PARTS; task += WORKGROUP) {
         uvec2 starts = lines_of(window, task / PARTS) + task % PARTS * QUAD;
         uint sum = 0u;
         [[unroll]] for (uint i = 0u; i < LINE_WORDS / PARTS; i++)

@@ -1,9 +1,9 @@
 #version 450
-// Shrinks each box to one word, which makes gathering them in another order cheaper.
-#include "layout.glsl"
+// Shrinks each box to what a sort can carry, which saves gathering most of them afterwards.
+#include "cargo.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) readonly buffer Boxes { vec4 boxes[]; };
-layout(binding = 2) writeonly buffer Packed { uint rectangles[]; };
+layout(binding = 2) writeonly buffer Cargo { uint cargo[]; };
 
 void main() {
     uint n = feature_count(), first = group_index() * WORKGROUP * ITEMS + gl_LocalInvocationIndex;
@@ -14,5 +14,5 @@ void main() {
         loaded[i] = boxes[min(first + i * WORKGROUP, n - 1u)];
     [[unroll]] for (uint i = 0u; i < ITEMS; i++)
         if (first + i * WORKGROUP < n)
-            rectangles[first + i * WORKGROUP] = pack_rectangle(rectangle_of(loaded[i]));
+            cargo[first + i * WORKGROUP] = as_cargo(rectangle_of(loaded[i]));
 }

@@ -4,7 +4,7 @@
 -- 1. count regions  read 16 bytes a box, and write its rectangle of tiles in 4
 -- 2. plan lists     place each region's list and the runs in it, and cut the lists into chunks
 -- 3. fill regions   read 4 bytes a box, and write 8 a record
--- 4. count tiles    read 4 bytes a record
+-- 4. count tiles    read 8 bytes a record
 -- 5. sum tiles      sum the chunks' counts in each tile
 -- 6. scan           counts to starts
 -- 7. fill tiles     read 8 bytes a record, and write 4 an entry
@@ -15,20 +15,20 @@ local shapes = use("regions/shapes")
 local MOST_TILES = 32768 -- as in boxes/rectangle.glsl
 local SUMMERS = 512 -- invocations for one region
 local PACK_ITEMS = 4
+local LEADS, BANDS = 8, 4 -- of fill_regions.comp
 
 -- The passes that scan, and so gain from subgroup operations.
 local SCANS = { ["plan lists"] = true, ["fill regions"] = true, ["fill tiles"] = true }
 
 local function scratch_for(job, shape, work)
   return {
-    rectangles = 4 * (job.n + work.records),
-    indices = 4 * work.records,
+    rectangles = 4 * job.n,
+    records = 8 * work.records,
     runs = 4 * shape.most_regions * work.spans,
     taken = 8,
     lists = 8 * shape.most_regions,
     work = 12 * work.chunks,
     shares = 4 * shapes.REGION_TILES * work.chunks,
-    earlier = 4 * shapes.REGION_TILES * work.chunks,
   }
 end
 
@@ -37,14 +37,15 @@ local function steps_for(job, order, shape, work, device)
   local summers = dispatch.workgroup_within(device.cpu and 128 or SUMMERS, device.max_workgroup)
   local sums = { WORKGROUP = math.max(summers, shapes.REGION_TILES) }
   local records = math.min(work.records, job.n + job.capacity // 16) -- as a rule
-  local source, ordering = order and "unordered" or "boxes", order and 4 * job.n or 0
+  local leads = order and LEADS or 0
+  local ordering = order and 4 * job.n or 0
   return {
     {
       "count regions",
       shape.coarse.count,
       work.spans,
-      { "rectangles", "runs", "taken", source, order },
-      (order and 8 or 20) * job.n + ordering,
+      { "rectangles", "runs", "taken", "boxes", order },
+      (shape.has_cargo and 8 or 20) * job.n + ordering,
     },
     {
       "plan lists",
@@ -55,38 +56,39 @@ local function steps_for(job, order, shape, work, device)
     },
     {
       "fill regions",
-      shape.coarse.fill,
-      work.spans,
-      { "rectangles", "runs", "indices", order },
+      dispatch.merge(shape.coarse.fill, { LEADS = leads .. "u", BANDS = BANDS .. "u" }),
+      work.spans + leads * (BANDS - 1),
+      { "rectangles", "runs", "records", order },
       4 * job.n + ordering + 8 * records,
     },
     {
       "count tiles",
       shape.fine.count,
       work.groups,
-      { "rectangles", "taken", "work", "shares" },
-      4 * records,
+      { "rectangles", "taken", "work", "records", "shares" },
+      8 * records,
     },
     {
       "sum tiles",
       sums,
       shape.most_regions,
-      { "lists", "shares", "earlier", "counts" },
+      { "lists", "shares", "counts" },
       8 * shapes.REGION_TILES * work.spans,
     },
     {
       "fill tiles",
       shape.fine.fill,
       work.groups,
-      { "rectangles", "taken", "work", "earlier", "starts", "indices", "binned", order },
+      { "rectangles", "taken", "work", "records", "shares", "starts", "binned", order },
       8 * records + 4 * job.capacity,
     },
   }
 end
 
--- Adds passes and scratch to `plan` and returns it, or returns nil and why not. `order` is
--- optional: a buffer that lists the boxes in the order that each tile is to have them.
-return function(plan, job, order, tune, device)
+-- Adds passes and scratch to `plan` and returns it, or returns nil and why not. `sorted` may have:
+--   order  a buffer that lists the boxes in the order that each tile is to have them
+--   cargo  a buffer for a new first pass to fill as cargo.glsl says. The plan sorts it into `rectangles`
+return function(plan, job, sorted, tune, device)
   if job.tiles > MOST_TILES then
     return nil, ("takes at most %d tiles"):format(MOST_TILES)
   end
@@ -99,12 +101,13 @@ return function(plan, job, order, tune, device)
     return nil, "boxes that cover a long grid would pass the device's limit on loops"
   end
   plan.scratch = dispatch.merge(plan.scratch, scratch_for(job, shape, work))
+  local order = sorted.order
+  shape.has_cargo = sorted.cargo ~= nil
   local steps = steps_for(job, order, shape, work, device)
-  if order then
+  if sorted.cargo then
     local defines = { WORKGROUP = tune.workgroup, ITEMS = PACK_ITEMS }
     local groups = dispatch.divide_up(job.n, tune.workgroup * PACK_ITEMS)
-    table.insert(steps, 1, { "pack", defines, groups, { "boxes", "unordered" }, 20 * job.n })
-    plan.scratch.unordered = 4 * job.n
+    table.insert(steps, 1, { "pack", defines, groups, { "boxes", sorted.cargo }, 20 * job.n })
   end
   local push = { job.n, job.tiles, job.capacity }
   dispatch.append(push, { work.spans, work.records, work.chunks, work.longest, work.groups })
@@ -115,12 +118,13 @@ return function(plan, job, order, tune, device)
     if name == "fill tiles" then
       scan.add(plan, { input = "counts", output = "starts", count = job.tiles }, device)
     end
-    table.insert(plan.passes, {
+    table.insert(plan.passes, name == "pack" and 1 or #plan.passes + 1, {
       name = name,
       shader = ("regions/%s.comp"):format((name:gsub(" ", "_"))),
       defines = dispatch.merge(defines, {
         BLOCK = shape.block .. "u",
         HAS_ORDER = order ~= nil,
+        HAS_CARGO = shape.has_cargo,
         SUBGROUP = subgroup,
       }),
       subgroup = subgroup,

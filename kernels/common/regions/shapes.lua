@@ -23,11 +23,11 @@ shapes.tunables = {
 
 -- The defines of a level's two shaders. Its stage takes what shared memory is left.
 local function level(lines, words, tune, device)
-  local block, cells = tune.workgroup * tune.items, lines * lines // 4
+  local block, cells = tune.workgroup * tune.items, dispatch.round_up(lines * lines // 4, 4)
   local subgroup = dispatch.subgroup_size({ workgroup = tune.workgroup }, device)
   local scan = subgroup and tune.workgroup // subgroup or tune.workgroup + tune.workgroup // 4
   local teams = 32 * words // tune.items
-  local taken = (lines + 2) * block // 32 + cells + teams + scan + 16
+  local taken = (lines + 2) * block // 32 + cells + teams + scan + 20
   local stage = (dispatch.shared_budget(tune.residents, device) // 4 - taken) // 32 * 32
   local both = { WORKGROUP = tune.workgroup, ITEMS = tune.items, LINES = lines, CELLS = cells }
   return {
@@ -48,7 +48,8 @@ end
 
 local function is_valid(tune)
   local block = tune.workgroup * tune.items
-  return dispatch.is_power_of_two(block) and tune.items <= MOST_ITEMS and block >= SHORTEST_BLOCK
+  local is_whole = dispatch.is_power_of_two(block) and tune.workgroup >= 32
+  return is_whole and tune.items <= MOST_ITEMS and block >= SHORTEST_BLOCK
 end
 
 -- Fewer residents, until the stage holds a block and a half.
@@ -70,7 +71,7 @@ end
 -- Both levels, or nil and why not.
 function shapes.of(job, tune, device)
   if not is_valid(tune) then
-    return nil, "needs powers of two: at most 32 items, and at least 128 boxes in a block"
+    return nil, "needs powers of two: at least 32 invocations, at most 32 items, and 128 boxes or more"
   end
   local block, fine = tune.workgroup * tune.items, level(2 * SIDE, FINE_WORDS, tune, device)
   local coarse = coarse_level(job, math.huge, tune, device)
@@ -107,7 +108,7 @@ function shapes.work(job, shape, tune, device)
   -- room is for frames that overflow, so that most stay quick.
   local records = math.min(job.capacity, 4 * job.n + job.capacity // 4)
   records = math.max(records, job.n + job.n // 2)
-  records = math.max(math.min(records, device.max_binding_bytes // 4 - job.n), 1)
+  records = math.max(math.min(records, device.max_binding_bytes // 8), 1)
   local longest = math.min(math.max(dispatch.divide_up(blocks, FEW_CHUNKS), FEW_BLOCKS), in_chunk)
   local chunks = records // shape.block + shape.most_regions * dispatch.divide_up(blocks, longest)
   local usual = 2 * spans + math.min(shape.coarse.fill.CELLS, shape.most_regions)

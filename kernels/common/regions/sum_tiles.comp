@@ -4,9 +4,8 @@
 #include "layout.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 1) readonly buffer Lists { Chunks lists[]; };
-layout(binding = 2) readonly buffer Shares { uint shares[]; };
-layout(binding = 3) writeonly buffer Earlier { uint earlier[]; };
-layout(binding = 4) writeonly buffer Counts { uint counts[]; };
+layout(binding = 2) buffer Shares { uint shares[]; };
+layout(binding = 3) writeonly buffer Counts { uint counts[]; };
 
 const uint TEAMS = WORKGROUP / REGION_TILES;
 const uint BATCH = 4u; // loads in flight
@@ -52,7 +51,7 @@ void main() {
         uint batch[BATCH] = load_batch(chunk, end);
         [[unroll]] for (uint i = 0u; i < BATCH; i++) {
             if (chunk + i < end)
-                earlier[share_at(chunk + i)] = before;
+                shares[share_at(chunk + i)] = before;
             before += batch[i];
         }
     }
