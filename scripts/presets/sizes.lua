@@ -18,12 +18,14 @@ local function add_small(job)
 end
 
 local function add_large(job)
-  if device.cpu then
-    return
+  if not device.cpu then
+    add(job, "4M", DATASETS)
+    add(job, "13M", device.browser and "clustered" or GENERATED)
   end
-  add(job, "4M", DATASETS)
-  add(job, "13M", device.browser and "clustered" or GENERATED)
-  if job.largest_in_browsers or not device.browser then
+end
+
+local function add_largest(job)
+  if not device.cpu and (job.largest_in_browsers or not device.browser) then
     add(job, "64M", "uniform")
   end
 end
@@ -41,7 +43,9 @@ for _, job in ipairs({
 }) do
   add_small(job)
   add_large(job)
+  add_largest(job)
 end
 add_small({ "sort", { "lists" } })
-add_large({ "sort", { "onesweep" }, largest_in_browsers = true })
+add_large({ "sort", { "buckets" } })
+add_largest({ "sort", { "onesweep" }, largest_in_browsers = true })
 return entries
