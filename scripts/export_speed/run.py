@@ -89,17 +89,17 @@ def row_us(row: Row, samples: list[Row]) -> float:
 def compare(options: argparse.Namespace, results: Path, rows: list[Row]) -> bool:
     """Nothing else runs while an export is timed."""
     limits = json.loads((results / "run.json").read_bytes())["device"]["limits"]
+    samples, right = table(results / "samples.csv"), True
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(AT_ONCE) as pool:
         exports = [Export(row, Path(scratch, row["row"])) for row in rows]
         commands = list(pool.map(lambda export: export.build(options, limits), exports))
-        configs, times = zip(*(output(*command).splitlines() for command in commands), strict=True)
-        faults = list(pool.map(Export.fault, exports, configs))
-    samples = table(results / "samples.csv")
-    for row, time, fault in zip(rows, map(float, times), faults, strict=True):
-        us = row_us(row, samples)
-        outcome = f"WRONG: {fault}" if fault else f"export {time:8.2f} us {time / us - 1:+7.1%}"
-        print(f"row {us:8.2f} us, {outcome}  {row['config']}", flush=True)
-    return not any(faults)
+        for export, command in zip(exports, commands, strict=True):
+            config, median = output(*command).splitlines()
+            us, time, fault = row_us(export.row, samples), float(median), export.fault(config)
+            outcome = f"WRONG: {fault}" if fault else f"export {time:8.2f} us {time / us - 1:+7.1%}"
+            print(f"row {us:8.2f} us, {outcome}  {export.row['config']}", flush=True)
+            right &= not fault
+    return right
 
 
 def parse() -> tuple[argparse.Namespace, list[str]]:
