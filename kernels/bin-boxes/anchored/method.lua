@@ -100,7 +100,7 @@ local function plan(job, tune, device)
       {
         name = "table",
         shader = "table.comp",
-        defines = dispatch.merge(tally.defines, { CHUNK = chunk }),
+        defines = dispatch.merge(tally.defines, { CHUNK = chunk, TILE_BITS = anchor_bits(job) }),
         subgroup = tally.subgroup,
         groups = 1,
         bind = { "grid", "anchored", "corners", "counts", "starts", "work" },

@@ -17,7 +17,9 @@ layout(binding = 5) writeonly buffer Work { Chunk work[]; };
 
 const uint EACH = KEYS / WORKGROUP;
 
-shared uint columns[KEYS];
+// For each tile: at first its sum down its column, and then its first record.
+shared uint by_tile[KEYS];
+shared uint first_chunks[KEYS];
 
 uint own_tile(uint k) {
     return local_index() * EACH + k;
@@ -39,10 +41,10 @@ uint[EACH] sums_before(uint values[EACH], out uint total) {
 void sum_columns(inout uint values[EACH]) {
     for (uint step = grid_dims().x; step < tile_count(); step *= 2u) {
         [[unroll]] for (uint k = 0u; k < EACH; k++)
-            columns[own_tile(k)] = values[k];
+            by_tile[own_tile(k)] = values[k];
         barrier();
         [[unroll]] for (uint k = 0u; k < EACH; k++)
-            values[k] += own_tile(k) >= step ? columns[own_tile(k) - step] : 0u;
+            values[k] += own_tile(k) >= step ? by_tile[own_tile(k) - step] : 0u;
         barrier();
     }
 }
@@ -60,21 +62,41 @@ void write_table(uint values[EACH]) {
         }
 }
 
+// The last tile whose first chunk is at most this one.
+uint anchor_of(uint chunk) {
+    uint tile = 0u;
+    [[unroll]] for (uint bit = TILE_BITS; bit > 0u; bit--) {
+        uint probe = min(tile + (1u << (bit - 1u)), KEYS - 1u);
+        tile = first_chunks[probe] <= chunk ? probe : tile;
+    }
+    return tile;
+}
+
+// An anchor's chunks have equal shares of its records.
+Chunk chunk_at(uint chunk, uint all_records) {
+    uint tile = anchor_of(chunk), first = by_tile[tile], next = by_tile[min(tile + 1u, KEYS - 1u)];
+    uint records = (tile + 1u < KEYS ? next : all_records) - first;
+    uint share = DIVIDE_UP(records, max(DIVIDE_UP(records, CHUNK), 1u));
+    uint before = min((chunk - first_chunks[tile]) * share, records);
+    return Chunk(tile, first + before, min(records - before, share));
+}
+
+// All invocations share out the chunks, since one anchor may have most of them. Spare ones are empty.
 void write_work(uint records[EACH]) {
-    uint chunks[EACH], unused, all_chunks;
+    uint chunks[EACH], all_records, unused;
     [[unroll]] for (uint k = 0u; k < EACH; k++)
         chunks[k] = DIVIDE_UP(records[k], CHUNK);
-    uint firsts[EACH] = sums_before(records, unused);
-    uint first_chunks[EACH] = sums_before(chunks, all_chunks);
-    for (uint k = 0u; k < EACH && own_tile(k) < tile_count(); k++) {
-        anchored[own_tile(k)] = firsts[k];
-        uint share = DIVIDE_UP(records[k], max(chunks[k], 1u));
-        for (uint i = 0u; i < chunks[k]; i++)
-            work[first_chunks[k] + i] =
-                Chunk(own_tile(k), firsts[k] + i * share, min(records[k] - i * share, share));
+    uint firsts[EACH] = sums_before(records, all_records);
+    chunks = sums_before(chunks, unused);
+    [[unroll]] for (uint k = 0u; k < EACH; k++) {
+        by_tile[own_tile(k)] = firsts[k];
+        first_chunks[own_tile(k)] = chunks[k];
+        if (own_tile(k) < tile_count())
+            anchored[own_tile(k)] = firsts[k];
     }
-    for (uint spare = all_chunks + local_index(); spare < max_chunks; spare += WORKGROUP)
-        work[spare] = Chunk(0u, 0u, 0u);
+    barrier();
+    for (uint chunk = gl_LocalInvocationIndex; chunk < max_chunks; chunk += WORKGROUP)
+        work[chunk] = chunk_at(chunk, all_records);
 }
 
 void main() {

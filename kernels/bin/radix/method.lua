@@ -10,8 +10,8 @@ local dispatch = use("dispatch")
 local sort = use("radix/sort")
 local sorted = use("bin/sorted")
 
-local WIDEST, NARROW, MOST_BITS = 8, 4, 12
-local PREFERRED = { workgroup = 256, items = 12, residents = 4 }
+local WIDEST, NARROW, MOST_BITS = sorted.NARROW, 4, 12
+local PREFERRED = sorted.FOR_NARROW
 
 return {
   summary = "A stable radix sort on the tile id's bits alone",

@@ -13,7 +13,8 @@
 -- 5. scatter fine    read 4 bytes and write 4, in runs
 --
 -- A very large plan starts with the pass of launch.lua. The tunables shape both levels, but a first
--- level of many buckets takes the long blocks of bin/staged.
+-- level of many buckets takes the long blocks of bin/staged. With `pieces=4`, the second level has
+-- half the workgroup and half the items.
 local clear = use("clear")
 local dispatch = use("dispatch")
 local grouped = use("bin/grouped")
@@ -21,7 +22,7 @@ local launch = use("launch")
 
 local MOST_TILES = 1 << 23 -- past which the runs would outweigh the features
 local LEAST_TILE_BITS = 8
-local FEW_BUCKETS = 256
+local FEW_BUCKETS, FEW_FINE_BITS = 256, 6
 local ROOM_FOR_TWO = 32768 -- bytes; with less, two residents would need too many windows
 local PIECE_BYTES = 16
 
@@ -47,7 +48,15 @@ local function defaults(job, tune, device)
   if not grouped.scatter_shape(keys, true, chosen, device) then
     chosen.residents = 1
   end
+  -- Short pieces suit few tiles to a bucket, unless they would cut buckets that could be whole.
+  local is_cut = job.n // buckets > chosen.workgroup * chosen.items
+  chosen.pieces = chosen.workgroup >= 512 and is_cut and fine_bits <= FEW_FINE_BITS and 4 or 1
   return chosen
+end
+
+local function fine_tunables(tune)
+  local halves = { workgroup = tune.workgroup // 2, items = tune.items // 2 }
+  return tune.pieces == 1 and tune or dispatch.merge(tune, halves)
 end
 
 -- What the passes share.
@@ -55,7 +64,7 @@ local function layout_of(job, tune, device)
   local fine_bits, buckets = levels(job)
   local slabs = math.max(dispatch.divide_up(job.n, 1 << (32 - fine_bits)), 1)
   local layout = {
-    piece = tune.workgroup * tune.items,
+    piece = tune.workgroup * tune.items // tune.pieces,
     fine_bits = fine_bits,
     buckets = buckets,
     slabs = slabs,
@@ -133,14 +142,16 @@ local function fine_passes(job, layout, shape, tune, device)
 end
 
 local function plan(job, tune, device)
-  local layout = layout_of(job, tune, device)
   if job.tiles > MOST_TILES then
     return nil, "takes at most 8M tiles"
-  elseif not dispatch.is_power_of_two(layout.piece) then
+  elseif not dispatch.is_power_of_two(tune.workgroup * tune.items) then
     return nil, "workgroup times items must be a power of two"
+  elseif tune.pieces ~= 1 and (tune.pieces ~= 4 or math.min(tune.workgroup, tune.items) < 2) then
+    return nil, "pieces must be 1, or 4 where the workgroup and the items can be halved"
   end
+  local layout, fine_tune = layout_of(job, tune, device), fine_tunables(tune)
   local coarse, why = grouped.scatter_shape(layout.buckets, true, layout.coarse, device)
-  local fine, fine_why = grouped.scatter_shape(1 << layout.fine_bits, true, tune, device)
+  local fine, fine_why = grouped.scatter_shape(1 << layout.fine_bits, true, fine_tune, device)
   if not coarse or not fine then
     return nil, why or fine_why
   end
@@ -157,10 +168,10 @@ local function plan(job, tune, device)
     },
     passes = dispatch.append(
       coarse_passes(job, layout, coarse, device),
-      fine_passes(job, layout, fine, tune, device)
+      fine_passes(job, layout, fine, fine_tune, device)
     ),
   }
-  local alike = layout.coarse == tune
+  local alike = layout.coarse == fine_tune
   return launch(planned, job, {
     block = "grid",
     passes = {
@@ -183,6 +194,7 @@ return {
     workgroup = dispatch.workgroups(512),
     items = { 16, 8, 32 },
     residents = { 2, 1 }, -- as in bin/staged
+    pieces = { 1, 4 },
   },
   defaults = defaults,
   plan = plan,

@@ -103,6 +103,9 @@ return {
       return dispatch.merge(chosen, { ranks = "ballot" })
     end
     local _, bits = sorted.digits(job, WIDEST)
+    if bits <= sorted.NARROW then
+      return sort.defaults(sorted.FOR_NARROW, bits, tune, device)
+    end
     local wide = device.max_subgroup > 32 and FOR_WIDE_SUBGROUPS or {}
     return sort.defaults(dispatch.merge(FOR_DIGITS, wide), bits, tune, device)
   end,

@@ -8,6 +8,9 @@ local BELOW_TILE = { nothing = 0, place = 1, position = 2 } -- as in keys.comp
 local LEAST_BITS = 2
 local FEW_TILES = 16384
 
+-- Preferred tunables for digits of up to NARROW bits.
+sorted.NARROW, sorted.FOR_NARROW = 8, { workgroup = 256, items = 12, residents = 4 }
+
 -- The fewest digits of at most `widest` bits that cover a tile id, and their width.
 function sorted.digits(job, widest)
   local bits = math.max(dispatch.bits_for(job.tiles), LEAST_BITS)

@@ -10,7 +10,8 @@ shared uint own_bucket, bucket_start, bucket_size;
 // word begins a run too, so that a place needs only its own word.
 shared uint run_heads[BLOCK / LANES];
 
-uint keys[ITEMS], leaving[ITEMS], values[ITEMS]; // `leaving` is what takes the keys' place in the output
+uint keys[ITEMS], values[ITEMS];
+uint leaving[ITEMS]; // the keys, or what stands for them in the output
 
 void mark_run(uint place, uint end, uint offset) {
     if (place < end)
@@ -42,10 +43,13 @@ void mark_runs(uint bucket) {
 // Places past `count` repeat the last. The barrier frees the stage, and sends all loads together.
 void gather(uint count) {
     uint sources[ITEMS];
-    EACH_ITEM(i) {
-        uint place = min(place_of(i), count - 1u);
-        uint heads = run_heads[place / LANES] << ~place % LANES;
-        sources[i] = stage[place - 31u + uint(findMSB(heads))] + place;
+    if (has_items) {
+        EACH_ROW(i)
+            sources[i] = run_heads[min(place_of(i), count - 1u) / LANES];
+        EACH_ROW(i) {
+            uint place = min(place_of(i), count - 1u), heads = sources[i] << ~place % LANES;
+            sources[i] = stage[place - 31u + uint(findMSB(heads))] + place;
+        }
     }
     barrier();
     EACH_ITEM(i) {
@@ -70,21 +74,6 @@ uint first_slot(uint start) {
     for (uint slot = first_slot(start); slot < count; slot += WORKGROUP) \
         output[start + slot] = stage[slot];
 
-#if AHEAD
-// Reads a word from each sector of what later buckets will gather, if the keys are in no order.
-uint touch(uint part) {
-    const uint SECTOR = HAS_VALUES != 0 ? 4u : 8u;
-    uint strips = DIVIDE_UP(bucket_count(), FLOCK), width = DIVIDE_UP(GROUPED, bucket_count()) * FLOCK;
-    uint step = GROUPED * FLOCK / bucket_count(), sectors = DIVIDE_UP(step, 4u * SECTOR) * 4u;
-    uint each = DIVIDE_UP(block_count(), FLOCK), task = part * WORKGROUP + gl_LocalInvocationIndex;
-    uint block = group_index() % FLOCK * each + task / sectors, strip = group_index() / FLOCK + AHEAD / FLOCK;
-    uint slot = strip * step / (4u * SECTOR) * (4u * SECTOR) + task % sectors * SECTOR;
-    bool exists = task / sectors < each && block < block_count() && slot < GROUPED;
-    return KEY_IN(grouped[exists ? block * GROUPED + slot : 0u]);
-}
-#define USE(x) if (gl_LocalInvocationIndex == x + 0x12345u) is_crowded = 0u;
-#endif
-
 void main() {
     if (group_index() >= bucket_count())
         return;
@@ -96,25 +85,11 @@ void main() {
     uint start = bucket_start, count = min(bucket_size, BLOCK);
     has_items = place_of(0u) < count;
     gather(count);
-#if AHEAD
-    uint a = touch(0u);
-#if WHEN == 0
-    uint b = touch(1u);
-#endif
-#endif
     clear_bins();
     sort_keys(keys, count, least, most);
-#if AHEAD && WHEN == 1
-    USE(a)
-    a = 0u;
-    uint b = touch(1u);
-#endif
     WRITE(leaving, keys_out, start, count)
 #if HAS_VALUES
     WRITE(values, values_out, start, count)
-#endif
-    #if AHEAD
-    USE((a ^ b))
 #endif
     // It reads shared memory, so that the rare path holds no registers through the usual one.
     if (bucket_size > BLOCK)

@@ -53,7 +53,9 @@ void write_block() {
 #endif
     stage_in_order(values);
     EACH_ROW(row)
-        grouped[start + slot_in(row)] = Pair(keys[row], stage[slot_in(row)]);
+        values[row] = stage[slot_in(row)];
+    EACH_ROW(row)
+        grouped[start + slot_in(row)] = Pair(keys[row], values[row]);
 #else
     EACH_ROW(row)
         grouped[start + slot_in(row)] = stage[slot_in(row)];

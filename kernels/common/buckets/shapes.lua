@@ -11,19 +11,22 @@ local lists = use("lists/plan")
 local shapes = {}
 
 local LANES = 32 -- of a team, as in lists/bins.glsl
-local LISTS = 24 -- of samples, which take time as their square to merge
+local LISTS = 24 -- of samples; merging them takes time as their square
+local CPU_WORKGROUP, MOST_ITEMS, MOST_LISTED = 128, 13, 11
 
--- Preferred tunables, for up to `most` keys. Fewer keys need short blocks to fill a large device.
--- More need long ones, or their runs would be short.
+-- Preferred tunables, for up to `most` keys. Few keys need short blocks to fill a large device.
+-- Many need long ones, or their runs would be short.
 local LADDER = {
   { most = 400 << 10, workgroup = 512, items = 5, sorters = 512, sorts = 5, samples = 32 },
   { most = 800 << 10, workgroup = 512, items = 7, sorters = 512, sorts = 7, samples = 32 },
-  { most = 5 << 19, workgroup = 512, items = 9, sorters = 512, sorts = 9, samples = 32 },
+  { most = 2 << 20, workgroup = 512, items = 9, sorters = 1024, sorts = 7, samples = 48 },
   { most = 8 << 20, workgroup = 512, items = 9, sorters = 1024, sorts = 11, samples = 64 },
   { most = 11 << 20, workgroup = 512, items = 11, sorters = 1024, sorts = 11, samples = 64 },
   { most = math.huge, workgroup = 1024, items = 11, sorters = 1024, sorts = 11, samples = 64 },
 }
-local CPU_WORKGROUP, MOST_ITEMS = 128, 13
+-- WGSL's checks take registers, which leaves room for fewer items. This comes before the third rung.
+local FOR_BROWSERS =
+  { most = 5 << 20, workgroup = 512, items = 7, sorters = 1024, sorts = 9, samples = 48 }
 
 shapes.tunables = {
   workgroup = dispatch.workgroups(512),
@@ -33,19 +36,7 @@ shapes.tunables = {
   samples = { 64, 32, 48 },
   fill = { 62, 300 },
   subgroup = dispatch.SUBGROUPS,
-  ahead = {0}, flock = {32}, when = {1},
 }
-
--- A bucket's size has a gamma distribution. With this fill, about one in 70,000 overflows.
-local function safe_fill(samples)
-  return math.floor(100 / (1 + 1.4 / math.sqrt(samples) - 1 / (9 * samples)) ^ 3 + 0.5)
-end
-
--- A pass's defines for a block of that shape.
-local function block_defines(workgroup, items, tune, device)
-  local subgroup = dispatch.subgroup_size({ workgroup = workgroup, subgroup = tune.subgroup }, device)
-  return { WORKGROUP = workgroup, ITEMS = items, SUBGROUP = subgroup }
-end
 
 -- The fewest teams that can share a bin of each bucket, and the bins that a bucket then has. An odd
 -- number of those spreads a team over all banks.
@@ -60,87 +51,108 @@ local function turns_for(buckets, tune)
   return nil
 end
 
--- The tunables of the lists of `count` samples.
-local function lists_for(count, tune, device)
-  local length = dispatch.divide_up(count, LISTS)
-  local workgroup = math.min(length > 3584 and 1024 or length > 1792 and 512 or 256, tune.sorters)
-  local chosen = { workgroup = workgroup, subgroup = tune.subgroup }
-  chosen.items = math.min(math.max(dispatch.divide_up(length, workgroup) | 1, 3), 11)
-  while chosen.items > 1 and lists.block_objection(chosen, 0, device) do
-    chosen.items = chosen.items - 2
-  end
-  return chosen
+-- A block as lists/plan.lua takes it.
+local function block_of(workgroup, items, tune)
+  return { workgroup = workgroup, items = items, subgroup = tune.subgroup }
 end
 
--- At worst, one workgroup merges all keys.
+-- `finish` keeps a bit for each place beside its block.
+local function block_objection(block, device)
+  return lists.block_objection(block, block.workgroup * block.items // LANES, device)
+end
+
+-- The block, with an odd number of items, and no more than fit.
+local function fitted(block, device)
+  block.items = block.items | 1
+  while block.items > 1 and block_objection(block, device) do
+    block.items = block.items - 2
+  end
+  return block
+end
+
+local function lists_for(samples, tune, device)
+  local length = dispatch.divide_up(samples, LISTS)
+  local workgroup = math.min(length > 7 * 512 and 1024 or length > 7 * 256 and 512 or 256, tune.sorters)
+  local items = math.min(math.max(dispatch.divide_up(length, workgroup), 3), MOST_LISTED)
+  return fitted(block_of(workgroup, items, tune), device)
+end
+
+local function defines_of(block, device)
+  local subgroup = dispatch.subgroup_size(block, device)
+  return { WORKGROUP = block.workgroup, ITEMS = block.items, SUBGROUP = subgroup }
+end
+
+-- At worst, one workgroup copies and merges all keys.
 local function worst_iterations(n, shape, tune)
   local share = dispatch.divide_up(n, tune.sorters)
-  return (share + 32) * (dispatch.bits_for(n) + 8) + shape.finish.RUNS_EACH * shape.block
-end
-
-local function objection(tune, device)
-  local finisher = { workgroup = tune.sorters, items = tune.sorts, subgroup = tune.subgroup }
-  local bucket = tune.sorters * tune.sorts * tune.fill // 100
-  local why = lists.block_objection(tune, 0, device)
-    or lists.block_objection(finisher, tune.sorters * tune.sorts // LANES, device)
-  if not why and (tune.samples < 1 or bucket < 2 * tune.samples or bucket >= 1 << 16) then
-    return "a bucket must have from two keys for each sample to 64K"
-  end
-  return why
+  return (share + LANES) * (dispatch.bits_for(n) + 8) + shape.finish.RUNS_EACH * shape.block
 end
 
 -- The sizes for `n` keys, or nil and why not.
 function shapes.of(n, tune, device)
-  local why = objection(tune, device)
+  local group = block_of(tune.workgroup, tune.items, tune)
+  local finish = block_of(tune.sorters, tune.sorts, tune)
+  local block, bucket = tune.workgroup * tune.items, tune.sorters * tune.sorts * tune.fill // 100
+  local why = block_objection(group, device) or block_objection(finish, device)
   if why then
     return nil, why
+  elseif tune.samples < 1 or bucket < 2 * tune.samples or bucket >= 1 << 16 then
+    return nil, "a bucket must have from two keys for each sample to 64K"
   end
-  local block, bucket = tune.workgroup * tune.items, tune.sorters * tune.sorts * tune.fill // 100
-  local buckets, blocks = math.max(dispatch.divide_up(n, bucket), 1), dispatch.divide_up(n, block)
+  local buckets = math.max(dispatch.divide_up(n, bucket), 1)
   local levels, turns, bins = math.max(dispatch.bits_for(buckets), 1), turns_for(buckets, tune)
-  -- Samples come from stretches of the input, and any that lie in a block may be splitters.
+  -- Samples come from stretches of the input, and all that lie in a block may be splitters.
   local own_splitters = math.min(block // (bucket // (2 * tune.samples)) + 2, buckets)
   if not turns or (1 << levels) + 2 * own_splitters > block then
     return nil, "the buckets of so many keys do not fit in a block"
   end
   local shape = {
     block = block,
-    blocks = blocks,
+    blocks = dispatch.divide_up(n, block),
     buckets = buckets,
+    samples = buckets * tune.samples,
     sampling = { BUCKET = bucket, OVERSAMPLE = tune.samples, LEVELS = levels },
     lists = lists_for(buckets * tune.samples, tune, device),
-    group = block_defines(tune.workgroup, tune.items, tune, device),
-    finish = block_defines(tune.sorters, tune.sorts, tune, device),
+    group = dispatch.merge(defines_of(group, device), { TURNS = turns, BINS_EACH = bins }),
+    finish = defines_of(finish, device),
   }
-  shape.group.TURNS, shape.group.BINS_EACH = turns, bins
-  shape.finish.RUNS_EACH = math.max(dispatch.divide_up(blocks, tune.sorters), 1)
+  shape.finish.RUNS_EACH = math.max(dispatch.divide_up(shape.blocks, tune.sorters), 1)
   if worst_iterations(n, shape, tune) > device.max_iterations then
     return nil, "one bucket of all the keys would pass the device's limit on loops"
   end
   return shape
 end
 
--- The nearest to a preferred block that the device takes, where `chosen` lacks those tunables.
-local function fit(chosen, rung, workgroup, items, device)
-  local preferred = device.cpu and CPU_WORKGROUP or rung[workgroup]
-  local block = { subgroup = chosen.subgroup }
-  block.workgroup = chosen[workgroup] or dispatch.subgroup_workgroup(preferred, chosen, device)
-  local wanted = device.cpu and rung[items] or rung[workgroup] * rung[items] // math.max(block.workgroup, 1)
-  block.items = math.min(wanted | 1, MOST_ITEMS)
-  while block.items > 1 and lists.block_objection(block, block.workgroup * block.items // LANES, device) do
-    block.items = block.items - 2
-  end
-  chosen[workgroup], chosen[items] = block.workgroup, chosen[items] or block.items
+-- The workgroup and items nearest to a preferred block. Those that `named` has stay as they are.
+local function nearest(preferred, named, device)
+  local wanted = device.cpu and CPU_WORKGROUP or preferred.workgroup
+  local workgroup = named.workgroup or dispatch.subgroup_workgroup(wanted, named, device)
+  local items = math.min(wanted * preferred.items // math.max(workgroup, 1), MOST_ITEMS)
+  return workgroup, named.items or fitted(block_of(workgroup, items, named), device).items
 end
 
--- Tunables for `n` keys, where `tune` names none: the first rung that takes them.
+-- A bucket's size has a gamma distribution. With this fill, about one in 70,000 overflows.
+local function safe_fill(samples)
+  return math.floor(100 / (1 + 1.4 / math.sqrt(samples) - 1 / (9 * samples)) ^ 3 + 0.5)
+end
+
+local function tunables_of(rung, tune, device)
+  local chosen = dispatch.merge({ samples = rung.samples, subgroup = 0 }, tune)
+  chosen.workgroup, chosen.items = nearest(rung, tune, device)
+  local finish = block_of(rung.sorters, rung.sorts, tune)
+  chosen.sorters, chosen.sorts = nearest(finish, block_of(tune.sorters, tune.sorts, tune), device)
+  chosen.fill = chosen.fill or safe_fill(math.max(chosen.samples, 1))
+  return chosen
+end
+
+-- Tunables for `n` keys, where `tune` names none: those of the first rung that takes them.
 function shapes.defaults(n, tune, device)
-  local chosen
-  for _, rung in ipairs(LADDER) do
-    chosen = dispatch.merge({ samples = rung.samples, subgroup = 0, ahead = 0, flock = 32, when = 1 }, tune)
-    fit(chosen, rung, "workgroup", "items", device)
-    fit(chosen, rung, "sorters", "sorts", device)
-    chosen.fill = chosen.fill or safe_fill(math.max(chosen.samples, 1))
+  local ladder, chosen = dispatch.append({}, LADDER)
+  if device.browser then
+    table.insert(ladder, 3, FOR_BROWSERS)
+  end
+  for _, rung in ipairs(ladder) do
+    chosen = tunables_of(rung, tune, device)
     if n <= rung.most and shapes.of(n, chosen, device) then
       break
     end

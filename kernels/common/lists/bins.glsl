@@ -6,7 +6,8 @@
 // crowded, every bin is first split into as many as it has items. That stretches a crowded bin's
 // tags by more than CROWD each time, so a few rounds part any keys.
 //
-// All invocations call these functions together. An odd ITEMS avoids bank conflicts.
+// All invocations call these functions together. An odd ITEMS avoids bank conflicts. In WGSL every
+// access to the stage is atomic and stays in its order, so loads that can go together stand together.
 #ifndef LISTS_BINS_GLSL
 #define LISTS_BINS_GLSL
 #include "sizes.glsl"
@@ -73,16 +74,18 @@ void count_bins() {
     barrier();
     uint own = local_index() * ITEMS, sum = 0u, longest = 0u, unused;
     EACH_ROW(k) {
-        sum += stage[own + k];
-        longest = max(longest, stage[own + k]);
+        uint length = stage[own + k];
+        sum += length;
+        longest = max(longest, length);
     }
     if (longest > CROWD)
         is_crowded = 1u;
-    uint slot = workgroup_scan(sum, unused);
+    uint slot = workgroup_scan(sum, unused), lengths[ITEMS];
+    EACH_ROW(k)
+        lengths[k] = stage[own + k];
     EACH_ROW(k) {
-        uint length = stage[own + k];
-        stage[own + k] = slot + (length << LENGTH_SHIFT);
-        slot += length;
+        stage[own + k] = slot + (lengths[k] << LENGTH_SHIFT);
+        slot += lengths[k];
     }
     barrier();
 }

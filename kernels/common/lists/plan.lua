@@ -8,7 +8,8 @@ local key = use("radix/key")
 local lists = {}
 
 local MOST_LISTS = 64 -- merging them takes time as their square
-local SEARCHERS, TEAMS, TEAMS_FOR_SAMPLES = 32, 8, 4 -- of merge.comp
+local SEARCHERS, TEAMS = 32, 8 -- of merge.comp
+local SHORT_LIST = 2048 -- of samples; with half the teams, all their workgroups start at once
 local LANES, LARGEST_BLOCK = 32, 16383 -- of bins.glsl
 local MOST_ROWS = 31
 local SMALL_WORKGROUP, LARGE_WORKGROUP = 256, 512
@@ -64,7 +65,8 @@ local function between(from, to, spec, job, pass)
 end
 
 local function merge_pass(count, block, defines, job, device)
-  local teams = math.max(math.min(job.sampling and TEAMS_FOR_SAMPLES or TEAMS, device.max_workgroup // SEARCHERS), 1)
+  local wanted = job.sampling and block <= SHORT_LIST and TEAMS // 2 or TEAMS
+  local teams = math.max(math.min(wanted, device.max_workgroup // SEARCHERS), 1)
   local together = dispatch.divide_up(count, teams)
   return {
     name = job.sampling and "splitters" or "merge",
@@ -80,7 +82,8 @@ local function merge_pass(count, block, defines, job, device)
 end
 
 -- The plan that sorts `job.n` of the keys of `spec`, from `job.input` to `job.output`. With
--- `job.sampling`, the defines of buckets/sample.glsl, it makes splitters of a sample.
+-- `job.sampling`, the defines of buckets/sample.glsl, it makes splitters of a sample. An input that
+-- `is_drawn` holds that sample alone.
 function lists.passes(spec, job, tune, device)
   local block, subgroup = tune.workgroup * tune.items, dispatch.subgroup_size(tune, device)
   local count, samples = dispatch.divide_up(job.n, block), job.sampling ~= nil
@@ -96,10 +99,12 @@ function lists.passes(spec, job, tune, device)
   plan.passes[1] = between(job.input, merges and listed or job.output, spec, job, {
     name = samples and "sample" or "sort",
     shader = "lists/sort.comp",
-    defines = dispatch.merge(
-      defines,
-      { SUBGROUP = subgroup, READS_VALUES = job.input.values ~= nil, IS_MERGED = merges }
-    ),
+    defines = dispatch.merge(defines, {
+      SUBGROUP = subgroup,
+      READS_VALUES = job.input.values ~= nil,
+      IS_DRAWN = job.input.is_drawn or false,
+      IS_MERGED = merges,
+    }),
     subgroup = subgroup,
     groups = dispatch.fold(count, device),
   })

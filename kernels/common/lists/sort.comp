@@ -33,8 +33,8 @@ void main() {
     uint count = min(listed_count() - first, BLOCK);
     has_items = place_of(0u) < count;
     EACH_ROW(i) {
-        uint position = position_of(first + min(place_of(i), count - 1u));
-        keys[i] = keys_in[position];
+        uint listed = first + min(place_of(i), count - 1u), position = position_of(listed);
+        keys[i] = keys_in[IS_DRAWN != 0 ? listed : position];
 #if READS_VALUES
         values[i] = values_in[position];
 #else

@@ -35,22 +35,38 @@ void load_block(uint first) {
     }
 }
 
-void count_rectangle(Window window, uint rectangle) {
-    uvec4 edges = edges_in(window, rectangle);
-    uvec2 size = edges.zw - edges.xy;
-    uint row_start = edges.y * window.size.x + edges.x, column = 0u;
-    [[dont_unroll]] for (uint left = size.x * size.y; left > 0u; left--) {
-        atomicAdd(cells[row_start + column], 1u);
-        bool ends_row = ++column == size.x;
-        row_start += ends_row ? window.size.x : 0u;
-        column = ends_row ? 0u : column;
-    }
+// A rectangle adds 1 at two opposite corners and -1 at the other two, so its cost does not depend on
+// its size. Running sums along the rows and the columns then leave 1 in each of its cells.
+const uint CORNERS = (LINES + 2u) * (LINES + 2u) / 4u;
+shared uint added[CORNERS], removed[CORNERS];
+
+uint corner_at(Window window, uint column, uint row) {
+    return row * (window.size.x + 1u) + column;
 }
 
-void count_block(Window window, uint first) {
-    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
-        if (first + place_of(i) < span_end)
-            count_rectangle(window, rectangles[i]);
+void mark_corners(Window window, uint rectangle) {
+    uvec4 edges = edges_in(window, rectangle);
+    atomicAdd(added[corner_at(window, edges.x, edges.y)], 1u);
+    atomicAdd(removed[corner_at(window, edges.z, edges.y)], 1u);
+    atomicAdd(removed[corner_at(window, edges.x, edges.w)], 1u);
+    atomicAdd(added[corner_at(window, edges.z, edges.w)], 1u);
+}
+
+// After a barrier.
+void write_counts(Window window) {
+    for (uint cell = gl_LocalInvocationIndex; cell < window.cells; cell += WORKGROUP) {
+        uint first = corner_at(window, 0u, cell / window.size.x), sum = 0u;
+        for (uint at = first; at <= first + cell % window.size.x; at++)
+            sum += added[at] - removed[at];
+        cells[cell] = sum;
+    }
+    barrier();
+    for (uint cell = gl_LocalInvocationIndex; cell < window.cells; cell += WORKGROUP) {
+        uint sum = 0u;
+        for (uint at = cell % window.size.x; at <= cell; at += window.size.x)
+            sum += cells[at];
+        runs[run_at(window, cell)] = sum;
+    }
 }
 
 // The first window saves the rectangles, and any others read them back.
@@ -65,7 +81,9 @@ void take_block(Window window, uint first) {
         else if (box < span_end)
             rectangles[i] = saved[box];
     }
-    count_block(window, first);
+    [[unroll]] for (uint i = 0u; i < ITEMS; i++)
+        if (first + place_of(i) < span_end)
+            mark_corners(window, rectangles[i]);
 }
 
 void main() {
@@ -74,13 +92,12 @@ void main() {
     if (!begin_span(group_index()))
         return;
     for (Window window = window_at(uvec2(0u)); window.cells > 0u; window = window_after(window)) {
-        for (uint cell = gl_LocalInvocationIndex; cell < window.cells; cell += WORKGROUP)
-            cells[cell] = 0u;
+        for (uint at = gl_LocalInvocationIndex; at < CORNERS; at += WORKGROUP)
+            added[at] = removed[at] = 0u;
         barrier();
         for (uint first = span_start; first < span_end; first += BLOCK)
             take_block(window, first);
         barrier();
-        for (uint cell = gl_LocalInvocationIndex; cell < window.cells; cell += WORKGROUP)
-            runs[run_at(window, cell)] = cells[cell];
+        write_counts(window);
     }
 }
