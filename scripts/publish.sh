@@ -25,7 +25,7 @@ if ! grep -q '"type": "cpu"' "$folder/results/run.json"; then
     trap 'rm -rf "$work"' EXIT
     mkdir -p "$folder/profiles"
     for method in bin/staged bin/stable bin-boxes/anchored splat/depth-first filter/mask \
-        sort/onesweep; do
+        sort/buckets; do
         "$TILESWEEP" profile "${method%/*}" -m "${method#*/}" -o "$work/$method" >"$work/text"
         grep -v '^Figures:' "$work/text" >"$folder/profiles/${method%/*}-${method#*/}.txt"
     done

@@ -103,7 +103,7 @@ add("density", { "global", "private", "adaptive" }, { tiles = HEAT_MAPS })
 local SPLATS = either({ "256K", "1M", "6M" }, { "16K", "64K" })
 add("splat", { "entries", "depth-first" }, { tiles = "120x68", n = SPLATS })
 add("filter", { "private", "mask", "lookback", gpu and "global" or nil }, { n = SIZES })
-add("sort", { "plain", "radix", "onesweep" }, { n = either({ "256K", "4M", "16M" }, N) })
+add("sort", { "plain", "radix", "onesweep", "buckets" }, { n = either({ "256K", "4M", "16M" }, N) })
 add("bin", { "private" }, {
   workgroup = either({ 64, 128, 256, 512, 1024 }, { 128, 256 }),
   items = either({ 4, 8, 16, 32 }, { 4, 16 }),
@@ -128,7 +128,7 @@ if gpu then
   add("sort", { "cub" }, {})
 
   -- The other kinds of key and value.
-  local sorts = { "radix", "onesweep", "cub" }
+  local sorts = { "radix", "onesweep", "buckets", "cub" }
   add("sort", sorts, { key_type = "f32", values = "index" })
   add("sort", sorts, { key_bits = { 8, 16 } })
   add("sort", sorts, { values = "none" })

@@ -38,12 +38,14 @@ local FILTERS = { "private", "mask" }
 race("filter", { "lookback", table.unpack(FILTERS) }, { "flag-bits", "if-transform" }, {})
 race("filter", FILTERS, "if-transform", { n = "64M" })
 
-local SORTS = { "onesweep" }
-race("sort", SORTS, "pairs", { n = { "1K", "16K", "100K", "1M", "4M", "13M", "64M" } })
-add("sort", { "lists" }, { n = { "1K", "16K", "100K" } })
+local SORTS = { "buckets" }
+race("sort", { "lists" }, "pairs", { n = { "1K", "16K" } })
+race("sort", { "lists", "buckets" }, "pairs", { n = "100K" })
+race("sort", SORTS, "pairs", { n = { "1M", "4M", "13M", "30M" } })
+race("sort", { "onesweep" }, "pairs", { n = "64M" })
 race("sort", SORTS, "pairs", { n = { "4M", "13M" }, dataset = CLUSTERED })
 race("sort", SORTS, "pairs", { keys = { "equal", "sorted", "reversed", "awkward" } })
-race("sort", SORTS, "pairs", { key_bits = 16 })
+race("sort", { "onesweep" }, "pairs", { key_bits = 16 })
 race("sort", SORTS, "pairs", { values = "none" })
 race("sort", SORTS, KEPT, { key_type = "f32", values = "index" })
 

@@ -48,5 +48,6 @@ add("sort", {}, {
   { { "plain" }, WORKGROUPS },
   { { "radix" }, { 256, 384, 512 }, { 8, 10, 14, 20 } },
   { { "onesweep" }, { 256, 512 }, { 8, 12, 16 } },
+  { { "buckets" }, { 256, 512 }, { 7, 11 } },
 })
 return entries

@@ -23,7 +23,7 @@ local TEXTBOOK = { bin = "global", filter = "global", sort = "plain" }
 local TUNED = {
   bin = { "staged", "split" },
   filter = { "private", gpu and "mask" or nil },
-  sort = { "radix", gpu and "onesweep" or nil },
+  sort = { "radix", gpu and "buckets" or nil },
 }
 
 local entries = {}

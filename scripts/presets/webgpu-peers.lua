@@ -14,14 +14,13 @@ for _, limits in ipairs({ "native", "webgpu" }) do
   add("bin", { "staged" }, { n = SIZES, tiles = "32x32" }, limits)
   add("bin", { "split", "radix" }, { n = SIZES, tiles = GRIDS }, limits)
   add("filter", { "private", "mask" }, { n = SIZES }, limits)
-  add("sort", { "radix" }, { n = SIZES }, limits)
+  add("sort", { "radix", "buckets" }, { n = SIZES }, limits)
 end
-add("sort", { "onesweep" }, { n = "4M" })
 add("bin", { "luma" }, { n = SIZES, tiles = GRIDS })
 add("sort", { "luma" }, { n = SIZES })
 add("sort", { "playcanvas" }, { n = SIZES, kind = { "onesweep", "portable" } })
 
 local CLUSTERED = { n = "4M", dataset = "clustered" }
 add("bin", { "staged", "split", "luma" }, CLUSTERED)
-add("sort", { "radix", "luma", "playcanvas" }, CLUSTERED)
+add("sort", { "buckets", "luma", "playcanvas" }, CLUSTERED)
 return entries

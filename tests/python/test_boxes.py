@@ -1,6 +1,7 @@
 """The splat problem's data and checker, and the rarer paths of the tuned methods for boxes."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -14,7 +15,7 @@ from test_shipped_methods import assert_all_right, dumped, entry
 FAULTS = {
     "unsigned": ('key_type = "f32"', 'key_type = "u32"'),
     "coarse": ('key_type = "f32"', 'key_type = "f32", key_bits = 16'),
-    "unsorted": ('job, "order"', "job, nil"),
+    "unsorted": ('{ order = "order" }', "{}"),
 }
 SWAP = """#version 450
 layout(binding = 0) buffer Binned { uvec2 first_two; };
@@ -82,4 +83,27 @@ def test_long_grids_full_blocks_and_lists_without_room(tilesweep, tmp_path):
         ),
         entry("splat", ["entries", "depth-first"], **plan, **long, scale=9, max_entries=2000),
     ]
+    assert_all_right(tilesweep, tmp_path, entries)
+
+
+def test_splats_that_the_sort_carries_are_right_where_buckets_overflow(tilesweep, tmp_path):
+    """The copies send few splats to the sample sort, and overfill its buckets."""
+    shutil.copytree(ROOT / "kernels/splat/depth-first", tmp_path / "splat/carried")
+    for name, old, new in (
+        ("sort.lua", r"(local FEW_KEYS, MANY_KEYS =) 64 << 10", r"\1 0"),
+        ("buckets/shapes.lua", r"(chosen.fill =) .*", r"\1 150"),
+    ):
+        text, found = re.subn(old, new, (ROOT / "kernels/common" / name).read_text())
+        assert found == 1
+        (tmp_path / "common" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "common" / name).write_text(text)
+    which = ("splat", "-m", "carried", "--kernels", tmp_path, "--device", "sim:32")
+    which += (*axes(n=6001, tiles="40x30", scale=0.3, dataset="edges"),)
+    assert "pack" in tilesweep("run", *which, "--dry-run", code=0).stdout
+    assert "1 ok" in tilesweep("run", *which, "-o", tmp_path / "out", code=0).stdout
+
+
+def test_one_anchor_may_have_all_the_chunks(tilesweep, tmp_path):
+    shape = {"expanders": 64, "expands": 4, "tiles": "16x8"}
+    entries = [entry("bin-boxes", ["anchored"], n=40001, dataset="hotspot", box=0.1, **shape)]
     assert_all_right(tilesweep, tmp_path, entries)

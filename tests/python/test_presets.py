@@ -52,8 +52,8 @@ def test_a_first_look_feeds_its_charts_on_real_and_generated_points(tilesweep, t
 
 
 def test_standard_has_the_fastest_sort(tilesweep):
-    options = ("-m", "onesweep", *ONLY_NAMED)
-    assert "sort/onesweep" in tilesweep("run", "standard", *options, code=0).stdout
+    options = ("-m", "buckets", *ONLY_NAMED)
+    assert "sort/buckets" in tilesweep("run", "standard", *options, code=0).stdout
 
 
 def test_claims_covers_every_problem_and_gives_every_rule_its_figures(tilesweep, tmp_path):

@@ -276,7 +276,8 @@ def test_no_whisker_runs_through_a_pass_name(low, named):
 def test_methods_that_share_a_chart_differ_in_colour():
     shared = ["global", "subgroup", "private", "cpu", "cub", "wgsl-global", "mine", "yours"]
     bins = ["staged", "split", "stable", "radix", "radix32"]
-    for own in (bins, ["scan", "mask", "two-pass", "lookback"], ["radix", "onesweep"]):
+    sorts = ["radix", "onesweep", "lists", "buckets"]
+    for own in (bins, ["scan", "mask", "two-pass", "lookback"], sorts):
         assert len(set(map(Palette(shared + own).colour, shared + own))) == len(shared + own)
 
 

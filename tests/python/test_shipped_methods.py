@@ -157,7 +157,7 @@ def test_the_long_shaders_that_a_gpu_gets_are_right(tilesweep, tmp_path):
         entry("bin", ["staged", "stable", "radix"], **workload),
         entry("bin", ["staged"], n=20011, max_n=workload["n"], order="tiled"),  # in streaks
         entry("bin", ["split"], tiles=65536, **workload),
-        entry("sort", ["radix", "onesweep"], n=100003),
+        entry("sort", ["radix", "onesweep", "buckets"], n=100003),
         entry("cull", ["balanced"], n=100003),
     ]
     right, declined = prove(tilesweep, tmp_path, entries, **with_fault(tmp_path, "gpu"))
@@ -179,6 +179,7 @@ def test_paths_that_only_some_plans_take_are_clean_in_the_simulator(tilesweep, t
             "bin", ["stable"], small, **workload, tiles="37x27", workgroup=256, items=16
         ),  # turns
         entry("bin", ["split"], **workload, tiles="300x220", workgroup=64, items=8),  # 17 bits
+        entry("bin", ["split"], **workload, tiles="20x13", workgroup=64, items=8, pieces=4),
         entry("frame", ["staged"], small, n=3001, tiles="50x40"),  # global sums, and a scan apart
     ]
     (tmp_path / "it.lua").write_text(f"return {lua(entries)}")

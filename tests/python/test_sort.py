@@ -1,10 +1,12 @@
-"""The forms of the `sort` problem against numpy, and the sort of few keys."""
+"""The forms of the `sort` problem against numpy, and the rarer paths of the tuned sorts."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
 
+from harness import ROOT
 from sweeps import BRIEF, KERNELS, axes, write_method
 
 
@@ -87,6 +89,46 @@ def test_lists_are_clean_where_keys_crowd_their_bins(tilesweep, tmp_path, subgro
     assert "2 ok" in done.stdout
 
 
+SMALL_BUCKETS = {"workgroup": 128, "items": 5, "sorters": 128, "sorts": 3, "samples": 8}
+
+
+@pytest.mark.parametrize(
+    ("subgroup", "form"),
+    [
+        (8, {"keys": "awkward", "key_type": "f32", "values": "index"}),
+        (32, {"keys": "sorted"}),
+        (64, {"keys": "data", "key_bits": 3, "values": "none"}),  # many splitters of 0
+        (128, {"keys": "equal"}),
+    ],
+)
+def test_buckets_are_clean_whether_they_fit_or_overflow(tilesweep, tmp_path, subgroup, form):
+    cases = axes(n=3001, fill="40,300", **form, **SMALL_BUCKETS)
+    device = ("--device", f"sim:{subgroup}")
+    done = tilesweep("run", "sort", "-m", "buckets", *cases, *device, "-o", tmp_path, code=0)
+    assert "2 ok" in done.stdout
+
+
+def test_buckets_do_not_rely_on_atomics_serving_lanes_in_order(tilesweep, tmp_path):
+    """The copy trusts them. That it is wrong shows that the simulator takes the other path."""
+    shutil.copytree(ROOT / "kernels/sort/buckets", tmp_path / "sort/trusting")
+    copy = shutil.copytree(ROOT / "kernels/common/buckets", tmp_path / "sort/trusting/buckets")
+    shader = copy / "in_order.glsl"
+    shader.write_text(shader.read_text().replace("is_disordered = 1u", "is_disordered = 0u"))
+    cases = axes(n=3001, key_bits=8, **SMALL_BUCKETS)
+    which = ("-m", "trusting,buckets", "--kernels", tmp_path, "--device", "sim:32")
+    tilesweep("run", "sort", *which, *cases, "-o", tmp_path / "out", code=1)
+    outcomes = {row["method"]: row["status"] for row in tilesweep.rows(tmp_path / "out")}
+    assert outcomes == {"trusting": "wrong", "buckets": "ok"}
+
+
+def test_a_large_sample_is_drawn_by_a_pass_of_its_own(tilesweep, tmp_path):
+    shape = {"workgroup": 512, "items": 7, "sorters": 512, "sorts": 7, "samples": 500, "fill": 30}
+    which = ("-m", "buckets", *axes(n=20001, max_n=150001, **shape))
+    assert planned(tilesweep, *which, "--no-sanitize")[0]["plan"]["passes"][0]["name"] == "draw"
+    done = tilesweep("run", "sort", *which, "--device", "sim:32", "-o", tmp_path, code=0)
+    assert "1 ok" in done.stdout
+
+
 def planned(tilesweep, *words):
     done = tilesweep("run", "sort", *words, "--device", "typical", "--dry-run", "--json", code=0)
     return json.loads(done.stdout)
@@ -96,6 +138,14 @@ def test_lists_take_one_pass_or_two_and_decline_many_keys(tilesweep):
     *few, many = planned(tilesweep, "-m", "lists", *axes(n="1K,4K,16K,160K,161K"))
     assert [len(row["plan"]["passes"]) for row in few] == [1, 1, 2, 2]
     assert "few keys" in many["detail"]
+
+
+def test_buckets_take_32m_keys_on_a_gpu_and_4m_in_any_browser(tilesweep):
+    gpu = ("--device", 'typical:{"max_shared_bytes": 49152}')
+    for which in ((*axes(n="32M"), *gpu), (*axes(n="4M"), "--limits", "max_shared_bytes=16K")):
+        run = ("run", "sort", "-m", "buckets", "--device", "typical", *which, "--no-sanitize")
+        (row,) = json.loads(tilesweep(*run, "--dry-run", "--json", code=0).stdout)
+        assert row["status"] == "ok", row["detail"]
 
 
 @pytest.mark.parametrize("method", ["plain", "radix", "onesweep"])

@@ -1,6 +1,6 @@
 -- A stable sample sort that takes each pair through memory twice: about 33 bytes a pair in all.
 --
---   1. sample     sort a sample of the keys into lists; a large one is first drawn by a pass of its own
+--   1. sample     sort a sample of the keys into lists; a pass of its own first draws a large one
 --   2. splitters  merge those lists, and keep evenly spaced samples
 --   3. group      read each block, group it by bucket, and write it in the same place
 --   4. finish     gather each bucket from all blocks, sort it in shared memory, and write it

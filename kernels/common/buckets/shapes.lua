@@ -13,6 +13,7 @@ local shapes = {}
 local LANES = 32 -- of a team, as in lists/bins.glsl
 local LISTS = 24 -- of samples; merging them takes time as their square
 local CPU_WORKGROUP, MOST_ITEMS, MOST_LISTED = 128, 13, 11
+local ROOM_FOR_ITEMS = 8 -- with less for each invocation, much of the shared memory would go unused
 
 -- Preferred tunables, for up to `most` keys. Few keys need short blocks to fill a large device.
 -- Many need long ones, or their runs would be short.
@@ -24,7 +25,7 @@ local LADDER = {
   { most = 11 << 20, workgroup = 512, items = 11, sorters = 1024, sorts = 11, samples = 64 },
   { most = math.huge, workgroup = 1024, items = 11, sorters = 1024, sorts = 11, samples = 64 },
 }
--- WGSL's checks take registers, which leaves room for fewer items. This comes before the third rung.
+-- WGSL's checks take registers, which leaves room for fewer items. This is a browser's third rung.
 local FOR_BROWSERS =
   { most = 5 << 20, workgroup = 512, items = 7, sorters = 1024, sorts = 9, samples = 48 }
 
@@ -72,7 +73,8 @@ end
 
 local function lists_for(samples, tune, device)
   local length = dispatch.divide_up(samples, LISTS)
-  local workgroup = math.min(length > 7 * 512 and 1024 or length > 7 * 256 and 512 or 256, tune.sorters)
+  local wanted = length > 7 * 512 and 1024 or length > 7 * 256 and 512 or 256
+  local workgroup = math.min(wanted, tune.sorters)
   local items = math.min(math.max(dispatch.divide_up(length, workgroup), 3), MOST_LISTED)
   return fitted(block_of(workgroup, items, tune), device)
 end
@@ -126,7 +128,9 @@ end
 -- The workgroup and items nearest to a preferred block. Those that `named` has stay as they are.
 local function nearest(preferred, named, device)
   local wanted = device.cpu and CPU_WORKGROUP or preferred.workgroup
-  local workgroup = named.workgroup or dispatch.subgroup_workgroup(wanted, named, device)
+  local roomy = dispatch.power_of_two_below(device.max_shared_bytes // (4 * ROOM_FOR_ITEMS))
+  local most = math.min(wanted, math.max(roomy, LANES))
+  local workgroup = named.workgroup or dispatch.subgroup_workgroup(most, named, device)
   local items = math.min(wanted * preferred.items // math.max(workgroup, 1), MOST_ITEMS)
   return workgroup, named.items or fitted(block_of(workgroup, items, named), device).items
 end

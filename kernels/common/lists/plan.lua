@@ -21,12 +21,13 @@ lists.TUNABLES = {
   subgroup = dispatch.SUBGROUPS,
 }
 
--- Why bins.glsl cannot take a block of that shape, beside `words` of other shared memory, or nil.
+-- Why bins.glsl cannot take such a block, beside `words` of other shared memory, or nil.
 function lists.block_objection(tune, words, device)
   local block, subgroup = tune.workgroup * tune.items, dispatch.subgroup_size(tune, device)
   local scan = subgroup and tune.workgroup // subgroup or tune.workgroup + tune.workgroup // 8
-  if tune.workgroup % LANES ~= 0 or tune.items > MOST_ROWS or block < 1 or block > LARGEST_BLOCK then
-    local text = "a block must have whole teams of %d, at most %d items, and from 1 to %d keys"
+  local is_whole = tune.workgroup % LANES == 0 and tune.items <= MOST_ROWS
+  if not is_whole or block < 1 or block > LARGEST_BLOCK then
+    local text = "a block needs whole teams of %d, at most %d items, and from 1 to %d keys"
     return text:format(LANES, MOST_ROWS, LARGEST_BLOCK)
   elseif 4 * (block + scan + words) + 256 > device.max_shared_bytes then
     return "the block does not fit in shared memory"

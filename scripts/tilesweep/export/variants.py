@@ -14,6 +14,7 @@ FASTEST_FIRST = (
     "staged",
     "split",
     "mask",
+    "buckets",
     "radix",
     "anchored",
     "regions",

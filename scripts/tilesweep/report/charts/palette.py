@@ -28,6 +28,7 @@ _SHIPPED = {
     "two-pass": ("#332288", "X"),
     "lookback": ("#0072b2", "D"),
     "onesweep": ("#0072b2", "D"),
+    "buckets": ("#cc79a7", "P"),
     "lists": ("#009e73", "^"),
     "balanced": ("#0072b2", "D"),
     "flat": ("#882255", "p"),
