@@ -68,8 +68,8 @@ end
 --   values         optional: a buffer. Without it, a key's value is its position in the input
 --   sorted_keys    another buffer
 --   sorted_values  optional: another buffer
---   cargo          optional, in place of `values` and `sorted_keys`: a buffer of numbers below 2^18,
---                  which reach `sorted_cargo` at no cost. Only some jobs and devices take it
+--   cargo          optional, in place of `values` and `sorted_keys`: a buffer of numbers below
+--                  2^18, which reach `sorted_cargo` at no cost. Only some jobs and devices take it
 -- Calls under one name share their scratch.
 function sort.add(plan, spec, device)
   local part, why = fastest_plan(spec, device)

@@ -14,8 +14,8 @@
 
 // Each of the first SCAN_ROWS lanes sums a row of the subgroups' sums.
 const uint SCAN_ROW = DIVIDE_UP(SUBGROUPS, SUBGROUP);
-const uint SCAN_ROWS = SUBGROUPS <= 8u && SUBGROUP >= 8u ? 8u
-                     : SUBGROUPS <= 16u && SUBGROUP >= 16u ? 16u : SUBGROUP;
+const uint FEW_ROWS = SUBGROUPS > 16u ? SUBGROUP : SUBGROUPS > 8u ? 16u : 8u;
+const uint SCAN_ROWS = FEW_ROWS > SUBGROUP ? SUBGROUP : FEW_ROWS;
 shared uint scan_sums[SUBGROUPS];
 
 uint workgroup_scan(uint value, out uint total) {

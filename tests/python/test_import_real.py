@@ -30,7 +30,7 @@ LISTED = listed_files()
 
 
 @needs_shared
-@pytest.mark.parametrize("name", LISTED)
+@pytest.mark.parametrize("name", LISTED or [None])  # an empty list is an error, not a skip
 def test_count_and_bounds(name):
     if name in REFUSED:
         assert REFUSED[name] in refusal(SHARED / name)

@@ -113,7 +113,7 @@ def test_scans_hold_with_one_more_partition_than_invocations(tilesweep, tmp_path
             items = min(shipped()[problem]["methods"][name]["tunables"].get("items", [0]))
             tuning = {"workgroup": 32, "items": items} if items else {"workgroup": 32}
             sizes = [partitions * 32 * max(items, 1) + 1 for partitions in (32, 256, 1024)]
-            sizes = sizes[:1] if name == "lists" else sizes  # which declines more
+            sizes = sizes[: {"lists": 1, "buckets": 2}.get(name)]  # which decline more
             entries.append(entry(problem, [name], n=sizes, **tuning))
     assert_all_right(tilesweep, tmp_path, entries)
 
@@ -179,7 +179,7 @@ def test_paths_that_only_some_plans_take_are_clean_in_the_simulator(tilesweep, t
             "bin", ["stable"], small, **workload, tiles="37x27", workgroup=256, items=16
         ),  # turns
         entry("bin", ["split"], **workload, tiles="300x220", workgroup=64, items=8),  # 17 bits
-        entry("bin", ["split"], **workload, tiles="20x13", workgroup=64, items=8, pieces=4),
+        entry("bin", ["split"], **workload, tiles="20x13", workgroup=64, items=16, pieces=4),
         entry("frame", ["staged"], small, n=3001, tiles="50x40"),  # global sums, and a scan apart
     ]
     (tmp_path / "it.lua").write_text(f"return {lua(entries)}")

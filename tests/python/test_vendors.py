@@ -18,6 +18,7 @@ for _, problem in ipairs({ %s }) do
 end
 entries[#entries + 1] = { problem = "bin", axes = { n = "1M", tiles = { 16, 65536 } } }
 entries[#entries + 1] = { problem = "sort", methods = { "lists" }, axes = { n = { "4K", "100K" } } }
+entries[#entries + 1] = { problem = "sort", methods = { "buckets" }, axes = { n = "4M" } }
 return entries
 """
 

@@ -55,7 +55,7 @@ done:
 
 bool gpu_buffer_reserve(Gpu *gpu, GpuBuffer **buffer, uint64_t bytes, bool on_host, Error *err) {
     const GpuBuffer *old = *buffer;
-    uint64_t waste = json_get_count(gpu_description(gpu), "memory_bytes") / WASTED_PARTS;
+    uint64_t waste = json_get_count(gpu->adapter->description, "memory_bytes") / WASTED_PARTS;
     if (old && old->capacity >= bytes && old->capacity - bytes <= waste &&
         (old->mapped != NULL) == on_host)
         return true;

@@ -50,7 +50,8 @@ local function defaults(job, tune, device)
   end
   -- Short pieces suit few tiles to a bucket, unless they would cut buckets that could be whole.
   local is_cut = job.n // buckets > chosen.workgroup * chosen.items
-  chosen.pieces = chosen.workgroup >= 512 and is_cut and fine_bits <= FEW_FINE_BITS and 4 or 1
+  local is_long = chosen.workgroup >= 512 and chosen.items >= 16
+  chosen.pieces = is_long and is_cut and fine_bits <= FEW_FINE_BITS and 4 or 1
   return chosen
 end
 

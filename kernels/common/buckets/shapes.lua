@@ -13,6 +13,7 @@ local shapes = {}
 local LANES = 32 -- of a team, as in lists/bins.glsl
 local LISTS = 24 -- of samples; merging them takes time as their square
 local CPU_WORKGROUP, MOST_ITEMS, MOST_LISTED = 128, 13, 11
+local MOST_ON_GCN = 9 -- in a large workgroup, more spill registers on AMD's older GPUs
 local ROOM_FOR_ITEMS = 8 -- with less for each invocation, much of the shared memory would go unused
 
 -- Preferred tunables, for up to `most` keys. Few keys need short blocks to fill a large device.
@@ -131,7 +132,8 @@ local function nearest(preferred, named, device)
   local roomy = dispatch.power_of_two_below(device.max_shared_bytes // (4 * ROOM_FOR_ITEMS))
   local most = math.min(wanted, math.max(roomy, LANES))
   local workgroup = named.workgroup or dispatch.subgroup_workgroup(most, named, device)
-  local items = math.min(wanted * preferred.items // math.max(workgroup, 1), MOST_ITEMS)
+  local most_items = device.min_subgroup > 32 and workgroup > 512 and MOST_ON_GCN or MOST_ITEMS
+  local items = math.min(wanted * preferred.items // math.max(workgroup, 1), most_items)
   return workgroup, named.items or fitted(block_of(workgroup, items, named), device).items
 end
 

@@ -87,7 +87,7 @@ end
 
 -- Adds passes and scratch to `plan` and returns it, or returns nil and why not. `sorted` may have:
 --   order  a buffer that lists the boxes in the order that each tile is to have them
---   cargo  a buffer for a new first pass to fill as cargo.glsl says. The plan sorts it into `rectangles`
+--   cargo  a buffer that `plan` sorts into `rectangles`; a new first pass fills it (cargo.glsl)
 return function(plan, job, sorted, tune, device)
   if job.tiles > MOST_TILES then
     return nil, ("takes at most %d tiles"):format(MOST_TILES)

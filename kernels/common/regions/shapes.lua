@@ -71,7 +71,7 @@ end
 -- Both levels, or nil and why not.
 function shapes.of(job, tune, device)
   if not is_valid(tune) then
-    return nil, "needs powers of two: at least 32 invocations, at most 32 items, and 128 boxes or more"
+    return nil, "needs powers of two: at least 32 invocations and 128 boxes, and at most 32 items"
   end
   local block, fine = tune.workgroup * tune.items, level(2 * SIDE, FINE_WORDS, tune, device)
   local coarse = coarse_level(job, math.huge, tune, device)

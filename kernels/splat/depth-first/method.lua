@@ -2,7 +2,7 @@
 --
 -- 1. pack  read 16 bytes a splat, and write its rectangle of tiles as cargo for the sort
 -- 2. sort  the depths, for the order alone; see common/sort.lua
--- 3. the passes of common/regions/plan.lua, of which the first gathers the boxes that were too large
+-- 3. the passes of common/regions/plan.lua; the first gathers the boxes too large for cargo
 --
 -- Where the sort takes no cargo, there is no first pass, and all boxes are gathered.
 local add_regions = use("regions/plan")
@@ -25,7 +25,7 @@ local function plan(job, tune, device)
     planned.scratch.cargo = 4 * job.n
     return add_regions(planned, job, { order = "order", cargo = "cargo" }, tune, device)
   end
-  by_depth.sorted_keys = "rectangles" -- unread, so they borrow a buffer that the binning fills later
+  by_depth.sorted_keys = "rectangles" -- unread, so they borrow a buffer that is filled later
   local sorted, why = sort.add(planned, by_depth, device)
   if not sorted then
     return nil, why
