@@ -12,11 +12,12 @@ local FEW_BLOCKS = 8
 local LARGEST, USUAL, SMALLEST = 1024, 256, 128 -- workgroups
 
 -- Adds passes and scratch to `plan`. `spec` has:
---   name     for the passes and the scratch; "scan" by default
---   input    a buffer, and `count`, its length in words
---   output   another buffer, for the sums
---   copy     optional: a further buffer for the same sums, such as a scatter's cursors
---   total    optional: a buffer whose first word gets the sum of all
+--   name       for the passes and the scratch; "scan" by default
+--   input      a buffer, and `count`, its length in words
+--   output     another buffer, for the sums
+--   copy       optional: a further buffer for the same sums, such as a scatter's cursors
+--   total      optional: a buffer whose first word gets the sum of all
+--   subgroups  optional: use subgroup operations, where the device has them
 function scan.add(plan, spec, device)
   local name = spec.name or "scan"
   local wanted = dispatch.power_of_two_above(dispatch.divide_up(spec.count, ITEMS))
@@ -28,6 +29,7 @@ function scan.add(plan, spec, device)
   local blocks = math.max(1, dispatch.divide_up(spec.count, workgroup * ITEMS))
   local defines = { WORKGROUP = workgroup, ITEMS = ITEMS }
   local groups = dispatch.fold(blocks, device)
+  local subgroup = spec.subgroups and dispatch.subgroup_size({ workgroup = workgroup }, device)
   local sums, offsets = name .. " sums", name .. " offsets"
   if not is_short then
     plan.scratch[sums], plan.scratch[offsets] = 4 * blocks, 4 * blocks
@@ -46,7 +48,9 @@ function scan.add(plan, spec, device)
   table.insert(plan.passes, {
     name = name,
     shader = "scan/scan.comp",
+    subgroup = subgroup,
     defines = dispatch.merge(defines, {
+      SUBGROUP = subgroup,
       HAS_OFFSETS = not is_short,
       EARLIER_BLOCKS = is_short and blocks > 1 and FEW_BLOCKS - 1 or 0,
       HAS_COPY = spec.copy ~= nil,

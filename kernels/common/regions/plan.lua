@@ -116,7 +116,8 @@ return function(plan, job, sorted, tune, device)
     local size = { workgroup = defines.WORKGROUP }
     local subgroup = SCANS[name] and dispatch.subgroup_size(size, device)
     if name == "fill tiles" then
-      scan.add(plan, { input = "counts", output = "starts", count = job.tiles }, device)
+      local starts = { input = "counts", output = "starts", count = job.tiles, subgroups = true }
+      scan.add(plan, starts, device)
     end
     table.insert(plan.passes, name == "pack" and 1 or #plan.passes + 1, {
       name = name,
