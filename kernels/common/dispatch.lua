@@ -102,6 +102,12 @@ function dispatch.subgroup_size(tune, device)
   return size
 end
 
+-- A browser without a GPU has SwiftShader, which never finishes compiling some long scatters: those
+-- with subgroups, and those of more than 8 bits.
+function dispatch.is_swiftshader(device)
+  return device.cpu and device.browser and device.subgroup_size == 4
+end
+
 -- The shared memory that each of `residents` workgroups can have if all are to fit on one core.
 -- NVIDIA's Vulkan driver gives a whole core no more than it allows one workgroup.
 function dispatch.shared_budget(residents, device)

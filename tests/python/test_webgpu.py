@@ -87,6 +87,13 @@ def test_buffers_larger_than_a_message_arrive_whole(tilesweep, tmp_path):
     assert "1 ok" in tilesweep("run", *job, "--device", "chromium:swiftshader", code=0).stdout
 
 
+@pytest.mark.parametrize("method", ["bin/staged", "bin/stable", "sort/radix"])
+def test_swiftshader_gets_scatters_that_it_can_compile(tilesweep, tmp_path, method):
+    problem, name = method.split("/")
+    job = (problem, "-m", name, "-a", "n=5003", "--no-sanitize", "--dump", tmp_path)
+    assert "1 ok" in tilesweep("run", *job, "--device", "dawn", code=0, **DAWN).stdout
+
+
 @pytest.mark.parametrize("method", ["luma", "playcanvas"])
 def test_the_sorting_peers_are_right(tilesweep, tmp_path, method):
     job = ("sort", "-m", method, "-a", "n=100", "--dump", tmp_path)

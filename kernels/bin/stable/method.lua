@@ -82,8 +82,12 @@ local function plan_one_round(job, shape, tune, device)
   }
 end
 
+local function widest_on(device)
+  return dispatch.is_swiftshader(device) and 8 or WIDEST
+end
+
 local function plan_digits(job, tune, device)
-  local widest = WIDEST
+  local widest = widest_on(device)
   while widest > NARROWEST and not sort.fits(tune, widest, device) do
     widest = widest - 1
   end
@@ -102,7 +106,7 @@ return {
     if one_round(job, dispatch.merge(chosen, tune), device) then
       return dispatch.merge(chosen, { ranks = "ballot" })
     end
-    local _, bits = sorted.digits(job, WIDEST)
+    local _, bits = sorted.digits(job, widest_on(device))
     if bits <= sorted.NARROW then
       return sort.defaults(sorted.FOR_NARROW, bits, tune, device)
     end

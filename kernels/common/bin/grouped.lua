@@ -21,7 +21,7 @@ end
 -- The subgroup size for workgroup_scan.glsl, if it can have one, and its shared words.
 local function scanning(workgroup, device, size)
   local subgroup = dispatch.subgroup_size({ workgroup = workgroup, subgroup = size }, device)
-  if subgroup then
+  if subgroup and not dispatch.is_swiftshader(device) then
     return subgroup, workgroup // subgroup
   end
   return nil, workgroup + workgroup // 4

@@ -67,7 +67,8 @@ function sort.defaults(preferred, bits, tune, device)
   if not tune.workgroup then
     chosen.workgroup = dispatch.subgroup_workgroup(chosen.workgroup, tune, device)
   end
-  chosen.ranks = chosen.ranks or dispatch.subgroup_size(chosen, device) and "ballot" or "shared"
+  local has_ballots = dispatch.subgroup_size(chosen, device) and not dispatch.is_swiftshader(device)
+  chosen.ranks = chosen.ranks or has_ballots and "ballot" or "shared"
   while not tune.residents and chosen.residents > 1 and not sort.fits(chosen, bits, device) do
     chosen.residents = chosen.residents // 2
   end
