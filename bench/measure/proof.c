@@ -130,6 +130,13 @@ static bool blame_earlier_frame(Proof *proof, Error *err) {
                : FAIL_IN(err, "in an earlier frame of n=%u", job->n);
 }
 
+static bool run_as_first_frame(Proof *proof, Error *err) {
+    Runner *runner = proof->runner;
+    return runner->poison(runner, err) &&
+           (run_and_check(proof, runner->scene, 0, err) || blame_first_frame(err));
+}
+
+/* An engine's first frame is often empty, and may then read scratch that any other would write. */
 static bool lead_in_dynamic(Proof *proof, Error *err) {
     Runner *runner = proof->runner;
     const Scene *earlier = scene_variant(runner->scene, VARIANT_EARLIER, err);
@@ -139,15 +146,13 @@ static bool lead_in_dynamic(Proof *proof, Error *err) {
         return blame_earlier_frame(proof, err);
     if (runner->sees_strays && !run_unchecked(runner, VARIANT_HOSTILE, err))
         return FAIL_IN(err, "on a block with garbage, or a count and a grid past the maxima");
-    return run_own_frame(proof, 0, err);
+    return run_own_frame(proof, 0, err) && (runner->scene->job.n || run_as_first_frame(proof, err));
 }
 
 /* A plan that may use facts from the data is bound to be right on that data alone. */
 static bool lead_in_fixed(Proof *proof, Error *err) {
-    Runner *runner = proof->runner;
-    return run_unchecked(runner, VARIANT_DECOY, err) && run_own_frame(proof, 0, err) &&
-           runner->poison(runner, err) &&
-           (run_and_check(proof, runner->scene, 0, err) || blame_first_frame(err));
+    return run_unchecked(proof->runner, VARIANT_DECOY, err) && run_own_frame(proof, 0, err) &&
+           run_as_first_frame(proof, err);
 }
 
 bool proof_run(Runner *runner, Output *output, bool compares_inputs, ProofCosts *costs,

@@ -1,12 +1,15 @@
 #version 450
-// Zeroes up to three buffers. Between compute passes, some drivers take longer to switch to a
+// Zeroes up to four buffers. Between compute passes, some drivers take longer to switch to a
 // transfer command and back than to run this.
 #include "dispatch.glsl"
 layout(local_size_x = WORKGROUP) in;
 layout(binding = 0) writeonly buffer First { uint first[]; };
 layout(binding = 1) writeonly buffer Second { uint second[]; };
 layout(binding = 2) writeonly buffer Third { uint third[]; };
-layout(push_constant) uniform Push { uint first_length, second_length, third_length; };
+layout(binding = 3) writeonly buffer Fourth { uint fourth[]; };
+layout(push_constant) uniform Push {
+    uint first_length, second_length, third_length, fourth_length;
+};
 
 void main() {
     uint at = group_index() * WORKGROUP + gl_LocalInvocationIndex;
@@ -19,5 +22,9 @@ void main() {
 #if BUFFERS > 2
     if (at < third_length)
         third[at] = 0u;
+#endif
+#if BUFFERS > 3
+    if (at < fourth_length)
+        fourth[at] = 0u;
 #endif
 }

@@ -1,9 +1,9 @@
--- A pass that zeroes up to three buffers, given as { name, words }.
+-- A pass that zeroes up to four buffers, given as { name, words }.
 local dispatch = use("dispatch")
 
 return function(buffers, device)
   local workgroup = math.min(256, device.max_workgroup)
-  local bind, push, words = {}, { 0, 0, 0 }, 0
+  local bind, push, words = {}, { 0, 0, 0, 0 }, 0
   for i, buffer in ipairs(buffers) do
     bind[i], push[i] = table.unpack(buffer)
     words = words + push[i]

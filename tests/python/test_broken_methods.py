@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 import pytest
 
-from sweeps import BRIEF, KERNELS, TIMED, axes, copy_kernels, setting
+from sweeps import BRIEF, KERNELS, TIMED, axes, copy_kernels, setting, write_method
 
 CAUSES = {
     "bin": {
@@ -119,6 +119,33 @@ def test_the_same_methods_are_right_without_their_faults(tilesweep, sweep):
     sound = [row for row in tilesweep.rows(sweep[1]) if setting(row, "fault") == "none"]
     assert {row["problem"] for row in sound} == set(CAUSES)
     assert {row["status"] for row in sound} <= TIMED
+
+
+TRUSTING = """local select = use("select/plain").global(use("select/features").points)
+return { dynamic = true, plan = function(job, _, device)
+  local passes = select(job, { workgroup = 64 }, device).passes
+  table.insert(passes, { shader = "trust.comp", groups = 1, bind = { "query", "total", "zero" } })
+  return { scratch = { zero = 4 }, passes = passes }
+end }"""
+TRUST = """#version 450
+layout(local_size_x = 1) in;
+layout(binding = 0) uniform Query { vec4 viewport; uint class_mask, n; };
+layout(binding = 1) buffer Total { uint total; };
+layout(binding = 2) buffer Zero { uint zero; };
+void main() {
+    if (n > 0u)
+        zero = 0u;
+    total += zero;
+}"""
+
+
+def test_an_empty_frame_may_not_rely_on_an_earlier_one(tilesweep, tmp_path):
+    write_method(tmp_path, "compact/trusting", TRUSTING, trust=TRUST)
+    which = ("compact", "-m", "trusting", "--kernels", tmp_path, "-a", "n=0,5", "-a", "max_n=99")
+    done = tilesweep("run", *which, *BRIEF, "-o", tmp_path / "out", code=1)
+    wrong = [row for row in tilesweep.rows(tmp_path / "out") if row["status"] == "wrong"]
+    assert [row["n"] for row in wrong] == ["0"], done.stderr
+    assert "only the first frame" in wrong[0]["detail"]
 
 
 def test_a_wrong_row_has_no_time_and_no_rank(tilesweep, sweep):

@@ -48,6 +48,11 @@ def test_so_are_the_paths_for_small_devices(tilesweep, tmp_path, varied, limits)
     assert sum(row["sanitized"] == "yes" for row in rows) > 20
 
 
+def test_so_is_an_empty_first_frame(tilesweep, tmp_path):
+    rows = simulate(tilesweep, tmp_path, 32, {"n": 0, "max_n": 5003}, "native")
+    assert sum(row["sanitized"] == "yes" for row in rows) > 40
+
+
 def test_most_of_a_sample_of_mutants_is_caught(tilesweep):
     command = [sys.executable, ROOT / "scripts" / "mutants.py", "--sample", "10", "filter/private"]
     variables = tilesweep.environment(env={"TILESWEEP_BINARY": BINARY})

@@ -106,8 +106,12 @@ local function coarse_passes(job, layout, shape, device)
   }, shape, job, counting, tune, device)
   local listers = dispatch.divide_up(layout.pieces, tune.workgroup)
   scatter.groups = dispatch.fold(math.max(grouped.blocks(job, tune), listers), device)
-  local zeroed =
-    { { "sizes", layout.segments }, { "segment_cursor", layout.segments }, { "counts", job.tiles } }
+  local zeroed = {
+    { "sizes", layout.segments },
+    { "segment_cursor", layout.segments },
+    { "counts", job.tiles },
+    { "halfway", 1 }, -- which the pieces of an empty frame read
+  }
   return { clear(zeroed, device), grouped.count(job, counting, tune, device), scatter }
 end
 
@@ -160,7 +164,7 @@ local function plan(job, tune, device)
   local planned = {
     scratch = {
       ids = layout.ids == "ids" and grouped.id_bytes(job) or nil,
-      halfway = 4 * job.n,
+      halfway = 4 * math.max(job.n, 1),
       runs = 4 * math.max(coarse_runs, layout.pieces << layout.fine_bits),
       cursor = 4 * (layout.buckets << layout.fine_bits),
       sizes = 4 * layout.segments,
