@@ -39,6 +39,7 @@ JOBS: list[tuple[int, str, dict[str, object]]] = [
     (64, "native", {"n": 0, "max_n": 1, "tiles": 7}),
     (32, "max_groups=2", {"n": 1009, "max_n": 6001, "tiles": 35, "box": 2, "max_entries": 301}),
     (16, "max_groups=4", {"n": 9001, "tiles": 11, "dataset": "hotspot", "survival": 1, "items": 4}),
+    (32, "native", {"n": 3001, "tiles": "24x20", "box": 9, "expanders": 64, "fill": 300}),
 ]
 
 BARRIER = re.compile(r"\b(subgroupB|b)arrier\(\)")

@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* Raise it when the simulator learns to find more, so that cached verdicts lapse. */
-enum { RULES = 1 };
+enum { RULES = 2 };
 
 /* What a job may have, to be simulated as it is. The count is prime, so no block ends with it. */
 enum { SMALL_N = 5003, LARGEST_N = 20000, MOST_FRAMES = 2 };

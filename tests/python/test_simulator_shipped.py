@@ -48,6 +48,11 @@ def test_so_are_the_paths_for_small_devices(tilesweep, tmp_path, varied, limits)
     assert sum(row["sanitized"] == "yes" for row in rows) > 20
 
 
+def test_so_is_the_path_for_large_boxes(tilesweep, tmp_path):
+    job = ("bin-boxes", "-m", "anchored,regions", "-a", "n=701", "-a", "tiles=24x20", "-a", "box=9")
+    assert "2 ok" in tilesweep("run", *job, "--device", "sim:32", "-o", tmp_path, code=0).stdout
+
+
 def test_so_is_an_empty_first_frame(tilesweep, tmp_path):
     rows = simulate(tilesweep, tmp_path, 32, {"n": 0, "max_n": 5003}, "native")
     assert sum(row["sanitized"] == "yes" for row in rows) > 40
