@@ -235,22 +235,29 @@ static bool has_shaders_beyond(const Bundle *bundle, const Bundle *small) {
     return false;
 }
 
-/* The configuration's own bundle: on few features if it is dynamic, and otherwise on all. */
-static Verdict judge_own(const Sanitizer *sanitizer, const Config *config, const Job *small) {
+/* The configuration's own bundle: on few features if it is dynamic, and otherwise on all. The small
+ * plan has met the job's own survival, so a sweep over that shares this dearer run. */
+static Verdict judge_own(const Sanitizer *sanitizer, const Config *config, const Bundle *bundle,
+                         const Job *small) {
+    Arena arena = {0};
     Job job = config->job;
     if (config->method->dynamic) {
         Job largest = job_largest(&job);
         job = *small;
         job.max_n = largest.n;
         job.max_tiles = largest.cols * largest.rows;
+        if (!sanitizer->exact)
+            job_put(&arena, &job, &AXIS_SURVIVAL, 0.5);
     }
     Subject own = {0};
     Verdict verdict = {.outcome = SANITIZED_NO};
-    if (subject_plan(&own, sanitizer, config, job, &verdict.why)) {
+    if (subject_plan(&own, sanitizer, config, job, &verdict.why) &&
+        (sanitizer->exact || !has_shaders_beyond(bundle, &own.bundle))) {
         own.brief = true;
         verdict = judge(sanitizer, &own, hash_job(bundle_hash(&own.bundle), &job));
     }
     subject_free(&own);
+    arena_free(&arena);
     return verdict;
 }
 
@@ -269,7 +276,7 @@ static Verdict judge_large(const Sanitizer *sanitizer, const Config *config, con
         return verdict;
     if (sanitizer->exact || (unseen && config->method->dynamic &&
                              simulator_fits(bundle, SPARSE_INVOCATIONS, SPARSE_BYTES))) {
-        Verdict own = judge_own(sanitizer, config, &job);
+        Verdict own = judge_own(sanitizer, config, bundle, &job);
         if (own.outcome != SANITIZED_NO || sanitizer->exact)
             return own;
     }

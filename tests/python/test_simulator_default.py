@@ -81,6 +81,17 @@ def test_a_verdict_lasts_as_long_as_the_content(tilesweep, kernels, tmp_path):
     run(tilesweep, kernels, "third", "right", n=30000, code=1, **cache)
 
 
+def test_a_sweep_over_survival_shares_the_run_of_its_own_bundle(tilesweep, tmp_path):
+    def verdicts(survival):
+        cache = tmp_path / f"cache-{survival}"
+        job = ("compact", "-m", "scan", "-a", "n=60000", "-a", f"survival={survival}", *BRIEF)
+        tilesweep("run", *job, "-o", cache / "out", simulate=True, env={"TILESWEEP_CACHE": cache})
+        assert [row["sanitized"] for row in tilesweep.rows(cache / "out")] == ["yes"]
+        return {path.name for path in cache.glob("sanitized/*")}
+
+    assert len(verdicts(0.1) & verdicts(0.9)) == 1
+
+
 def test_what_the_simulator_cannot_run_is_never_clean(tilesweep, kernels):
     body = "uint unused[70000]; if (me > 64u) unused[0] = 1u;"
     write_case(kernels, "huge", "probe.comp", probe_glsl(body))
