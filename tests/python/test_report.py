@@ -193,6 +193,19 @@ def test_peer_bars_name_their_workloads_whole_and_keep_limits_apart(tmp_path):
     assert set(speeds) <= drawn
 
 
+def test_an_axis_that_one_peer_bar_has_is_not_said_of_all(tmp_path):
+    rows = [
+        binning(method, us, problem="sort", tiles=None, workload=workload, **more)
+        for workload in ("keys=data", "keys=data key_type=f32 values=index key_bits=16")
+        for method, us, more in (("buckets", 50, {"limits": "webgpu"}), ("cub", 100, PEER))
+    ]
+    chart = named(compose(load([folder(tmp_path, rows)])))["peers-sort"]
+    drawn = [text.get_text() for text in figure_of(chart, Palette([])).texts]
+    (label,) = (text for text in drawn if "f32" in text)
+    assert label == chart.content.bars[1].label
+    assert "keys data" in chart.subtitle
+
+
 def test_splats_are_charted_over_their_count(tmp_path):
     rows = [binning("depth-first", 100 * n, problem="splat", n=n * M) for n in (1, 6)]
     (curve,) = named(compose(load([folder(tmp_path, rows)])))["entries-splat"].content.curves

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tilesweep.report.charts import scales
-from tilesweep.report.charts.canvas import MARGIN, NARROW, Canvas, shorten, width_of
+from tilesweep.report.charts.canvas import MARGIN, NARROW, WIDE, Canvas, shorten, width_of
 from tilesweep.report.charts.model import Chart
 from tilesweep.report.charts.palette import INK, LINE, PAPER, Palette
 from tilesweep.verdicts import wording
@@ -12,7 +12,7 @@ from tilesweep.verdicts.estimate import Estimate
 from tilesweep.verdicts.plot import Bars
 
 ROW, THICKNESS = 23, 15
-MOST_LABEL = 300
+BESIDE_LABELS = 240  # for the margins, the bars and their figures
 FARTHEST_WHISKER = 1.5  # times the longest bar, so that one wide interval does not squash the rest
 CLEAR = {"facecolor": PAPER, "edgecolor": "none", "pad": 1}
 
@@ -43,12 +43,14 @@ def reach(estimates: list[Estimate]) -> float:
 
 
 def draw_bars(chart: Chart, content: Bars, palette: Palette) -> Figure:
-    canvas = Canvas(chart, NARROW)
-    bars, top = content.bars, canvas.y
-    labels = [shorten(bar.label, MOST_LABEL) for bar in bars]
+    bars = content.bars
+    width = NARROW if all(width_of(bar.label) <= NARROW - BESIDE_LABELS for bar in bars) else WIDE
+    canvas = Canvas(chart, width)
+    top = canvas.y
+    labels = [shorten(bar.label, width - BESIDE_LABELS) for bar in bars]
     figures = [wording.figure(bar.value, content.unit) for bar in bars]
     left = MARGIN + max(map(width_of, labels)) + 8
-    right = NARROW - MARGIN - max(map(width_of, figures)) - 12
+    right = width - MARGIN - max(map(width_of, figures)) - 12
     claims = [bar.claimed for bar in bars if bar.claimed]
     most = max([reach([bar.value for bar in bars]), *content.guides, *claims]) * 1.01 or 1
     axes = bar_axes(canvas, left, right, most, content.unit)

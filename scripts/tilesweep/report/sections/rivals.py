@@ -56,14 +56,12 @@ def _language_pairs(evidence: Evidence) -> list[Pair]:
 
 
 def _speeds(pairs: list[Pair], measure: str, *, with_kind: bool = False) -> Bars:
-    """Labels name only the axes in which a problem's workloads differ."""
+    """Labels name only the axes in which the workloads differ, or that only some have."""
     pairs = sorted(pairs, key=lambda pair: pair[0].oddness)[:MOST_BARS]
     pairs.sort(key=lambda pair: (pair[0].job, pair[0].ordered))
-    values: dict[str, set[str]] = {}
-    for row, _ in pairs:
-        for name, value in row.job.axes.items():
-            values.setdefault(name, set()).add(value)
-    fixed = [name for name, found in values.items() if len(found) == 1]
+    axes = [row.job.axes for row, _ in pairs]
+    names = {name for each in axes for name in each}
+    fixed = {name for name in names if len({each.get(name) for each in axes}) == 1}
     mixed = len({row.job.problem for row, _ in pairs}) > 1
     bars = []
     for row, rival in pairs:
@@ -72,9 +70,7 @@ def _speeds(pairs: list[Pair], measure: str, *, with_kind: bool = False) -> Bars
         label = ": ".join(filter(None, [", ".join(filter(None, parts)), row.method]))
         label += f" ({_kind(row)})" * with_kind
         bars.append(Bar(label, row.method, rival.time / row.time))
-    varying = set(values) - set(fixed)
-    shared = dict.fromkeys(part for row, _ in pairs for part in row.describe(*varying).split(", "))
-    return Bars(measure, "×", bars, ", ".join(filter(None, shared)), (1,))
+    return Bars(measure, "×", bars, pairs[0][0].describe(*names - fixed) if pairs else "", (1,))
 
 
 def _tables(evidence: Sequence[Evidence], pairs: list[list[Pair]], rival: str) -> list[Block]:
